@@ -1,0 +1,111 @@
+"""weather: get_weather in front of wttr.in."""
+
+from dataclasses import replace
+
+from mcplings.checking import check, common, show
+
+WHERE = {
+    "location": 'join ["areaName"][0]["value"] and ["country"][0]["value"] of report["nearest_area"][0]',
+    "temperature": 'use "temp_C" and "temp_F" of report["current_condition"][0]',
+    "condition": 'use ["weatherDesc"][0]["value"] of report["current_condition"][0]',
+    "humidity": 'use "humidity", and add the % sign',
+    "wind": 'use "windspeedKmph", and add " km/h"',
+    "feels_like": 'use "FeelsLikeC", and add °C',
+}
+RAISE = 'if the status is not 200, raise ToolError("…"); whatever a tool returns counts as a success'
+
+test_starts = common.starts
+test_has_tool = common.has_tool("get_weather", "city")
+
+
+def expect_weather(call, place):
+    weather = call.expect_object(*WHERE, next_step="ask for ?format=j1, and check each key against the lesson")
+    wanted = {
+        "location": f"{place.name}, {place.country}",
+        "temperature": f"{place.temp_c}°C / {place.temp_f}°F",
+        "condition": place.condition,
+        "humidity": f"{place.humidity}%",
+        "wind": f"{place.wind_kmph} km/h",
+        "feels_like": f"{place.feels_like_c}°C",
+    }
+    for key, value in wanted.items():
+        received = f"{key}: {show(weather[key])}"
+        call.expect(str(weather[key]).strip() == value, f"{key}: {show(value)}", WHERE[key], received)
+
+
+@check(gate=True, weight=0, visible=True)
+def test_mumbai(server, wttr):
+    """The weather in Mumbai has its six fields."""
+    expect_weather(server.call("get_weather", city="Mumbai"), wttr.places["mumbai"])
+
+
+@check(gate=True, weight=4)
+def test_any_city(server, wttr, rng):
+    """The weather is what the service reports for the city asked."""
+    place = wttr.plant(rng)
+    call = server.call("get_weather", city=place.name)
+    asked = [request for request in wttr.requests if wttr.city_of(request).title() == place.name]
+    call.expect(
+        any((request.method, request.query.get("format")) == ("GET", "j1") for request in asked),
+        received=f"the service saw {', '.join(map(str, wttr.requests)) or 'no request'}",
+        expected=f"GET /{place.name}?format=j1",
+        next_step="build the URL from WTTR_URL and the city that was passed in",
+    )
+    expect_weather(call, place)
+
+
+def test_city_is_escaped(server, wttr, rng):
+    """A city's name stays one piece of the URL, whatever is in it."""
+    for odd in ("São {}/Bienne", "{} #2?"):
+        city = odd.format(wttr.unknown_city(rng))
+        place = wttr.plant(rng, name=city)
+        wttr.requests.clear()
+        call = server.call("get_weather", city=city)
+        seen = wttr.requests[-1] if wttr.requests else None
+        call.expect(
+            seen and wttr.city_of(seen).casefold() == city.casefold(),
+            received=seen and f"the service saw {seen}, which asks about {show(wttr.city_of(seen))}",
+            expected=f"a request about {show(city)}",
+            next_step='escape it with urllib.parse.quote(city, safe=""); without safe="" a / gets through',
+        )
+        expect_weather(call, place)
+
+
+@check(weight=2)
+def test_unknown_city(server, wttr, rng):
+    """An unknown city is reported as an error."""
+    call = server.call("get_weather", city=wttr.unknown_city(rng))
+    call.given("the weather service answered 500").expect_error(RAISE)
+
+    elsewhere = wttr.plant(rng).name
+    with wttr.answering(
+        lambda asked: replace(wttr.respond(replace(asked, target=f"/{elsewhere}?format=j1")), status=404)
+    ):
+        call = server.call("get_weather", city=wttr.unknown_city(rng))
+    call.given("the service answered 404 with some other town's weather, as older versions do").expect_error(RAISE)
+
+
+@check(needs="test_unknown_city")
+def test_failing_service(server, wttr, rng):
+    """A failing service is reported as an error, and the next call works."""
+    place = wttr.plant(rng)
+    with wttr.failing(503):
+        server.call("get_weather", city=place.name).given("the service answered 503").expect_error(RAISE)
+    with wttr.answering(wttr.hang_up):
+        call = server.call("get_weather", city=place.name).given("the service dropped the connection")
+    call.expect_error("in the except block, raise ToolError in place of returning")
+    expect_weather(server.call("get_weather", city=place.name).given("the service had recovered"), place)
+
+
+def test_stalled_service(answer, wttr, rng):
+    """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
+    server = answer.serve(env=common.SHORT_TIMEOUT)
+    with wttr.stalling():
+        call = server.call("get_weather", city=wttr.plant(rng).name)
+    call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long").expect_error(
+        "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out"
+    )
+    server.tool("get_weather")
+
+
+test_stdout_is_clean = common.stdout_is_clean

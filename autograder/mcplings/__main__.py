@@ -1,0 +1,5 @@
+"""`python -m mcplings`."""
+
+from mcplings.cli import main
+
+main()

@@ -1,0 +1,103 @@
+"""The program being graded, and the ways that a check can start it."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mcplings.checking.diagnosis import explain, reached_outside
+from mcplings.checking.server import Server
+from mcplings.runner.failure import Failure
+from mcplings.runner.launcher import Launcher, Program
+from mcplings.runner.process import Process
+from mcplings.runner.session import Era, Handler, Session
+
+# No stand-in is slow unless a check makes it so, and a busy machine must not trip a right answer's timeout.
+GENEROUS_TIMEOUT = "60"
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A program that ran to its end."""
+
+    sent: str
+    status: int | None
+    stdout: str
+    stderr: str
+    crash: Failure | None
+    """The diagnosis, if an exception ended it."""
+
+    def expect(self, holds: object, expected: str, next_step: str, received: str | None = None) -> None:
+        """If this fails after a crash, the crash is reported, since it is the cause."""
+        if not holds:
+            received = received or f"exit status {self.status}, and on stdout: {self.stdout or '(nothing)'}"
+            raise self.crash or Failure(sent=self.sent, received=received, expected=expected, next_step=next_step)
+
+
+class Answer:
+    """Everything that the program may touch lies under `folder`."""
+
+    def __init__(self, name: str, source: str, folder: Path, launcher: Launcher, env: Mapping[str, str]) -> None:
+        self.name = name
+        self.folder = folder
+        self.workspace = folder / "workspace"
+        self.workspace.mkdir()
+        (folder / ".env").touch()  # load_dotenv() searches upwards, and must not find the learner's real keys.
+        self._source = source
+        self._launcher = launcher
+        self._env = {**env, "UPSTREAM_TIMEOUT": GENEROUS_TIMEOUT, "WORKSPACE_ROOT": str(self.workspace)}
+        self._numbers = itertools.count(1)
+        self._processes: list[Process] = []
+        self._shared: Server | None = None
+
+    def new_folder(self) -> Path:
+        folder = self.folder / f"folder {next(self._numbers)}"
+        folder.mkdir()
+        return folder
+
+    def launch(
+        self,
+        args: Sequence[str] = (),
+        env: Mapping[str, str | None] | None = None,
+        files: Mapping[str, str] | None = None,
+    ) -> tuple[Program, Process]:
+        """Start it from an unrelated folder. None in `env` unsets a variable; `files` go beside the program."""
+        home = self.new_folder()
+        for name, text in {f"{self.name}.py": self._source, **(files or {})}.items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_text(text, encoding="utf-8", errors="replace", newline="")
+        variables = {name: value for name, value in {**self._env, **(env or {})}.items() if value is not None}
+        program = Program(home / f"{self.name}.py", self.new_folder(), self._source, tuple(args), variables)
+        self._processes.append(Process(self._launcher.start(program)))
+        return program, self._processes[-1]
+
+    def serve(self, handlers: Mapping[str, Handler] | None = None, era: Era | None = None, **launch: Any) -> Server:
+        """A server of this check's own. `handlers` answer what it asks of its host, by method name."""
+        program, process = self.launch(**launch)
+        return Server(program, Session(process, handlers), era)
+
+    def shared(self, **options: Any) -> Server:
+        """The server that the checks of one exercise share. It is started again if one of them ended it."""
+        if self._shared is None or not self._shared.process.alive:
+            self._shared = self.serve(**options)
+        return self._shared
+
+    def run(self, sent: str, stdin: str = "", **launch: Any) -> Finished:
+        """Run a program that is not a server to its end. `sent` tells the learner what it was given."""
+        program, process = self.launch(**launch)
+        process.send(stdin)
+        if trouble := process.finish(idle_seconds=None):
+            raise explain(trouble, process, program.source, sent, "the program ends by itself")
+        if outside := reached_outside(process, program.source, sent):
+            raise outside
+        crashed = process.last_note("syntax", "crash")
+        crash = explain("ended", process, program.source, sent, "the program runs to its end") if crashed else None
+        return Finished(sent, process.status, "\n".join(process.lines), process.stderr, crash)
+
+    def stop(self, keep_shared: bool = False) -> None:
+        kept = [self._shared.process] if keep_shared and self._shared else []
+        for process in self._processes:
+            if process not in kept:
+                process.stop()
+        self._processes = kept

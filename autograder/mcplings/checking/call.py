@@ -1,0 +1,123 @@
+"""The result of one tool call, and the things that a check may expect of it."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mcplings.runner.failure import Failure
+from mcplings.runner.process import Note
+from mcplings.runner.session import Message, as_object, as_objects
+
+TRACEBACK = re.compile(r'Traceback \(most recent call last\)|File "[^"]+", line \d+')
+
+
+def show(value: object) -> str:
+    """A value as it looks on the wire."""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+@dataclass
+class Call:
+    sent: str
+    reply: Message
+    raised: Note | None = None
+    """An exception that escaped the tool during the call."""
+    program_folder: Path | None = None
+
+    def given(self, circumstance: str) -> "Call":
+        """Add to what a failure will say was sent, as in "the weather service answered 500"."""
+        self.sent += f"; {circumstance}"
+        return self
+
+    @property
+    def result(self) -> Message:
+        return as_object(self.reply.get("result"))
+
+    @property
+    def is_error(self) -> bool:
+        return self.result.get("isError") is True
+
+    @property
+    def content(self) -> list[Message]:
+        return as_objects(self.result.get("content"))
+
+    @property
+    def text(self) -> str:
+        return "\n".join(str(block.get("text")) for block in self.content if block.get("type") == "text")
+
+    @property
+    def structured(self) -> Any:
+        return self.result.get("structuredContent")
+
+    @property
+    def data(self) -> Any:
+        """The tool's value, whether it came as structured content, as JSON text or as plain text."""
+        value = self.structured
+        if isinstance(value, dict) and list(value) == ["result"]:  # How FastMCP wraps what is not an object.
+            value = value["result"]
+        elif value is None:
+            value = self.text
+        if isinstance(value, str):
+            with suppress(ValueError, RecursionError):
+                return json.loads(value)
+        return value
+
+    @property
+    def summary(self) -> str:
+        if "result" not in self.reply:
+            return f"a protocol error: {show(self.reply.get('error'))}"
+        if self.is_error:
+            return f"a tool error: {self.text}"
+        others = "".join(f" [{block.get('type')}]" for block in self.content if block.get("type") != "text")
+        return f"a successful result: {show(self.data) if self.text or self.structured else '(nothing)'}{others}"
+
+    def holds(self, secret: str) -> bool:
+        """Whether this text is anywhere in the reply."""
+        return show(secret)[1:-1] in show(self.reply) or secret in self.text
+
+    def failure(self, expected: str, next_step: str, received: str | None = None) -> Failure:
+        line = self.raised.line if self.raised else None
+        received = received or self.summary
+        return Failure(sent=self.sent, received=received, expected=expected, next_step=next_step, line=line)
+
+    def expect(self, holds: object, expected: str, next_step: str, received: str | None = None) -> None:
+        if not holds:
+            raise self.failure(expected, next_step, received)
+
+    def expect_success(self, next_step: str = "read the error: it says what went wrong") -> Any:
+        """The call worked. Gives its data."""
+        if "result" in self.reply and not self.is_error:
+            return self.data
+        if self.raised and self.raised.text.startswith("NotImplementedError"):
+            raise self.failure("a result", "replace the placeholder with your code", "the starter's placeholder")
+        if self.raised and not self.raised.text.startswith("ToolError"):
+            raise self.failure("a result", next_step, f"a tool error, because the tool raised {self.raised.text}")
+        raise self.failure("a result", next_step)
+
+    def expect_object(self, *keys: str, next_step: str = "read the error: it says what went wrong") -> Message:
+        """The call worked and gave an object with at least these keys."""
+        data = self.expect_success(next_step)
+        wanted = f"an object with the keys {', '.join(keys)}"
+        self.expect(isinstance(data, dict), wanted, "return a dict, or a Pydantic model")
+        missing = [key for key in keys if key not in data]
+        self.expect(not missing, wanted, f"add {', '.join(missing)}, spelled just so")
+        return dict(data)
+
+    def expect_error(
+        self,
+        next_step: str = 'raise ToolError("…") in place of returning the message',
+        without: Iterable[str] = (),
+    ) -> None:
+        """The call was a tool error whose message is there, with no traceback, internal path or given secret."""
+        self.expect(self.is_error, "isError: true, so that the model knows the call failed", next_step)
+        own_words = "raise ToolError with a sentence of your own, and log the details to stderr"
+        self.expect(self.text.strip(), "an error with a message that says what went wrong", own_words)
+        self.expect(not TRACEBACK.search(self.text), "an error message with no traceback in it", own_words)
+        if self.program_folder:
+            self.expect(not self.holds(str(self.program_folder)), "an error with no internal path in it", own_words)
+        for secret in without:
+            self.expect(not self.holds(secret), f"an error that does not reveal {show(secret)}", own_words)

@@ -1,0 +1,66 @@
+"""Checks that many exercises share. A check file names them: `test_starts = common.starts`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from mcplings.checking import Failure, Server, check, show
+
+SHORT_TIMEOUT = {"UPSTREAM_TIMEOUT": "0.2"}
+"""The environment for a stall check."""
+
+
+@check(gate=True, weight=0, visible=True)
+def starts(server: Server) -> None:
+    """The server starts and answers its host."""
+    if "result" not in server.session.greeting:
+        raise Failure(
+            sent="server/discover, and then initialize",
+            received=show(server.session.greeting),
+            expected="a result for one of them",
+            next_step="create the server with FastMCP, which answers both",
+        )
+
+
+def has_tool(name: str, *parameters: str) -> Callable[[Server], None]:
+    """A gate: the tool is listed, takes these parameters, and requires no others."""
+
+    @check(gate=True, weight=0, visible=True)
+    def has_tool(server: Server) -> None:
+        tool = server.tool(name)
+        tool.expect(
+            set(tool.required) <= set(parameters) <= set(tool.parameters),
+            expected=f"the parameters ({', '.join(parameters)}), and a default for any other",
+            next_step="name the function's parameters as the task does: a host passes arguments by name",
+            received=f"the parameters ({', '.join(tool.parameters)})",
+        )
+
+    has_tool.__doc__ = f"There is a tool {name}({', '.join(parameters)})."
+    return has_tool
+
+
+def stdout_is_clean(server: Server) -> None:
+    """Stdout carries nothing but protocol messages."""
+    expect_clean_stdout(server)
+
+
+def expect_clean_stdout(server: Server) -> None:
+    """Ends the server, since a buffered print comes out only at exit."""
+    server.close()
+    if server.session.noise:
+        raise Failure(
+            sent="a host's requests, and then the end of stdin",
+            received=f"on stdout, among the messages: {show(server.session.noise[-1])}",
+            expected="only JSON-RPC on stdout, since the host parses every line of it",
+            next_step="send your own words to stderr: print(..., file=sys.stderr), or the logging module",
+            line=server.process.last_line("stdout"),
+        )
+
+
+@contextmanager
+def advising(next_step: str) -> Iterator[None]:
+    """Put this advice in place of the general kind, where a check knows the likely cause of a crash or a hang."""
+    try:
+        yield
+    except Failure as failure:
+        failure.next_step = next_step
+        raise

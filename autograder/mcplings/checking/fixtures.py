@@ -1,0 +1,95 @@
+"""The fixtures of a check: the answer, its server, a seeded generator, and each stand-in by name."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import pytest
+
+from mcplings.checking.answer import Answer
+from mcplings.checking.server import Server
+from mcplings.course.answers import read_answer
+from mcplings.errors import UsageError
+from mcplings.grading.report import new_seed
+from mcplings.runner.launcher import Launcher, make_launcher
+from mcplings.standins import Services, available
+from mcplings.workspace import Workspace
+
+# The grader's worker supplies these. Under plain pytest they come from the command line.
+SOURCE = pytest.StashKey[str]()
+LAUNCHER = pytest.StashKey[Launcher]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.seed is None:
+        config.option.seed = new_seed()
+
+
+def pytest_report_header(config: pytest.Config) -> str:
+    return f"mcplings: --seed {config.option.seed}"
+
+
+@pytest.fixture(scope="session")
+def launcher(pytestconfig: pytest.Config) -> Iterator[Launcher]:
+    if LAUNCHER in pytestconfig.stash:
+        yield pytestconfig.stash[LAUNCHER]
+    else:
+        with closing(make_launcher()) as own:
+            yield own
+
+
+@pytest.fixture(scope="module")
+def services() -> Iterator[Services]:
+    """All of them run, so an answer may keep tools from other exercises that read their variables."""
+    with Services() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def answer(request: pytest.FixtureRequest, launcher: Launcher, services: Services) -> Iterator[Answer]:
+    name = request.path.stem.removeprefix("test_")
+    source = _source(request.config, name)
+    with tempfile.TemporaryDirectory(prefix="mcplings-", ignore_cleanup_errors=True) as folder:
+        answer = Answer(name, source, Path(folder).resolve(), launcher, services.env)
+        try:
+            yield answer
+        finally:
+            answer.stop()
+
+
+def _source(config: pytest.Config, exercise_id: str) -> str:
+    if SOURCE in config.stash:
+        return config.stash[SOURCE]
+    try:
+        given = config.option.answer
+        return read_answer(Path(given) if given else Workspace.require().answer_path(exercise_id), exercise_id)
+    except UsageError as error:
+        pytest.exit(str(error), returncode=error.exit_status)
+
+
+@pytest.fixture(autouse=True)
+def _fresh_start(answer: Answer, services: Services) -> Iterator[None]:
+    yield
+    answer.stop(keep_shared=True)
+    services.reset()
+
+
+@pytest.fixture
+def server(answer: Answer) -> Server:
+    return answer.shared()
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> Random:
+    """Each check draws from its own stream, so skipping one does not change another's inputs."""
+    return Random(f"{request.config.option.seed}/{request.node.name}")
+
+
+def _stand_in_fixture(name: str) -> Any:
+    return pytest.fixture(name=name, scope="module")(lambda services: services.all[name])
+
+
+globals().update({name: _stand_in_fixture(name) for name in available()})

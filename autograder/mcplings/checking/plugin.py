@@ -1,0 +1,76 @@
+"""The pytest plugin that every door loads: the options, and the rule that one fault makes one failure."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+import pytest
+
+pytest_plugins = ["mcplings.checking.fixtures"]
+
+BLOCKED = "waits for"
+NOT_PASSED = pytest.StashKey[list[pytest.Item]]()
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The arguments of `@check`."""
+
+    gate: bool = False
+    """If it does not pass, all later checks are skipped."""
+    needs: str | tuple[str, ...] = ()
+    """Earlier checks, by function name, without which this one would only repeat their failure."""
+    weight: float = 1
+    visible: bool = False
+    """Whether the test cell in the learner's notebook runs it."""
+
+
+def rules(item: pytest.Item) -> Rules:
+    mark = item.get_closest_marker("check")
+    return Rules(**mark.kwargs) if mark else Rules()
+
+
+def title(item: pytest.Item) -> str:
+    """A check's line in the report: the first line of its docstring, with its parameters filled in."""
+    text = (getattr(item, "function", item).__doc__ or item.name).strip().splitlines()[0].removesuffix(".")
+    callspec = getattr(item, "callspec", None)
+    return text.format(**callspec.params) if callspec else text
+
+
+def function_name(item: pytest.Item) -> str:
+    return item.name.partition("[")[0]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("mcplings")
+    group.addoption("--answer", help="the .py or .ipynb to grade (default: the workspace's answer)")
+    group.addoption("--seed", type=int, help="the seed of the hidden inputs (default: a new one)")
+    group.addoption("--visible", action="store_true", help="run only the visible checks")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "check(gate, needs, weight, visible): how a check counts")
+    config.stash[NOT_PASSED] = []
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if config.option.visible:
+        items[:] = [item for item in items if rules(item).visible]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    needs = rules(item).needs
+    needs = (needs,) if isinstance(needs, str) else needs
+    for name in needs:
+        getattr(item.module, name)  # type: ignore[attr-defined]  # A misspelt name is a fault of the check's.
+    for earlier in item.config.stash[NOT_PASSED]:
+        if earlier.path == item.path and (rules(earlier).gate or function_name(earlier) in needs):
+            pytest.skip(f"{BLOCKED}: {title(earlier)}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed or (report.skipped and BLOCKED in str(report.longrepr)):
+        item.config.stash[NOT_PASSED].append(item)
+    return report

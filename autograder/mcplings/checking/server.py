@@ -1,0 +1,118 @@
+"""An answer that is running as an MCP server, as a check sees it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from mcplings.checking.call import Call, show
+from mcplings.checking.diagnosis import explain, reached_outside
+from mcplings.checking.tool import Tool
+from mcplings.runner.failure import Failure, shorten
+from mcplings.runner.launcher import Program
+from mcplings.runner.session import Era, Message, NoReply, Session, as_object, as_objects
+
+MAX_PAGES = 50
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A call that is on its way."""
+
+    server: "Server"
+    id: int
+    sent: str
+    notes_before: int
+
+    @property
+    def done(self) -> bool:
+        return self.server.session.has_reply(self.id)
+
+    def result(self) -> Call:
+        process, program = self.server.process, self.server.program
+        with self.server.explaining(self.sent):
+            reply = self.server.session.reply(self.id)
+        if outside := reached_outside(process, program.source, self.sent, self.notes_before):
+            raise outside
+        return Call(self.sent, reply, process.last_note("raised", since=self.notes_before), program.path.parent)
+
+    def cancel(self) -> None:
+        self.server.session.notify("notifications/cancelled", {"requestId": self.id})
+
+
+class Server:
+    def __init__(self, program: Program, session: Session, era: Era | None) -> None:
+        self.program = program
+        self.session = session
+        self.process = session.process
+        with self.explaining("a host's first request, after starting the program"):
+            session.open(era)
+
+    def call(self, tool: str, /, **arguments: Any) -> Call:
+        return self.begin(tool, arguments).result()
+
+    def begin(self, tool: str, arguments: Message, meta: Message | None = None) -> Pending:
+        """Send a call and do not wait for it."""
+        listed = ", ".join(f"{name}={shorten(show(value), 200)}" for name, value in arguments.items())
+        notes_before = len(self.process.notes)
+        params = {"name": tool, "arguments": arguments, **({"_meta": meta} if meta else {})}
+        return Pending(self, self.session.send("tools/call", params), f"{tool}({listed})", notes_before)
+
+    def request(self, method: str, params: Message | None = None) -> Message:
+        """Any request. Gives the whole reply, with `result` or `error`."""
+        with self.explaining(f"{method} {show(params)}" if params else method):
+            return self.session.request(method, params)
+
+    def listing(self, method: str, key: str) -> list[Message]:
+        """Every page of a list, such as ("prompts/list", "prompts")."""
+        items: list[Message] = []
+        cursor = None
+        for _ in range(MAX_PAGES):
+            page = as_object(self.request(method, {"cursor": cursor} if cursor else None).get("result"))
+            items += as_objects(page.get(key))
+            if not (cursor := page.get("nextCursor")):
+                break
+        return items
+
+    def tools(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in map(Tool, self.listing("tools/list", "tools"))}
+
+    def tool(self, name: str) -> Tool:
+        tools = self.tools()
+        if name not in tools:
+            raise Failure(
+                sent="tools/list",
+                received=f"these tools: {', '.join(tools)}" if tools else "no tools",
+                expected=f"a tool called {name}",
+                next_step=f"name the function {name}, put @mcp.tool above it, and define it before mcp.run()",
+            )
+        return tools[name]
+
+    def wait_until(self, happened: Callable[[], object], idle_seconds: float = 2.0) -> bool:
+        """Whether something happens before the server has sat idle that long. Load does not count as idling."""
+
+        def look() -> object:
+            self.session.read()
+            return happened()
+
+        with self.explaining("a call, which was still running"):
+            trouble = self.process.wait_until(look, idle_seconds, poll=0.005)
+            if trouble not in (None, "idle"):
+                raise NoReply(trouble)
+        return trouble is None
+
+    def close(self) -> None:
+        """Hang up as a host does, and read all that the program still writes."""
+        if self.process.finish() == "flood":
+            raise explain("flood", self.process, self.program.source, "the end of stdin", "the program ends")
+        self.session.read()
+
+    @contextmanager
+    def explaining(self, sent: str) -> Iterator[None]:
+        try:
+            yield
+        except NoReply as silence:
+            if silence.trouble == "ended":
+                self.process.finish()
+            self.process.stop()
+            raise explain(silence.trouble, self.process, self.program.source, sent) from None

@@ -1,0 +1,1 @@
+"""mcplings inside nbgrader."""

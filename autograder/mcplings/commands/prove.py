@@ -1,0 +1,39 @@
+"""`mcplings prove`."""
+
+from pathlib import Path
+
+import click
+
+from mcplings.course.catalog import KIT, Course
+from mcplings.errors import UsageError
+from mcplings.grading.grader import Grader
+from mcplings.grading.report import new_seed
+from mcplings.proof import prove
+
+
+@click.command()
+@click.argument("exercise_ids", metavar="[ID]...", nargs=-1)
+@click.option("--seed", type=int, help="The seed of the hidden inputs.")
+def command(exercise_ids: tuple[str, ...], seed: int | None) -> int:
+    """For authors: prove that checks pass right answers and catch wrong ones.
+
+    By default, every exercise of the current course that has a folder in tests/answers/.
+    """
+    here = Path.cwd()
+    root = next((place for place in [here, *here.parents] if (place / "nbgrader_config.py").is_file()), KIT)
+    course = Course(root)
+    exercises = [course.exercise(name) for name in exercise_ids] or [
+        exercise for exercise in course.exercises if (root / "tests" / "answers" / exercise.id).is_dir()
+    ]
+    if not exercises:
+        raise UsageError(f"No exercise has right and wrong answers in {root / 'tests' / 'answers'}.")
+    seed = new_seed() if seed is None else seed
+    proved = True
+    with Grader() as grader:
+        for exercise in exercises:
+            problems = list(prove(grader, exercise, seed))
+            proved &= not problems
+            click.echo(f"✗ {exercise.id} (seed {seed})" if problems else f"✓ {exercise.id}")
+            for problem in problems:
+                click.echo("    " + problem.replace("\n", "\n      "))
+    return 0 if proved else 1

@@ -1,0 +1,52 @@
+"""`mcplings start`."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import click
+
+from mcplings.course.catalog import KIT
+from mcplings.notebook.dashboard import write_dashboard
+from mcplings.notebook.trust import trust_course_notebooks
+from mcplings.workspace import DEFAULT_NAME, Workspace
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
+@click.option("--no-browser", is_flag=True, help="Print JupyterLab's address, and do not open it.")
+@click.option("--port", type=click.IntRange(1, 65535), help="JupyterLab's port.")
+def command(folder: Path | None, no_browser: bool, port: int | None) -> int:
+    """Make or update a workspace, and open it in JupyterLab. Your work is never overwritten."""
+    workspace = Workspace.create(folder or default_folder())
+    for path in workspace.update():
+        click.echo(f"You have changed a file that the course has updated. The new version is {path}.")
+    trust_course_notebooks(KIT)
+    dashboard = write_dashboard(workspace)
+    click.echo(f"Your workspace is {workspace.root}. Press Ctrl+C twice to stop JupyterLab.")
+    argv = [
+        *(sys.executable, "-P", "-m", "jupyterlab"),
+        f"--ServerApp.root_dir={workspace.root}",
+        f"--LabApp.default_url=/lab/tree/{dashboard.name}",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        *(["--no-browser"] if no_browser else []),
+        *([f"--port={port}"] if port else []),
+        *(["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+    ]
+    # JupyterLab's terminals then find `mcplings` and `python`, though no environment was activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    os.chdir(workspace.root)
+    if sys.platform != "win32":
+        sys.stdout.flush()
+        os.execv(sys.executable, argv)
+    return subprocess.call(argv)
+
+
+def default_folder() -> Path:
+    """The workspace that we are in; else this folder if it is empty; else a new folder in it."""
+    if found := Workspace.find():
+        return found.root
+    return Path(DEFAULT_NAME) if any(Path.cwd().iterdir()) else Path.cwd()

@@ -1,0 +1,12 @@
+"""`mcplings starter`."""
+
+import click
+
+from mcplings.study import current_course
+
+
+@click.command()
+@click.argument("exercise_id", metavar="ID")
+def command(exercise_id: str) -> None:
+    """Print an exercise's starter."""
+    click.echo(current_course().exercise(exercise_id).starter, nl=False)

@@ -1,0 +1,124 @@
+"""The lessons and exercises of a course, read from its solutions/ folder.
+
+`lesson.toml` gives titles, hints and questions. The notebook beside it gives the code and the points.
+"""
+
+import functools
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text
+from mcplings.course.regions import solution_of, starter_of
+from mcplings.errors import UsageError, unknown
+from mcplings.grading.report import whole
+
+PACKAGE = Path(__file__).resolve().parent.parent
+KIT = PACKAGE / "kit" if (PACKAGE / "kit").is_dir() else PACKAGE.parent.parent
+"""The course that ships with mcplings: inside the package in a wheel, and the checkout otherwise."""
+
+MAX_MANIFEST_BYTES = 1_000_000
+TEST_CELL_SUFFIX = "-checks"
+"""An answer cell's grade id is the exercise's id, and its test cell's has this added."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    title: str
+    hints: tuple[str, ...]
+    lesson: "Lesson"
+
+    @property
+    def points(self) -> float:
+        for grading in map(grading_of, self.lesson.cells):
+            if grading.get("grade_id") == self.id + TEST_CELL_SUFFIX:
+                return whole(grading.get("points", 0))
+        raise UsageError(f"{self.lesson.source} has no test cell with the id {self.id}{TEST_CELL_SUFFIX}.")
+
+    @property
+    def starter(self) -> str:
+        return as_file(starter_of(self._cell))
+
+    @property
+    def solution(self) -> str:
+        return as_file(solution_of(self._cell))
+
+    @property
+    def checks(self) -> list[Path]:
+        return [self.lesson.root / "autograder" / "checks" / self.lesson.id / f"test_{self.id}.py"]
+
+    @property
+    def _cell(self) -> str:
+        found = answers_in(self.lesson.cells).get(self.id)
+        if not found:
+            raise UsageError(f"{self.lesson.source} has no cell that starts with %%exercise {self.id}.")
+        return found[-1]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    id: str
+    root: Path
+
+    @functools.cached_property
+    def manifest(self) -> dict[str, Any]:
+        path = self.source.with_name("lesson.toml")
+        try:
+            return tomllib.loads(read_text(path, MAX_MANIFEST_BYTES))
+        except tomllib.TOMLDecodeError as error:
+            raise UsageError(f"{path} is not valid TOML: {error}.") from None
+
+    @property
+    def title(self) -> str:
+        return str(self.manifest.get("title", self.id))
+
+    @functools.cached_property
+    def exercises(self) -> tuple[Exercise, ...]:
+        return tuple(
+            Exercise(name, entry.get("title", name), tuple(map(str.strip, entry.get("hints", ()))), self)
+            for name, entry in self.manifest.get("exercises", {}).items()
+        )
+
+    @property
+    def source(self) -> Path:
+        """The notebook with the reference answers."""
+        return self.root / "solutions" / self.id / f"{self.id}.ipynb"
+
+    @property
+    def lesson_notebook(self) -> str:
+        """Relative to a course or a workspace."""
+        return f"lessons/{self.id}.ipynb"
+
+    @property
+    def exercise_notebook(self) -> str:
+        return f"exercises/{self.id}/{self.id}.ipynb"
+
+    @functools.cached_property
+    def cells(self) -> list[Cell]:
+        return read_cells(self.source)
+
+
+class Course:
+    def __init__(self, root: Path = KIT) -> None:
+        self.root = root
+        self.lessons = [Lesson(path.parent.name, root) for path in sorted(root.glob("solutions/*/lesson.toml"))]
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return [exercise for lesson in self.lessons for exercise in lesson.exercises]
+
+    def exercise(self, exercise_id: str) -> Exercise:
+        for lesson in self.lessons:
+            for exercise in lesson.exercises:
+                if exercise.id == exercise_id:
+                    return exercise
+        raise unknown("exercise", exercise_id, (exercise.id for exercise in self.exercises))
+
+    def lesson(self, lesson_id: str) -> Lesson:
+        """By its id or its number."""
+        for lesson in self.lessons:
+            if lesson.id == lesson_id or lesson.id.startswith(f"{lesson_id:0>2}_"):
+                return lesson
+        raise unknown("lesson", lesson_id, (lesson.id for lesson in self.lessons))

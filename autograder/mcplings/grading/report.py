@@ -1,0 +1,88 @@
+"""The verdict on one answer: the record that notebook, terminal, progress and gradebook all show."""
+
+import math
+import secrets
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal, Self
+
+Status = Literal["passed", "failed", "skipped"]
+MARKS: dict[Status, str] = {"passed": "✓", "failed": "✗", "skipped": "–"}
+
+
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000_000)
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    id: str
+    title: str
+    status: Status
+    hidden: bool
+    weight: float
+    parts: dict[str, str] = field(default_factory=dict)
+    """Why it did not pass. For a failure: Sent, Received, Expected and Next."""
+    line: int | None = None
+    """The line of the answer to look at, and its text."""
+    source: str = ""
+
+    def rows(self, first_line: int = 1) -> dict[str, str]:
+        """The parts, with the line. In a notebook cell the answer's first line is line 2."""
+        if self.line is None:
+            return self.parts
+        return self.parts | {f"Line {self.line + first_line - 1}": self.source}
+
+    @property
+    def message(self) -> str:
+        return "\n".join(f"{label:<9} {text}" for label, text in self.rows().items())
+
+
+@dataclass(frozen=True)
+class Report:
+    exercise: str
+    points: float
+    seed: int
+    checks: tuple[CheckResult, ...]
+
+    @property
+    def failures(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.status == "failed"]
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.checks) and not self.failures
+
+    @property
+    def score(self) -> float:
+        """The points in proportion to the weight passed, rounded down to a tenth. Only a pass earns them all."""
+        if self.passed:
+            return self.points
+        total = sum(check.weight for check in self.checks)
+        earned = sum(check.weight for check in self.checks if check.status == "passed")
+        tenths = min(round(self.points * 10 * earned / (total or 1), 6), self.points * 10 - 1)
+        return max(0, math.floor(tenths)) / 10
+
+    @property
+    def headline(self) -> str:
+        return f"{self.exercise}: {'passed' if self.passed else 'not yet'}, {self.score:g} of {self.points:g} points"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "exercise": self.exercise,
+            "passed": self.passed,
+            "score": whole(self.score),
+            "points": whole(self.points),
+            "seed": self.seed,
+            "checks": [asdict(check) | {"message": check.message} for check in self.checks],
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        names = {part.name for part in fields(CheckResult)}
+        checks = (CheckResult(**{name: check[name] for name in names & check.keys()}) for check in data["checks"])
+        return cls(data["exercise"], data["points"], data["seed"], tuple(checks))
+
+
+def whole(number: float) -> float:
+    """7 in place of 7.0."""
+    return int(number) if number == int(number) else number

@@ -1,0 +1,91 @@
+"""The few things that a lesson needs in order to run a server: upstreams, a file, a way to start it."""
+
+import atexit
+import functools
+import os
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from IPython.display import display
+
+from mcplings.notebook.html import bundle, render
+from mcplings.runner.launcher import SETTINGS
+from mcplings.standins import Services, available
+from mcplings.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fastmcp.client.transports import StdioTransport
+
+
+@functools.cache
+def _running() -> tuple[Services, dict[str, str]]:
+    """One set of stand-ins for the kernel's life, so that their addresses outlast a second run of the cell;
+    and the environment as it was before we pointed it at them."""
+    return Services(), dict(os.environ)
+
+
+def start_services(live: bool = False) -> Services:
+    """Point this kernel at local stand-ins for the web services.
+
+    With `live=True`, each service that needs no key, or whose key is in the workspace's .env, is the real one.
+    """
+    services, original = _running()
+    services.reset()
+    workspace = Workspace.find()
+    own = (workspace.dotenv() if live and workspace else {}) | original
+    real, keyless = [], []
+    for service in services.all.values():
+        names = {*service.env, *filter(None, [service.key_variable])}
+        for name in names:
+            os.environ.pop(name, None)
+        if live and service.real_host and (not service.key_variable or own.get(service.key_variable)):
+            os.environ.update({name: own[name] for name in names & own.keys()})
+            os.environ.setdefault(service.url_variable, service.real_url())
+            real.append(service.title)
+        else:
+            os.environ.update(service.env)
+            keyless += [f"`{service.key_variable}`"] if service.key_variable else []
+    # A proxy that is set for the web cannot reach this machine's loopback.
+    os.environ["no_proxy"] = ",".join(filter(None, [own.get("no_proxy", own.get("NO_PROXY")), "127.0.0.1"]))
+    lines = ["The data in this notebook is simulated: it comes from stand-ins on this computer, with no key."]
+    if real:
+        lines = [f"Live: {', '.join(real)}. The steps that make a service fail work only on a stand-in."]
+        lines += [f"The rest is simulated. Not in `.env`: {', '.join(keyless)}."] if keyless else []
+    display(bundle(render("note", lines=lines), "\n".join(lines)), raw=True)
+    return services
+
+
+@functools.cache
+def _scratch() -> Path:
+    folder = tempfile.TemporaryDirectory(prefix="mcplings-", ignore_cleanup_errors=True)
+    atexit.register(folder.cleanup)
+    return Path(folder.name)
+
+
+def save_program(name: str, source: str) -> Path:
+    """Write a program to a folder that lasts as long as the kernel, where it can overwrite nobody's work."""
+    path = _scratch() / name
+    path.write_text(textwrap.dedent(source).lstrip("\n"), encoding="utf-8")
+    return path
+
+
+def stdio(program: str | Path, *args: str, env: dict[str, str] | None = None) -> "StdioTransport":
+    """A transport that starts `python program` as a host would, and passes on the services' variables.
+
+    The program's stderr goes to the transport's `log_file`.
+    """
+    from fastmcp.client.transports import StdioTransport
+
+    kinds = available().values()
+    names = {name for kind in kinds for name in (kind.url_variable, kind.key_variable) if name}
+    passed = {name: os.environ[name] for name in names & os.environ.keys()}
+    path = Path(program).resolve()
+    log = _scratch() / f"{path.stem}.log"
+    log.unlink(missing_ok=True)
+    quiet = {name: value for name, value in SETTINGS.items() if name != "NO_PROXY"}
+    return StdioTransport(
+        sys.executable, [str(path), *args], env=quiet | passed | (env or {}), log_file=log, keep_alive=False
+    )

@@ -1,0 +1,20 @@
+"""Finding a program to run by name: a finished server, or the learner's answer."""
+
+from pathlib import Path
+
+from mcplings.course.catalog import KIT
+from mcplings.errors import unknown
+from mcplings.workspace import Workspace
+
+
+def find_program(name: str, workspace: Workspace | None) -> Path:
+    """A path that `python` runs. A finished server goes before an answer of its name, which is `answers/NAME`."""
+    servers = KIT / "servers"
+    programs = {path.stem: path for path in servers.glob("[!_]*.py")}
+    programs |= {path.parent.name: path.parent for path in servers.glob("*/__main__.py")}
+    for path in (workspace.root / "answers").glob("*.py") if workspace else []:
+        programs.setdefault(path.stem, path)
+        programs[f"answers/{path.stem}"] = path
+    if name.removesuffix(".py") not in programs:
+        raise unknown("server or saved answer", name, programs)
+    return programs[name.removesuffix(".py")]

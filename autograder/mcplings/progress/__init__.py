@@ -1,0 +1,1 @@
+"""What a learner has tried, kept in SQLite in the workspace."""

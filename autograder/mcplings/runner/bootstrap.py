@@ -1,0 +1,148 @@
+"""Runs an answer as `python FILE` would, inside the answer's process, and takes notes on where it goes wrong.
+
+A note travels on the answer's stdout behind NOTE_MARK, so it stays in order with the replies.
+Notes only word a failure: an answer that forges or silences them gains nothing.
+"""
+
+import atexit
+import ipaddress
+import json
+import logging
+import os
+import runpy
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import Any, NoReturn
+
+NOTE_MARK = b"\0mcplings:"
+SAMPLE_SECONDS = 0.2
+
+
+class Watcher:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.wire = os.dup(1)  # While a server runs, the SDK points descriptor 1 at stderr.
+
+    def note(self, kind: str, line: int | None, text: str = "") -> None:
+        with suppress(OSError):
+            os.write(self.wire, NOTE_MARK + json.dumps([kind, line, text[:300]]).encode() + b"\n")
+
+    def line_in(self, frame: FrameType | None) -> int | None:
+        """The answer's innermost line on this stack."""
+        while frame and frame.f_code.co_filename != self.path:
+            frame = frame.f_back
+        return frame.f_lineno if frame else None
+
+    def note_exception(self, kind: str, error: BaseException) -> None:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = [line for frame, line in frames if frame.f_code.co_filename == self.path]
+        if isinstance(error, SyntaxError) and error.filename == self.path:
+            self.note("syntax", error.lineno, error.msg)
+        elif lines or kind == "crash":
+            self.note(kind, lines[-1] if lines else None, f"{type(error).__name__}: {error}")
+
+    def watch(self, hard_exit: Callable[[int], NoReturn]) -> None:
+        make_record = logging.getLogRecordFactory()
+
+        def noting_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
+            """FastMCP logs an exception that escapes a tool, which is our chance to see its line."""
+            record = make_record(*args, **kwargs)
+            if record.name.startswith("fastmcp") and record.exc_info and record.exc_info[1]:
+                self.note_exception("raised", record.exc_info[1])
+            return record
+
+        def noting_exit(status: int) -> NoReturn:
+            self.note("exit", self.line_in(sys._getframe()), f"os._exit({status})")
+            hard_exit(status)
+
+        logging.setLogRecordFactory(noting_record)
+        os._exit = noting_exit
+        self.watch_writes(sys.stdout, "stdout")
+        self.watch_writes(sys.stderr, "stderr")
+        sys.addaudithook(self.keep_to_loopback)
+        threading.Thread(target=self.sample, daemon=True).start()
+
+    def watch_writes(self, stream: Any, kind: str) -> None:
+        write, last = stream.write, None
+
+        def noting_write(text: str) -> int:
+            nonlocal last
+            line = self.line_in(sys._getframe())
+            if line != last and line is not None:
+                last = line
+                self.note(kind, line)
+            return int(write(text))
+
+        stream.write = noting_write
+
+    def keep_to_loopback(self, event: str, args: tuple[Any, ...]) -> None:
+        if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+            host = args[0]
+        elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+            host = args[1][0]
+        else:
+            return
+        host = os.fsdecode(host or "localhost")
+        if not _is_local(host):
+            self.note("network", self.line_in(sys._getframe()), host)
+            raise ConnectionRefusedError(f"{host} cannot be reached during a check")
+
+    def sample(self) -> None:
+        """Keep saying where the answer is, so that a hang can be pointed at."""
+        last, sleep = None, time.sleep
+        while True:
+            sleep(SAMPLE_SECONDS)
+            frames = sys._current_frames()
+            main = frames.pop(threading.main_thread().ident or 0, None)
+            # Plain `def` tools run on other threads, while the main one waits in mcp.run().
+            line = next(filter(None, map(self.line_in, [*frames.values(), main])), None)
+            del frames, main
+            if line != last:
+                last = line
+                self.note("at", line)
+
+
+def _is_local(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower().rstrip(".") == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def run(path: str, *args: str) -> NoReturn:
+    hard_exit = os._exit
+    watcher = Watcher(path)
+    watcher.watch(hard_exit)
+    sys.argv = [path, *args]
+    sys.path.insert(0, os.path.dirname(path))
+    status = 0
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit as stop:
+        watcher.note_exception("exit", stop)
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        if not isinstance(stop.code, int | None):
+            print(stop.code, file=sys.stderr)
+    except BaseException as error:
+        watcher.note_exception("crash", error)
+        traceback.print_exc()
+        status = 1
+    # What Python does at exit, short of taking a thousand modules apart, which costs more than the checks.
+    with suppress(Exception):
+        threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+    hard_exit(status)
+
+
+if __name__ == "__main__":
+    run(*sys.argv[1:])

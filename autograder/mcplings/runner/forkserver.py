@@ -1,0 +1,137 @@
+"""Imports the libraries once, then forks a process for each answer. It never imports checks or solutions.
+
+It takes one JSON request at a time on the socket that is its stdin, and must stay single-threaded to fork safely.
+"""
+
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from mcplings.runner import bootstrap
+
+MAX_REQUEST_BYTES = 1 << 20
+
+# What a server has loaded by its first reply. `import fastmcp` alone leaves nearly all of it for later.
+ALWAYS = (
+    "fastmcp.server.server",
+    "fastmcp.server.context",
+    "fastmcp.server.sessions",
+    "fastmcp.utilities.cli",
+    "griffe",
+    "key_value.aio.stores.memory",
+    "key_value.aio.adapters.pydantic",
+    "anyio._backends._asyncio",
+    "dotenv",
+    "httpx",
+    "httpcore",
+    "requests",
+)
+# Slow libraries, loaded the first time that an answer names one.
+ON_DEMAND = {
+    "Client": ("fastmcp.client",),
+    "create_proxy": ("fastmcp.client", "fastmcp.server.providers.proxy"),
+    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
+    "PIL": ("PIL.Image", "PIL.ImageDraw"),
+    "bs4": ("bs4",),
+    "jsonschema": ("jsonschema",),
+    "openai": ("openai", "openai.resources.chat", "openai.resources.responses"),
+    "langgraph": ("langgraph.graph",),
+}
+
+
+def preload(modules: Iterable[str]) -> None:
+    for module in modules:
+        if module not in sys.modules:
+            with suppress(ImportError):  # Only speed is at stake: an answer that needs it imports it itself.
+                importlib.import_module(module)
+
+
+def rehearse() -> None:
+    """Serve one call in memory, to fill the caches that every answer would otherwise fill again."""
+    import asyncio
+
+    from fastmcp import Client, FastMCP
+
+    server = FastMCP("rehearsal")
+
+    @server.tool
+    async def echo(text: str, count: int = 1) -> dict[str, Any]:
+        """Return the text."""
+        return {"text": text}
+
+    async def call() -> None:
+        async with Client(server) as client:
+            await client.list_tools()
+            await client.call_tool_mcp("echo", {"text": "a"})
+
+    with warnings.catch_warnings(action="ignore"):
+        asyncio.run(call())
+
+
+def become_answer(request: dict[str, Any], pipes: list[int]) -> NoReturn:
+    os.setsid()
+    for target, pipe in enumerate(pipes):
+        os.dup2(pipe, target)
+        os.close(pipe)
+    os.chdir(request["cwd"])
+    os.environ.clear()
+    os.environ.update(request["env"])
+    tempfile.tempdir = None
+    bootstrap.run(request["path"], *request["args"])
+
+
+def serve(control: socket.socket) -> None:
+    children: set[int] = set()
+    try:
+        while True:
+            data, pipes, _, _ = socket.recv_fds(control, MAX_REQUEST_BYTES, 3)
+            while data and not data.endswith(b"\n") and (more := control.recv(MAX_REQUEST_BYTES)):
+                data += more
+            if not data:
+                return
+            request = json.loads(data)
+            if "reap" in request:
+                children.discard(request["reap"])
+                reply = os.waitstatus_to_exitcode(os.waitpid(request["reap"], 0)[1])
+            else:
+                for library in request["libraries"]:
+                    preload(ON_DEMAND[library])
+                gc.freeze()  # A collection in the child would otherwise copy every page that it visits.
+                reply = os.fork()
+                if reply == 0:
+                    control.close()
+                    become_answer(request, pipes)
+                children.add(reply)
+                for pipe in pipes:
+                    os.close(pipe)
+            control.sendall(b"%d\n" % reply)
+    finally:
+        for child in children:
+            with suppress(OSError):
+                os.killpg(child, signal.SIGKILL)
+
+
+def main() -> None:
+    control = socket.socket(fileno=os.dup(0))
+    preload(ALWAYS)
+    rehearse()
+    try:
+        with suppress(ConnectionError):
+            serve(control)
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        os._exit(1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""What a learner does to an exercise, the same from a notebook and from a terminal."""
+
+from mcplings.course.catalog import Course, Exercise
+from mcplings.errors import UsageError
+from mcplings.grading.grader import Grader
+from mcplings.grading.report import Report
+from mcplings.workspace import Workspace
+
+
+def current_course() -> Course:
+    workspace = Workspace.find()
+    return workspace.course if workspace else Course()
+
+
+def attempt(
+    workspace: Workspace | None, grader: Grader, exercise: Exercise, source: str, seed: int | None = None
+) -> Report:
+    """Grade an answer and, in a workspace, record it."""
+    report = grader.grade(exercise, source, seed)
+    if workspace:
+        workspace.progress.record_attempt(source, report)
+    return report
+
+
+def hints_seen(workspace: Workspace, exercise: Exercise) -> tuple[str, ...]:
+    return exercise.hints[: workspace.progress.hints_shown().get(exercise.id, 0)]
+
+
+def take_hint(workspace: Workspace, exercise: Exercise) -> tuple[str, ...]:
+    """Uncover one more hint, if one is left. Gives all that are now uncovered."""
+    if not exercise.hints:
+        raise UsageError(f"{exercise.id} has no hints.")
+    seen = len(hints_seen(workspace, exercise))
+    if seen < len(exercise.hints):
+        workspace.progress.record_hint(exercise.id, seen + 1)
+    return exercise.hints[: seen + 1]

@@ -1,0 +1,128 @@
+"""A learner's folder: their copy of the course, their answers and their progress."""
+
+import hashlib
+import io
+import itertools
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from dotenv import dotenv_values
+
+from mcplings.course.answers import read_text
+from mcplings.course.catalog import KIT, Course
+from mcplings.errors import UsageError
+from mcplings.progress.store import Progress
+
+MARKER = ".mcplings"
+MAX_DOTENV_BYTES = 1_000_000
+DEFAULT_NAME = "mcplings-workspace"
+COPIED_FOLDERS = ("lessons", "exercises", "servers")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls) -> Self | None:
+        """The current folder or its nearest parent that is one; failing that, the one that `start` made here."""
+        here = Path.cwd()
+        places = [here, *here.parents, here / DEFAULT_NAME]
+        return next((cls(place) for place in places if (place / MARKER).is_dir()), None)
+
+    @classmethod
+    def require(cls) -> Self:
+        if found := cls.find():
+            return found
+        raise UsageError(f"{Path.cwd()} is not in a workspace. Go to yours, or make one with `mcplings start`.")
+
+    @classmethod
+    def create(cls, root: Path) -> Self:
+        try:
+            (root / MARKER).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"Cannot make a workspace in {root}: {error.strerror}.") from None
+        return cls(root.resolve())
+
+    @property
+    def course(self) -> Course:
+        return Course()
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(self.root / MARKER / "progress.db")
+
+    def dotenv(self) -> dict[str, str]:
+        """The settings in the workspace's .env file."""
+        path = self.root / ".env"
+        text = read_text(path, MAX_DOTENV_BYTES) if path.is_file() else ""
+        return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
+
+    def answer_path(self, exercise_id: str) -> Path:
+        return self.root / "answers" / f"{exercise_id}.py"
+
+    def save_answer(self, exercise_id: str, source: str) -> Path | None:
+        """Write the answer. What it replaces, if no attempt holds that, is kept in the file that this returns."""
+        path, kept = self.answer_path(exercise_id), None
+        if path.exists():
+            known = {source, *(attempt.source for attempt in self.progress.attempts(exercise_id))}
+            if path.read_text(encoding="utf-8-sig", errors="replace") not in known:
+                kept = unused_name(path.parent / "earlier" / path.name)
+                write_atomically(kept, path.read_bytes())
+        write_atomically(path, source.encode())
+        return kept
+
+    def update(self, kit: Path = KIT) -> list[Path]:
+        """Copy the course in. Where the learner changed a file that the kit has changed too, the kit's goes
+        beside it; those are the paths returned."""
+        ledger = self.root / MARKER / "kit.json"
+        try:
+            delivered = dict(json.loads(ledger.read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            delivered = {}  # Then every file that differs counts as the learner's.
+        beside = []
+        for name, data in _course_files(kit):
+            target = self.root / name
+            theirs = _digest(target.read_bytes()) if target.exists() else None
+            if theirs != _digest(data):
+                if theirs in (None, delivered.get(name)):
+                    write_atomically(target, data)
+                elif delivered.get(name) != _digest(data):
+                    beside.append(unused_name(target.with_stem(f"{target.stem} (updated)")))
+                    write_atomically(beside[-1], data)
+            delivered[name] = _digest(data)
+        write_atomically(ledger, json.dumps(delivered, indent=1).encode())
+        return beside
+
+
+def _course_files(kit: Path) -> Iterator[tuple[str, bytes]]:
+    for folder in COPIED_FOLDERS:
+        for path in sorted((kit / folder).rglob("*")):
+            relative = path.relative_to(kit)
+            if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in relative.parts):
+                yield relative.as_posix(), path.read_bytes()
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def unused_name(path: Path) -> Path:
+    numbered = (path.with_stem(f"{path.stem} {number}") for number in itertools.count(2))
+    return next(name for name in itertools.chain([path], numbered) if not name.exists())
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A kill in mid-write leaves the old file whole."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        os.replace(draft, path)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
