@@ -1,0 +1,202 @@
+"""An MCP server with two tools: the weather in a city, and a web search.
+
+Run it with `python weather_search.py`. Settings come from the environment, or from a `.env` file
+in this file's folder or one above it:
+
+    SERPER_API_KEY        needed by web_search (https://serper.dev)
+    OPENWEATHER_API_KEY   optional: get_weather asks OpenWeather when wttr.in fails
+    UPSTREAM_TIMEOUT      seconds to wait for a service (default 5)
+    WTTR_URL, SERPER_URL, OPENWEATHER_URL    other addresses for the services
+"""
+
+import asyncio
+import logging
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import httpx
+from dotenv import load_dotenv
+from fastmcp import FastMCP
+from fastmcp.exceptions import ToolError
+from pydantic import BaseModel, Field, StringConstraints
+
+load_dotenv(encoding="utf-8-sig")  # Windows editors may begin the file with a byte order mark.
+
+
+def setting(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def seconds(name: str, default: str) -> float:
+    try:
+        value = float(setting(name, default))
+    except ValueError:
+        value = math.nan
+    if not value > 0:
+        raise SystemExit(f"{name} must be a number of seconds above 0, such as {default}.")
+    return value
+
+
+WTTR_URL = setting("WTTR_URL", "https://wttr.in").rstrip("/")
+SERPER_URL = setting("SERPER_URL", "https://google.serper.dev").rstrip("/")
+OPENWEATHER_URL = setting("OPENWEATHER_URL", "https://api.openweathermap.org").rstrip("/")
+TIMEOUT = seconds("UPSTREAM_TIMEOUT", "5")
+MAX_RESULTS = 5
+READS_THE_WEB = {"readOnlyHint": True, "openWorldHint": True}
+
+log = logging.getLogger("weather_search")  # Goes to stderr: stdout belongs to the protocol.
+mcp = FastMCP("weather-search", mask_error_details=True)
+tls = httpx.create_ssl_context()  # Loading the certificates is slow, so every request shares them.
+
+
+class Weather(BaseModel):
+    location: str = Field(description="The place that the service matched, with its country")
+    temperature: str
+    condition: str
+    humidity: str
+    wind: str
+    feels_like: str
+
+
+class Hit(BaseModel):
+    title: str
+    link: str
+    snippet: str = ""
+
+
+class SearchResults(BaseModel):
+    query: str
+    results: list[Hit]
+    knowledge_graph: str | None = Field(description="A short description of the topic, if one is known")
+
+
+@mcp.tool(annotations=READS_THE_WEB)
+async def get_weather(
+    city: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
+        Field(description="A city's full name, such as 'Mumbai' or 'New York'"),
+    ],
+) -> Weather:
+    """Get the current weather in a city."""
+    # wttr.in reads two letters as a language, and no name as "where the caller is", and answers anyway.
+    if not any(letter.isalnum() for letter in city) or (city.isascii() and len(city) < 3):
+        raise ToolError(f"{city!r} is not a city name. Write it in full, such as 'Los Angeles'.")
+    try:
+        return await ask_wttr(city)
+    except ToolError as first_failure:
+        if not setting("OPENWEATHER_API_KEY"):
+            raise
+        try:
+            return await ask_openweather(city)
+        except ToolError as second_failure:
+            raise ToolError(f"{first_failure} {second_failure}") from None
+
+
+@mcp.tool(annotations=READS_THE_WEB)
+async def web_search(
+    query: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=2000),
+        Field(description="What to search for, such as 'latest AI news'"),
+    ],
+) -> SearchResults:
+    """Search the web, and get the top five results."""
+    service = "The search service"
+    response = await send(
+        service,
+        "POST",
+        f"{SERPER_URL}/search",
+        headers={"X-API-KEY": api_key("SERPER_API_KEY")},
+        json={"q": query, "num": MAX_RESULTS},
+    )
+    if response.status_code == 403:
+        raise ToolError(f"{service} refused the key. Check SERPER_API_KEY.")
+    if response.status_code == 400 and "credits" in response.text:
+        raise ToolError("The Serper account has no credits left.")
+    with reading(service, response) as page:
+        return SearchResults(
+            query=query,
+            results=page.get("organic", [])[:MAX_RESULTS],
+            knowledge_graph=page.get("knowledgeGraph", {}).get("description"),
+        )
+
+
+async def ask_wttr(city: str) -> Weather:
+    service = "The weather service"
+    response = await send(service, "GET", f"{WTTR_URL}/{quote(city, safe='')}", params={"format": "j1"})
+    # An unknown place is a 500 today and a 404 in older versions.
+    if response.status_code == 404 or response.text.startswith(("location not found", "Unknown location")):
+        raise ToolError(f"{service} knows no city called {city!r}. Check the spelling.")
+    with reading(service, response) as report:
+        now, area = report["current_condition"][0], report["nearest_area"][0]
+        return Weather(
+            location=f"{area['areaName'][0]['value']}, {area['country'][0]['value']}",
+            temperature=f"{now['temp_C']}°C / {now['temp_F']}°F",
+            condition=now["weatherDesc"][0]["value"].strip(),
+            humidity=f"{now['humidity']}%",
+            wind=f"{now['windspeedKmph']} km/h",
+            feels_like=f"{now['FeelsLikeC']}°C",
+        )
+
+
+async def ask_openweather(city: str) -> Weather:
+    service = "OpenWeather"
+    query = {"q": city, "units": "metric", "appid": api_key("OPENWEATHER_API_KEY")}
+    response = await send(service, "GET", f"{OPENWEATHER_URL}/data/2.5/weather", params=query)
+    if response.status_code == 401:
+        raise ToolError(f"{service} refused the key. Check OPENWEATHER_API_KEY.")
+    if response.status_code == 404:
+        raise ToolError(f"{service} knows no city called {city!r}.")
+    with reading(service, response) as report:
+        main = report["main"]
+        return Weather(
+            location=f"{report['name']}, {report['sys']['country']}",
+            temperature=f"{round(main['temp'])}°C / {round(main['temp'] * 9 / 5 + 32)}°F",
+            condition=report["weather"][0]["description"].capitalize(),
+            humidity=f"{main['humidity']}%",
+            wind=f"{round(report['wind']['speed'] * 3.6)} km/h",
+            feels_like=f"{round(main['feels_like'])}°C",
+        )
+
+
+def api_key(name: str) -> str:
+    key = setting(name)
+    if not key:
+        raise ToolError(f"{name} is not set. Put it in the server's environment or in its .env file.")
+    if not (key.isascii() and key.isprintable()):
+        raise ToolError(f"{name} holds a character that no key has. Copy it again.")
+    return key
+
+
+async def send(service: str, method: str, url: str, **options: Any) -> httpx.Response:
+    """Make one request. The exception's own text is kept out of the error, since a URL can hold a key."""
+    try:
+        # httpx's timeout is for each read, so a reply that trickles in would never trip it.
+        async with asyncio.timeout(TIMEOUT), httpx.AsyncClient(timeout=None, verify=tls) as client:
+            return await client.request(method, url, **options)
+    except TimeoutError:
+        raise ToolError(f"{service} did not answer within {TIMEOUT:g} seconds. Try again later.") from None
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        log.warning("%s could not be reached: %s", service, type(error).__name__)
+        raise ToolError(f"{service} could not be reached. Try again later.") from None
+
+
+@contextmanager
+def reading(service: str, response: httpx.Response) -> Iterator[Any]:
+    """The JSON of a good response. Any surprise in its status or its shape becomes a tool error."""
+    if response.status_code != 200:
+        raise ToolError(f"{service} failed with HTTP {response.status_code}. Try again later.")
+    try:
+        yield response.json()
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        log.warning("%s sent an unexpected reply: %r", service, error)
+        raise ToolError(f"{service} sent a reply that could not be read. Try again later.") from None
+
+
+if __name__ == "__main__":
+    mcp.run(show_banner=False)
