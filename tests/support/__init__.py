@@ -1,0 +1,43 @@
+"""Small things that many tests need."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+from mcplings.course.catalog import KIT
+
+PATIENT = 180
+"""Seconds. No test is about speed, so every wait is long."""
+
+
+def need_program(*names):
+    """The path of the first that is installed. Without one the test is skipped, except in CI."""
+    path = os.pathsep.join([os.environ["PATH"], str(KIT / ".ci/tools/node_modules/.bin")])
+    found = next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return found
+
+
+def mcplings(*args, **options):
+    """Run the command as a person would."""
+    command = [sys.executable, "-m", "mcplings", *map(str, args)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=PATIENT * 3, **options)
+
+
+def wait_for(condition):
+    """The condition's first true value."""
+    end = time.monotonic() + PATIENT
+    while not (value := condition()):
+        assert time.monotonic() < end, "waited in vain"
+        time.sleep(0.05)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

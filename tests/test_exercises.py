@@ -1,0 +1,50 @@
+"""Every exercise is proved, and gets the same verdict from both runners."""
+
+import subprocess
+import sys
+
+import pytest
+from mcplings.course.catalog import KIT, Course
+from mcplings.grading.grader import Grader
+from mcplings.proof import prove
+
+SEED = 4711
+each_exercise = pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)
+
+
+def verdict(report):
+    return report.score, [(check.id, check.status, check.line) for check in report.checks]
+
+
+@pytest.fixture(scope="module")
+def spawning_grader():
+    with Grader({"MCPLINGS_RUNNER": "spawn"}) as grader:
+        yield grader
+
+
+@each_exercise
+def test_proof(grader, exercise):
+    problems = list(prove(grader, exercise, SEED))
+    assert not problems, "\n".join(problems)
+
+
+@each_exercise
+def test_spawn_agrees_with_fork(grader, spawning_grader, exercise):
+    spawned = spawning_grader.grade(exercise, exercise.solution, SEED + 1)
+    assert spawned.passed, spawned.failures
+    assert verdict(spawned) == verdict(grader.grade(exercise, exercise.solution, SEED + 1))
+
+
+def test_every_check_file_belongs_to_an_exercise(course):
+    listed = {path for exercise in course.exercises for path in exercise.checks}
+    assert set(KIT.glob("autograder/checks/*/test_*.py")) == listed
+    assert len({exercise.id for exercise in course.exercises}) == len(course.exercises)
+
+
+def test_reference_answers_pass_ruff(course, tmp_path):
+    """ruff skips a cell that begins with a magic it does not know."""
+    for exercise in course.exercises:
+        (tmp_path / f"{exercise.id}.py").write_text(exercise.solution, encoding="utf-8")
+    command = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", KIT / "pyproject.toml", tmp_path]
+    linted = subprocess.run(command, capture_output=True, text=True, cwd=KIT)
+    assert linted.returncode == 0, linted.stdout

@@ -1,0 +1,64 @@
+"""Every notebook runs from top to bottom, and what is stored of them is current."""
+
+import re
+from urllib.parse import unquote
+
+import nbformat
+import pytest
+from mcplings.course.answers import answers_in
+from mcplings.course.catalog import KIT, Course
+from notebooks import execute, generate_exercises
+
+each_lesson = pytest.mark.parametrize("lesson", Course().lessons, ids=lambda lesson: lesson.id)
+
+
+def read(path):
+    return nbformat.read(KIT / path, as_version=4)
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+@each_lesson
+def test_lesson_runs(lesson):
+    notebook = read(lesson.lesson_notebook)
+    stored = [bool(cell.get("outputs")) for cell in notebook.cells]
+    execute(notebook, lesson.lesson_notebook)
+    assert [bool(cell.get("outputs")) for cell in notebook.cells] == stored, "its stored outputs are stale"
+
+
+@each_lesson
+def test_learners_notebook_runs(lesson):
+    """Each starter gets a verdict, and only the test cells object. The first answer is the solution, and passes."""
+    notebook, solved = read(lesson.exercise_notebook), lesson.exercises[0]
+    assert {name: found[-1] for name, found in answers_in(notebook.cells).items()} == {
+        exercise.id: exercise.starter for exercise in lesson.exercises
+    }
+    first = next(cell for cell in notebook.cells if cell.source.startswith(f"%%exercise {solved.id}\n"))
+    first.source = f"%%exercise {solved.id}\n{solved.solution}"
+    execute(notebook, lesson.exercise_notebook, allow=("ChecksFailed",))
+    shown = "\n".join(output.get("data", {}).get("text/plain", "") for output in outputs(notebook))
+    assert f"{solved.id}: passed" in shown
+    for exercise in lesson.exercises[1:]:
+        assert f"{exercise.id}: not yet, 0 of" in shown
+
+
+def test_exercises_are_what_nbgrader_generates(tmp_path):
+    def files(root):
+        return {path.relative_to(root): path.read_text("utf-8") for path in root.glob("*/[!.]*") if path.is_file()}
+
+    generate_exercises("*", tmp_path)
+    assert files(tmp_path) == files(KIT / "exercises"), "run: python scripts/notebooks.py exercises LESSON"
+    assert not [path for path, text in files(tmp_path).items() if "SOLUTION" in text or "HIDDEN" in text]
+
+
+@each_lesson
+def test_links_lead_somewhere(lesson):
+    for path in (lesson.lesson_notebook, lesson.exercise_notebook):
+        prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+        for target in re.findall(r"\]\((?!https?:|#|attachment:)([^)#\s]+)", prose):
+            place = ((KIT / path).parent / unquote(target)).resolve()
+            assert place.exists(), f"{path} links to {target}"
+            assert place.relative_to(KIT).parts[0] in ("lessons", "exercises", "servers"), "not in a workspace"
+    assert f"../{lesson.exercise_notebook}" in read(lesson.lesson_notebook).cells[-1].source
