@@ -1,0 +1,111 @@
+"""The gateway's command line."""
+
+import glob
+import json
+import logging
+import socket
+import sqlite3
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import anyio
+import click
+
+from gateway import state
+from gateway.guardrails.redaction import Redactor
+from gateway.listeners import serve_http, serve_stdio
+from gateway.policy import DEFAULT_POLICY, Policy, PolicyError, load
+from gateway.server import running
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+class CannotStart(click.ClickException):
+    exit_code = 2
+
+
+@click.command()
+@click.option("--policy", "policy_file", type=FILE, default=DEFAULT_POLICY, help="The TOML policy to enforce.")
+@click.option("--http", "port", type=click.IntRange(0, 65535), metavar="PORT", help="Serve HTTP, not stdio.")
+@click.option("--role", help="Serve this role instead of the policy's own.")
+@click.option("--state", "state_file", type=FILE, envvar="GATEWAY_STATE", help="The SQLite file of keys and audit.")
+@click.option("--check", is_flag=True, help="Connect to the backends, compare their tools with the policy, exit.")
+@click.option("--audit", is_flag=True, help="Print the audit log as JSON lines and exit.")
+def main(
+    policy_file: Path, port: int | None, role: str | None, state_file: Path | None, check: bool, audit: bool
+) -> None:
+    """An MCP proxy that decides which tool calls reach its backends."""
+    try:
+        policy = load(policy_file, role)
+    except PolicyError as error:
+        raise CannotStart(str(error)) from None
+    log_without_secrets(policy)
+    if check:
+        sys.exit(0 if anyio.run(compare, policy) else 1)
+
+    state_file = state_file or state.default_file(policy_file, policy)
+    protect_own_files(policy, policy_file, state_file)
+    try:
+        db = state.connect(state_file, policy.fsync)
+    except (OSError, sqlite3.Error) as error:
+        raise CannotStart(f"{state_file}: {error}. Choose another file with --state.") from None
+    with closing(db), suppress(KeyboardInterrupt):
+        if audit:
+            for record in state.read_audit(db):
+                click.echo(json.dumps(record))
+        else:
+            anyio.run(serve, policy, db, None if port is None else listen(port))
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port), backlog=1024)
+    except OSError as error:
+        raise CannotStart(f"Cannot listen on port {port}: {error.strerror}") from None
+    # Accepted sockets inherit this. Without it, each reply waits for the client's delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    click.echo(f"Serving http://127.0.0.1:{listener.getsockname()[1]}/mcp", err=True)
+    return listener
+
+
+async def serve(policy: Policy, db: sqlite3.Connection, listener: socket.socket | None) -> None:
+    async with running(policy, db) as front:
+        await (serve_http(front, listener) if listener else serve_stdio(front))
+
+
+async def compare(policy: Policy) -> bool:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(state.TABLES)
+        async with running(policy, db) as front:
+            catalog = front.gateway.catalog
+            for backend in catalog.backends.values():
+                await backend.connection.settled.wait()
+                for name in sorted(set(backend.tools or ()) - {e.original.name for e in catalog.entries.values()}):
+                    click.echo(f"hidden   {name} ({backend.name})")
+            for name, rule in catalog.rules.items():
+                click.echo(f"{'served ' if name in catalog.entries else 'MISSING'}  {name} ({rule.backend})")
+    return len(catalog.entries) == len(catalog.rules)
+
+
+def protect_own_files(policy: Policy, policy_file: Path, state_file: Path) -> None:
+    """A model that could edit the policy or the audit log would be in charge of both."""
+    for folder in policy.folders.values():
+        for file, suffix in (
+            (policy_file.resolve(), ""),
+            (state_file.resolve(), "*"),
+        ):  # * covers -wal and -shm
+            if file.is_relative_to(folder.root):
+                folder.protected.append(glob.escape(file.relative_to(folder.root).as_posix()) + suffix)
+
+
+def log_without_secrets(policy: Policy) -> None:
+    redactor = Redactor(policy.secrets(), policy.redact.patterns)
+
+    class Formatter(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return redactor.text(super().format(record))
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(Formatter("%(name)s: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])

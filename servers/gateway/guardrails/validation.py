@@ -1,0 +1,57 @@
+"""Guardrail 2: arguments must fit the backend's own schema, with no coercion and no extra keys."""
+
+import json
+from itertools import islice
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.protocols import Validator
+from jsonschema.validators import validator_for
+from referencing import Registry
+
+from gateway.call import Refusal
+
+COMBINERS = {"$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"}
+
+
+def check_size(arguments: dict[str, Any], limit: int) -> None:
+    try:
+        size = len(json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode())
+    except ValueError:
+        raise Refusal("validation", "The arguments hold NaN, an infinity or broken Unicode.") from None
+    if size > limit:
+        raise Refusal("validation", f"The arguments are {size:,} bytes; the limit is {limit:,}.")
+
+
+def check(arguments: dict[str, Any], validator: Validator) -> None:
+    if problems := [explain(error) for error in islice(validator.iter_errors(arguments), 5)]:
+        raise Refusal("validation", f"Invalid arguments. {'; '.join(problems)}.")
+
+
+def compile_schema(schema: dict[str, Any]) -> Validator:
+    kind = validator_for(schema, default=Draft202012Validator)
+    kind.check_schema(schema)
+    # With an empty registry, a $ref in a backend's schema cannot make the gateway fetch a URL.
+    return kind(closed({"properties": {}} | schema), registry=Registry())
+
+
+def closed(schema: Any) -> Any:
+    """JSON Schema lets unknown keys in unless told otherwise. Turn that default round."""
+    if not isinstance(schema, dict):
+        return schema
+    schema = dict(schema)
+    if "items" in schema:
+        schema["items"] = closed(schema["items"])
+    if "properties" in schema:
+        schema["properties"] = {name: closed(part) for name, part in schema["properties"].items()}
+        if not schema.keys() & {"additionalProperties", "unevaluatedProperties"}:
+            # additionalProperties would refuse the keys that a combined schema declares.
+            schema["unevaluatedProperties" if schema.keys() & COMBINERS else "additionalProperties"] = False
+    return schema
+
+
+def explain(error: ValidationError) -> str:
+    field = ".".join(map(str, error.absolute_path))
+    # The library quotes the whole value. Cutting it short could leave half a secret, so leave it out.
+    message = error.message if len(error.message) <= 300 else f"the value breaks the rule {error.validator!r}"
+    return f"{field}: {message}" if field else message

@@ -1,0 +1,78 @@
+"""Serve the gateway over stdio or Streamable HTTP."""
+
+import asyncio
+import hmac
+import os
+import socket
+import stat
+import sys
+from collections.abc import AsyncIterator
+from typing import Any
+
+import uvicorn
+from mcp.server.stdio import stdio_server
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gateway.server import Front
+
+
+async def serve_stdio(front: Front) -> None:
+    # The SDK reads and writes through threads, which is a large part of the time of a call.
+    pipes: Any = await Pipes.open() if Pipes.usable() else None
+    async with stdio_server(pipes, pipes) as (read, write):
+        await front.run(read, write, front.create_initialization_options())
+
+
+class Pipes:
+    """Stdin and stdout on the event loop, in the shape that stdio_server expects of a file."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.WriteTransport) -> None:
+        self.reader, self.writer = reader, writer
+
+    @staticmethod
+    def usable() -> bool:
+        kinds = {stat.S_IFMT(os.fstat(descriptor).st_mode) for descriptor in (0, 1)}
+        # Opening a pipe makes it non-blocking, which the backends do not expect of the stderr they share.
+        separate = not os.path.sameopenfile(1, 2) and not os.path.sameopenfile(0, 1)
+        return sys.platform != "win32" and kinds <= {stat.S_IFIFO, stat.S_IFSOCK} and separate
+
+    @classmethod
+    async def open(cls) -> "Pipes":
+        loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=sys.maxsize)
+        await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), sys.stdin)
+        writer, _ = await loop.connect_write_pipe(asyncio.Protocol, sys.stdout)
+        return cls(reader, writer)
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        async for line in self.reader:
+            yield line.decode(errors="replace")
+
+    async def write(self, text: str) -> None:
+        self.writer.write(text.encode())
+
+    async def flush(self) -> None:
+        while self.writer.get_write_buffer_size() and not self.writer.is_closing():
+            await asyncio.sleep(0.001)
+
+
+async def serve_http(front: Front, listener: socket.socket) -> None:
+    policy = front.gateway.policy
+    # JSON may spell one byte as six, and a call near the limit should get the guardrail's own refusal.
+    app: ASGIApp = front.streamable_http_app(max_request_body_size=6 * policy.limits.argument_bytes + 65536)
+    if policy.http_token:
+        app = require_token(app, policy.http_token)
+    await uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).serve([listener])
+
+
+def require_token(app: ASGIApp, token: str) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            given = Headers(scope=scope).get("authorization", "")
+            if not hmac.compare_digest(given.encode(), f"Bearer {token}".encode()):
+                refusal = PlainTextResponse("Send the gateway's token.", 401, {"WWW-Authenticate": "Bearer"})
+                return await refusal(scope, receive, send)
+        await app(scope, receive, send)
+
+    return guarded

@@ -1,0 +1,238 @@
+"""Take one call through the guardrails, in order. Whatever goes wrong, the answer is a refusal."""
+
+import json
+import logging
+import sqlite3
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import anyio.to_thread
+import mcp_types as T
+from mcp.shared.dispatcher import ProgressFnT
+
+from gateway import state
+from gateway.backends import NotSent
+from gateway.call import Call, Refusal
+from gateway.catalog import Catalog, Entry
+from gateway.guardrails import (
+    commands,
+    domains,
+    evidence,
+    idempotency,
+    normalize,
+    paths,
+    timeouts,
+    validation,
+    visibility,
+)
+from gateway.guardrails.confirmation import Confirmations, Host
+from gateway.guardrails.normalize import Result
+from gateway.guardrails.redaction import Redactor
+from gateway.policy import Policy
+
+log = logging.getLogger("gateway")
+AUDIT_STRING_CHARS = 1000
+
+
+class Gateway:
+    def __init__(self, policy: Policy, catalog: Catalog, db: sqlite3.Connection) -> None:
+        self.policy, self.limits, self.catalog, self.db = policy, policy.limits, catalog, db
+        self.keys = idempotency.Keys(db, policy.limits.key_days)
+        self.confirmations = Confirmations(policy.limits.approval_seconds)
+        self.redactor = Redactor(policy.secrets(), policy.redact.patterns)
+
+    async def handle(self, call: Call, host: Host, progress: ProgressFnT) -> Result | T.InputRequiredResult:
+        event = "cancelled"
+        try:
+            result = await self.decide(call, host, progress)
+            if isinstance(result, T.InputRequiredResult):
+                event = "asked"
+                return result
+            event = ("failed" if result.get("isError") else "succeeded") if call.started else "replayed"
+        except Refusal as refusal:
+            result = self.refuse(call, refusal)
+            event = "unknown" if call.started else "refused"
+        except Exception:
+            log.exception("Call %s failed inside the gateway", call.id)
+            effect = "Check whether it took effect." if call.started else "Nothing was run."
+            result = self.refuse(call, Refusal("gateway", f"The gateway failed on this call. {effect}"))
+            event = "unknown" if call.started else "refused"
+        finally:
+            try:
+                self.audit(call, event)
+            except sqlite3.Error:  # What has run has run: withholding its result would not undo it.
+                log.exception("Call %s has no closing audit record", call.id)
+        trace = {"gateway/call_id": call.id, "gateway/decisions": call.decisions}
+        return result | {"_meta": result.get("_meta", {}) | trace}
+
+    async def decide(self, call: Call, host: Host, progress: ProgressFnT) -> Result | T.InputRequiredResult:
+        # Size comes first, so that nothing else, the audit log included, has to read a huge call.
+        arguments, call.arguments = call.arguments, {}
+        validation.check_size(arguments, self.limits.argument_bytes)
+        call.arguments = arguments
+
+        rule = visibility.find(call.tool, self.catalog.rules)
+        entry = await self.catalog.entry(call.tool)
+        call.note("visibility")
+
+        self.validate(call, entry)
+        reason = self.restrict(call, entry) or ("the policy asks before every use" if rule.confirm else None)
+
+        # A retry needs no second approval, since nothing will run.
+        if call.key and (first := await self.replay(call, call.key)):
+            return first
+        if reason:
+            if question := await self.confirmations.ask(call, reason, host):
+                call.note("confirmation", "asked", self.redactor.text(reason))
+                return question
+            # A person takes a while, and a folder may have become a link meanwhile.
+            approved = Call(call.tool, dict(call.arguments))
+            self.restrict(approved, entry)
+            if approved.arguments != call.arguments:
+                raise Refusal("paths", "A path changed while the call was waiting for approval.")
+            call.note("confirmation", detail="approved by a person")
+        if call.key:
+            return await self.run_once(call, call.key, entry, progress)
+        return await self.run(call, entry, progress)
+
+    def validate(self, call: Call, entry: Entry) -> None:
+        if call.key is not None and entry.rule.idempotency != "off":  # The host sent the key in _meta.
+            call.arguments = call.arguments | {idempotency.ARGUMENT: call.key}
+        call.key = None
+        validation.check(call.arguments, entry.validator)
+        if entry.rule.idempotency != "off" and (key := call.arguments.get(idempotency.ARGUMENT)) is not None:
+            call.key = f"{self.policy.role or ''}/{key}"
+            if idempotency.ARGUMENT not in entry.original.input_schema.get("properties", {}):
+                del call.arguments[idempotency.ARGUMENT]
+        call.note("validation")
+
+    def restrict(self, call: Call, entry: Entry) -> str | None:
+        """Apply the path, domain and command limits. Return why a person must be asked, if one must."""
+        rule, reasons = entry.rule, []
+        for argument, folder in rule.paths.items():
+            # The backend gets the path that was checked, so it cannot read the spelling another way.
+            real = [str(paths.resolve(p, self.policy.folders[folder])) for p in strings(call, entry, argument)]
+            if real:
+                call.arguments[argument] = real if isinstance(call.arguments[argument], list) else real[0]
+            call.note("paths", detail=argument)
+        for argument, sites in rule.urls.items():
+            for url in strings(call, entry, argument):
+                domains.check(url, self.policy.sites[sites])
+            call.note("domains", detail=argument)
+        for argument, folder in rule.commands.items():
+            if isinstance(call.arguments.get(argument), list):
+                raise Refusal("commands", f"{argument} must be one line of bash, not a list.")
+            for command in strings(call, entry, argument):
+                decision, reason = commands.classify(command, self.policy.commands, self.policy.folders[folder])
+                if decision == "deny":
+                    raise Refusal("commands", f"Denied: {reason}.")
+                if decision == "ask":
+                    reasons.append(reason)
+                call.note("commands", detail=self.redactor.text(f"{decision}: {reason}"))
+        return "; ".join(reasons) or None
+
+    async def replay(self, call: Call, key: str) -> Result | None:
+        if (stored := await self.keys.replay(key, call.fingerprint())) is None:
+            return None
+        result: Result = json.loads(stored)
+        call.note("idempotency", "replayed", f"the result of call {result['_meta']['gateway/call_id']}")
+        return result
+
+    async def run_once(self, call: Call, key: str, entry: Entry, progress: ProgressFnT) -> Result:
+        seconds = self.limits.connect_seconds + (entry.rule.call_seconds or self.limits.call_seconds)
+        while not self.keys.reserve(key, call.fingerprint(), seconds):
+            if first := await self.replay(call, key):
+                return first
+        call.note("idempotency", detail="first use of this key")
+        try:
+            result = await self.run(call, entry, progress)
+        except BaseException:
+            (self.keys.abandon if call.started else self.keys.release)(key)
+            raise
+        self.keys.complete(key, json.dumps(result))
+        return result
+
+    async def run(self, call: Call, entry: Entry, progress: ProgressFnT) -> Result:
+        rule, backend = entry.rule, entry.backend
+        files = [Path(path) for argument in rule.evidence.files for path in strings(call, entry, argument)]
+        before = await measure(files)
+        connection = await backend.connected()
+        self.audit(call, "started")  # If this cannot be written, the call is not sent.
+        call.started, start = True, time.perf_counter()
+        try:
+            with timeouts.deadline(
+                rule.call_seconds or self.limits.call_seconds, lambda: backend.stop_work(connection)
+            ):
+                answer = await backend.call(connection, entry.original.name, call.arguments, progress)
+        except NotSent:
+            call.started = False
+            raise
+        call.note("timeout", detail=f"{(time.perf_counter() - start) * 1000:.0f} ms")
+
+        if files:
+            pairs = zip(files, before, await measure(files), strict=True)
+            call.evidence["files"] = [{"path": str(path), "before": old, "after": new} for path, old, new in pairs]
+        try:
+            result = self.examine(call, entry, answer)
+        except Refusal as refusal:  # The call did run, so this is its result, and a retry gets it too.
+            result = self.refuse(call, refusal)
+        ours = {"gateway/call_id": call.id} | ({"gateway/evidence": call.evidence} if call.evidence else {})
+        return result | {"_meta": result.get("_meta", {}) | ours}
+
+    def examine(self, call: Call, entry: Entry, answer: T.CallToolResult) -> Result:
+        wire = answer.model_dump_json(by_alias=True, exclude_none=True).encode()
+        normalize.check_size(len(wire), self.limits.result_bytes)
+        result: Result = json.loads(wire)
+        # A backend must not speak for the gateway, or for the gateway's connection to the host.
+        reserved = ("gateway/", "io.modelcontextprotocol/")
+        result["_meta"] = {k: v for k, v in result.get("_meta", {}).items() if not k.startswith(reserved)}
+
+        if fields := evidence.reported(result, entry.rule.evidence.fields):
+            call.evidence["fields"] = normalize.cut_strings(self.redactor.json(fields), AUDIT_STRING_CHARS)
+        if call.evidence:
+            call.note("evidence", detail=", ".join([*entry.rule.evidence.files, *fields]))
+
+        clean = normalize.redact(result, self.redactor)
+        short = normalize.truncate(clean, self.limits.text_chars)
+        changes = [what for what, done in (("redacted", clean != result), ("truncated", short != clean)) if done]
+        call.note("normalize", "changed" if changes else "passed", ", ".join(changes))
+        return short
+
+    def refuse(self, call: Call, refusal: Refusal) -> Result:
+        message = normalize.cut(self.redactor.text(str(refusal)), self.limits.text_chars)
+        call.note(refusal.guardrail, "refused", message)
+        return {"content": [{"type": "text", "text": message}], "isError": True}
+
+    def audit(self, call: Call, event: str) -> None:
+        record: dict[str, Any] = {"decisions": call.decisions, "evidence": call.evidence}
+        if not call.audited:
+            request = {
+                "role": self.policy.role,
+                "tool": call.tool,
+                "key": call.key,
+                "arguments": call.arguments,
+            }
+            call.audited = normalize.cut_strings(self.redactor.json(request), AUDIT_STRING_CHARS)
+        state.append_audit(self.db, call.id, event, call.audited | record)
+
+
+def strings(call: Call, entry: Entry, argument: str) -> list[str]:
+    """The text in a limited argument. If it is left out, the backend would use its default: check that."""
+    declared = entry.original.input_schema["properties"][argument]
+    if argument not in call.arguments and isinstance(declared, dict) and declared.get("default") is not None:
+        call.arguments[argument] = declared["default"]
+    value = call.arguments.get(argument)
+    values = [] if value is None else value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in values):
+        raise Refusal("validation", f"{argument}: must be text, or a list of texts.")
+    return values
+
+
+async def measure(files: list[Path]) -> list[dict[str, Any] | None]:
+    # Hashing a large file must not hold up other calls. For a small one, a thread costs more than the hash.
+    with suppress(OSError):
+        if sum(file.stat().st_size for file in files if file.exists()) < 100_000:
+            return [evidence.measure(file) for file in files]
+    return [await anyio.to_thread.run_sync(evidence.measure, file) for file in files]

@@ -1,0 +1,53 @@
+"""The SQLite file that holds idempotency keys and the audit log."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_state_path
+
+from gateway.policy import Policy
+
+TABLES = """
+CREATE TABLE IF NOT EXISTS keys (
+    key TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, pid INTEGER, deadline REAL NOT NULL, result TEXT
+);
+CREATE TABLE IF NOT EXISTS audit (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, call_id TEXT NOT NULL, event TEXT NOT NULL,
+    record TEXT NOT NULL
+);
+"""
+
+
+def default_file(policy_file: Path, policy: Policy) -> Path:
+    """One file for each policy and set of folders, so that two projects never share keys."""
+    identity = repr([str(policy_file.resolve()), sorted(str(folder.root) for folder in policy.folders.values())])
+    name = f"{policy_file.stem}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}.sqlite3"
+    return user_state_path("mcplings-gateway", appauthor=False) / name
+
+
+def connect(file: Path, fsync: bool = False) -> sqlite3.Connection:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if not file.exists():
+        file.touch(mode=0o600)
+    db = sqlite3.connect(file, isolation_level=None)  # Each statement is committed before it returns.
+    db.row_factory = sqlite3.Row
+    db.execute("PRAGMA journal_mode = WAL")
+    # NORMAL survives the death of the process. FULL also survives a power cut, but waits for the disk.
+    db.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
+    db.executescript(TABLES)
+    return db
+
+
+def append_audit(db: sqlite3.Connection, call_id: str, event: str, record: dict[str, Any]) -> None:
+    row = [datetime.now(UTC).isoformat(timespec="milliseconds"), call_id, event, json.dumps(record)]
+    db.execute("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?)", row)
+
+
+def read_audit(db: sqlite3.Connection) -> Iterator[dict[str, Any]]:
+    for time, call_id, event, record in db.execute("SELECT time, call_id, event, record FROM audit ORDER BY id"):
+        yield {"time": time, "call_id": call_id, "event": event, **json.loads(record)}

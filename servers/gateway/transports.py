@@ -1,0 +1,49 @@
+"""Open the stdio or Streamable HTTP transport that a backend's rule describes."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+import httpx2
+from mcp.client.stdio import StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from gateway import egress
+from gateway.policy import BackendRule, Policy
+
+
+@asynccontextmanager
+async def open_transport(rule: BackendRule, policy: Policy, on_exit: Callable[[], None]) -> AsyncIterator[Any]:
+    async with AsyncExitStack() as stack:
+        if rule.url:
+            # Reading has no limit here because each call has its own deadline.
+            timeout = httpx2.Timeout(policy.limits.connect_seconds, read=None)
+            http = await stack.enter_async_context(httpx2.AsyncClient(headers=rule.headers, timeout=timeout))
+            yield await stack.enter_async_context(
+                streamable_http_client(
+                    rule.url,
+                    http_client=http,
+                    max_sse_event_size=2 * policy.limits.result_bytes,
+                    keep_open_on_network_error=True,
+                )
+            )
+            return
+        env = {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_SHOW_SERVER_BANNER": "false"} | rule.environment()
+        if rule.egress:
+            env |= await stack.enter_async_context(egress.proxy(policy.sites[rule.egress]))
+        program = StdioServerParameters(command=rule.command[0], args=rule.command[1:], env=env, cwd=rule.cwd)
+        output, write = await stack.enter_async_context(stdio_client(program))
+        sink, read = anyio.create_memory_object_stream[Any](16)
+
+        async def watch() -> None:
+            # Seeing the process end now means that the next call goes to a new one, instead of being lost.
+            with sink, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+                async for message in output:
+                    await sink.send(message)
+            on_exit()
+
+        tasks = await stack.enter_async_context(anyio.create_task_group())
+        stack.callback(tasks.cancel_scope.cancel)
+        tasks.start_soon(watch)
+        yield read, write

@@ -1,0 +1,176 @@
+"""What comes back: secrets out, size cut, evidence in, and the rest untouched."""
+
+import hashlib
+import json
+import re
+import string
+from urllib.parse import quote_plus
+
+import mcp_types as T
+import pytest
+from gateway.guardrails import normalize
+from gateway.guardrails.redaction import Redactor
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp import MCPError
+
+from .support import Recorder, answering, audit, gateway, refused_by, reply, seeded, text, until, verdicts
+
+KEY = "sk-" + "a1B2" * 6
+SPELLINGS = [
+    *("sk-{}", "ghp_{}", "xoxb-{}", "Authorization: Bearer {}", "authorization: basic {}", "DB_PASSWORD={}"),
+    *(
+        "postgres://me:{}@db.test/x",
+        '"apiKey": "{}"',
+        "password: '{}'",
+        "?api_key=1{}&x=1",
+        "eyJabcdefgh.{}.sig",
+    ),
+    "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+]
+
+
+@seeded
+@given(
+    st.sampled_from(SPELLINGS),
+    st.text(string.ascii_uppercase, min_size=24, max_size=40),
+    st.text('aé東İ \n"\\', max_size=40),
+    st.integers(0, 120),
+    st.booleans(),
+)
+def test_no_piece_of_a_secret_survives_redaction_and_the_cut(spelling, body, noise, offset, as_json):
+    page = f"{'.' * offset}{noise}\n{spelling.format('QQ' + body)}\n{noise}{'.' * 300}"
+    block = {"type": "text", "text": json.dumps({"page": page}) if as_json else page}
+    clean = normalize.redact({"content": [block], "structuredContent": {"pages": [page]}}, Redactor())
+    assert body not in json.dumps(clean) and "[REDACTED]" in clean["content"][0]["text"]
+    assert "QQ" not in json.dumps(normalize.truncate(clean, 200))
+
+
+@seeded
+@given(st.text(string.ascii_lowercase + '+/= "é', min_size=8, max_size=30))
+def test_a_known_secret_is_found_however_it_is_escaped(secret):
+    for spelling in (
+        secret,
+        quote_plus(secret),
+        json.dumps(secret)[1:-1],
+        f"{secret[:4]}\x1b[1m{secret[4:]}",
+    ):
+        assert Redactor([secret]).text(f"<{spelling}>") == "<[REDACTED]>"
+
+
+def test_ordinary_text_is_left_alone():
+    value = {
+        "code": "token = read_token()\nclient(api_key=api_key, max_tokens=100000)",
+        "prose": "The secret of the task-management-dashboard-design: see https://a.test:8443/x@y, bearer of news",
+        "sha256": hashlib.sha256().hexdigest(),
+        "next_page_token": "abcdef",
+        "json": '{"a":  "b\\n"}',
+        "token": 5,
+    }
+    assert Redactor(["on"]).json(value) == value
+
+
+def test_overlapping_secrets_and_own_patterns():
+    redactor = Redactor(["abcdefgh", "efghijkl"], [re.compile(r"ID-(?P<secret>\d+)"), re.compile("z*")])
+    assert redactor.text("abcdefghijkl ID-42") == "[REDACTED] ID-[REDACTED]"
+
+
+@seeded
+@given(st.lists(st.integers(0, 3000), min_size=1, max_size=5))
+def test_blocks_share_the_limit_and_keep_both_ends(lengths):
+    blocks = [{"type": "text", "text": f"<{'x' * length}>"} for length in lengths]
+    short = normalize.truncate({"content": blocks}, 2000)["content"]
+    assert sum(len(block["text"]) for block in short) <= 2000
+    assert (short == blocks) == (sum(lengths) + 2 * len(lengths) <= 2000)
+    for old, new in zip(blocks, short, strict=True):
+        assert new == old or re.fullmatch(r"<x+\n\[\.\.\. [\d,]+ characters truncated \.\.\.]\nx+>", new["text"])
+
+
+@pytest.mark.anyio
+async def test_secrets_leave_by_no_route(workspace, era):
+    async def leak(ctx, arguments):
+        if arguments.get("count") == 1:
+            raise MCPError(-32603, f"rejected {KEY} and plain-words")
+        await ctx.session.report_progress(1, 2, f"using {KEY}")
+        await until(lambda: heard)
+        file = T.EmbeddedResource(resource=T.TextResourceContents(uri=f"x://a?k={KEY}", text=KEY))
+        return T.CallToolResult(
+            content=[file], structured_content={KEY: 1, "password": "plain-words"}, _meta={"a": KEY}
+        )
+
+    async def listen(progress, total, message):
+        heard.append(message)
+
+    heard, backends = [], {"b": {"command": ["x"], "env": {"SERVICE_KEY": "plain-words"}}}
+    async with gateway(workspace, Recorder(leak), era=era, backends=backends) as client:
+        results = [
+            await client.call_tool("act", {"text": KEY, "idempotency_key": "k"}, progress_callback=listen),
+            await client.call_tool("act", {"count": 1}),
+            await client.call_tool("act", {"count": KEY}),
+            await client.call_tool(KEY),
+        ]
+    assert [result.is_error for result in results] == [False, True, True, True]
+    assert heard == ["using [REDACTED]"]
+    stored = b"".join(file.read_bytes() for file in workspace.parent.glob("state.sqlite3*")).decode("latin-1")
+    for place in [stored, *(result.model_dump_json() for result in results)]:
+        assert "[REDACTED]" in place and KEY not in place and "plain-words" not in place
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("is_error", [False, True])
+async def test_rich_content_and_errors_pass_through(workspace, era, is_error):
+    content = [
+        T.TextContent(text="東京", annotations=T.Annotations(audience=["user"])),
+        T.ImageContent(data="AKIA" + "A" * 40_000, mime_type="image/png"),
+        T.AudioContent(data="AAAA", mime_type="audio/wav"),
+        T.ResourceLink(name="a", uri="x://a"),
+        T.EmbeddedResource(resource=T.BlobResourceContents(uri="x://b", blob="AAAA")),
+    ]
+    meta = {"mine": 1, "gateway/evidence": "forged"}
+    sent = T.CallToolResult(content=content, structured_content={"a": [None], "b": None}, is_error=is_error, _meta=meta)
+    async with gateway(workspace, answering(sent), era=era) as client:
+        got = await client.call_tool("act")
+    assert (got.content, got.structured_content, got.is_error) == (content, sent.structured_content, is_error)
+    assert got.meta["mine"] == 1 and "gateway/evidence" not in got.meta
+    assert verdicts(got) == [(name, "passed") for name in ("visibility", "validation", "timeout", "normalize")]
+
+
+@pytest.mark.anyio
+async def test_output_that_only_the_new_protocol_can_carry(workspace, era):
+    backend = answering(reply("[1]", structured_content=[1]), output_schema={"type": "array"})
+    async with gateway(workspace, backend, era=era) as client:
+        got = await client.call_tool("act")
+    assert (text(got), got.structured_content) == ("[1]", [1] if era == "auto" else None)
+
+
+@pytest.mark.anyio
+async def test_a_result_past_the_limit_is_refused_and_not_run_again(workspace):
+    async with gateway(workspace, backend := answering(reply("x" * 2000)), limits={"result_bytes": 1000}) as client:
+        first, second = [await client.call_tool("act", {"idempotency_key": "k"}) for _ in range(2)]
+    assert refused_by(first) == "normalize" and "1,000" in text(first)
+    assert text(second) == text(first) and len(backend.seen) == 1
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("data", ["é".encode(), b"x" * 200_000], ids=["small", "large"])
+async def test_evidence_comes_from_the_disk_not_from_the_claim(workspace, data):
+    async def write(ctx, arguments):
+        (workspace / "a").write_bytes(data)
+        return reply("wrote nothing", structured_content={"status": 201})
+
+    rule = {"paths": {"path": "work"}, "evidence": {"files": ["path"], "fields": ["status"]}}
+    async with gateway(workspace, Recorder(write), act=rule) as client:
+        result = await client.call_tool("act", {"path": "a"})
+    after = {"sha256": hashlib.sha256(data).hexdigest(), "bytes": len(data)}
+    expected = {
+        "files": [{"path": str(workspace / "a"), "before": None, "after": after}],
+        "fields": {"status": 201},
+    }
+    assert result.meta["gateway/evidence"] == audit(workspace)[-1]["evidence"] == expected
+    assert audit(workspace)[-1]["call_id"] == result.meta["gateway/call_id"]
+
+
+@pytest.mark.anyio
+async def test_success_without_its_evidence_is_an_error(workspace):
+    async with gateway(workspace, answering(reply("Success")), act={"evidence": {"fields": ["status"]}}) as client:
+        assert refused_by(await client.call_tool("act")) == "evidence"
