@@ -47,6 +47,8 @@ class Answer:
         self._source = source
         self._launcher = launcher
         self._env = {**env, "UPSTREAM_TIMEOUT": GENEROUS_TIMEOUT, "WORKSPACE_ROOT": str(self.workspace)}
+        # Nothing here speaks TLS, and httpx would load every root certificate for each request: 50 ms a time.
+        self._env["SSL_CERT_DIR"] = str(folder)
         self._numbers = itertools.count(1)
         self._processes: list[Process] = []
         self._shared: Server | None = None

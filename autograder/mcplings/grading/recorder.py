@@ -83,7 +83,7 @@ def run_checks(checks: list[Path], source: str, seed: int, visible_only: bool, l
     recorder = Recorder(source, launcher)
     before = set(sys.modules)
     try:
-        status = pytest.main(arguments, plugins=[plugin, recorder])
+        status = pytest.main(arguments, plugins=[fixtures, plugin, recorder])
     finally:
         _forget_modules_under(root, set(sys.modules) - before)
     if recorder.fault:
