@@ -4,7 +4,7 @@ import json
 import socket
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.message import Message
@@ -49,6 +49,8 @@ class Reply:
     status: int
     body: bytes
     headers: Mapping[str, str] = field(default_factory=dict)
+    chunks: Iterable[bytes] | None = None
+    """More of the body, sent piece by piece. Such a reply has no Content-Length unless `headers` gives one."""
 
     @classmethod
     def json(cls, value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> "Reply":
@@ -213,11 +215,13 @@ class _Handler(BaseHTTPRequestHandler):
         target = self.requestline.split()[1]
         reply = self.server.handle(Request(self.command, target, self.headers, self.rfile.read(int(length))))
         self.send_response(reply.status)
-        for name, value in {"Content-Length": str(len(reply.body)), **reply.headers}.items():
+        sized = {"Content-Length": str(len(reply.body))} if reply.chunks is None else {}
+        for name, value in {**sized, **reply.headers}.items():
             self.send_header(name, value)
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(reply.body)
+            self.wfile.writelines(reply.chunks or ())
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
 
