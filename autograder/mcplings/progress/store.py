@@ -34,6 +34,16 @@ class Attempt:
     report: Report
 
 
+@dataclass(frozen=True)
+class QuizAnswer:
+    at: datetime
+    question: str
+    """The lesson's id and the question's, as in `02_weather_search/hash_in_url`."""
+    choice: str
+    """The text of the option."""
+    correct: bool
+
+
 class Progress:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -43,6 +53,15 @@ class Progress:
 
     def record_hint(self, exercise_id: str, number: int) -> None:
         self._add("hints", exercise_id, number)
+
+    def record_quiz_answer(self, question: str, choice: str, correct: bool) -> None:
+        self._add("quiz_answers", question, choice, correct)
+
+    def quiz_answers(self) -> list[QuizAnswer]:
+        """Oldest first."""
+        with self._open() as db:
+            rows = db.execute("SELECT at, question, choice, correct FROM quiz_answers ORDER BY at, rowid").fetchall()
+        return [QuizAnswer(datetime.fromisoformat(at), key, choice, bool(right)) for at, key, choice, right in rows]
 
     def attempts(self, exercise_id: str | None = None) -> list[Attempt]:
         """Oldest first."""
