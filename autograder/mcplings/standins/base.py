@@ -1,6 +1,7 @@
 """What every stand-in can do: serve on loopback, log requests, and fail or stall on demand."""
 
 import json
+import select
 import socket
 import threading
 from collections import deque
@@ -24,6 +25,8 @@ class Request:
     """The path and query as they came over the wire, still escaped."""
     headers: Message
     body: bytes
+    hung_up: Callable[[], bool] = field(default=lambda: False, compare=False, repr=False)
+    """Tells a responder that is still at work whether the caller has closed the connection."""
 
     @property
     def path(self) -> str:
@@ -213,7 +216,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         # self.path has doubled slashes folded away; a check wants what was really sent.
         target = self.requestline.split()[1]
-        reply = self.server.handle(Request(self.command, target, self.headers, self.rfile.read(int(length))))
+        body = self.rfile.read(int(length))
+        reply = self.server.handle(Request(self.command, target, self.headers, body, self._hung_up))
         self.send_response(reply.status)
         sized = {"Content-Length": str(len(reply.body))} if reply.chunks is None else {}
         for name, value in {**sized, **reply.headers}.items():
@@ -222,6 +226,13 @@ class _Handler(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(reply.body)
             self.wfile.writelines(reply.chunks or ())
+
+    def _hung_up(self) -> bool:
+        try:
+            readable = select.select([self.connection], [], [], 0)[0]
+            return bool(readable) and not self.connection.recv(1, socket.MSG_PEEK)
+        except (OSError, ValueError):
+            return True
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
 
