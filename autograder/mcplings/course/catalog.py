@@ -18,6 +18,10 @@ PACKAGE = Path(__file__).resolve().parent.parent
 KIT = PACKAGE / "kit" if (PACKAGE / "kit").is_dir() else PACKAGE.parent.parent
 """The course that ships with mcplings: inside the package in a wheel, and the checkout otherwise."""
 
+CONFIG_FILE = "nbgrader_config.py"
+SEED_FILE = "private-seed.txt"
+"""`teach init` writes it, so it also marks a class's folder."""
+
 MAX_MANIFEST_BYTES = 1_000_000
 TEST_CELL_SUFFIX = "-checks"
 """An answer cell's grade id is the exercise's id, and its test cell's has this added."""
@@ -47,7 +51,13 @@ class Exercise:
 
     @property
     def checks(self) -> list[Path]:
-        return [self.lesson.root / "autograder" / "checks" / self.lesson.id / f"test_{self.id}.py"]
+        """The exercise's own file, and then a teacher's private one if there is one."""
+        own = self.lesson.root / "autograder" / "checks" / self.lesson.id / f"test_{self.id}.py"
+        return [own, self.private_checks] if self.private_checks.is_file() else [own]
+
+    @property
+    def private_checks(self) -> Path:
+        return self.lesson.root / "autograder" / "checks" / self.lesson.id / "private" / f"test_{self.id}.py"
 
     @property
     def _cell(self) -> str:
