@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-pytest_plugins = ["mcplings.checking.fixtures"]
+pytest_plugins = ["mcplings.checking.fixtures", "mcplings.checking.agent"]
 
 BLOCKED = "waits for"
 NOT_PASSED = pytest.StashKey[list[pytest.Item]]()

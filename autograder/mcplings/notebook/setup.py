@@ -31,6 +31,7 @@ def start_services(live: bool = False) -> Services:
     """Point this kernel at local stand-ins for the web services.
 
     With `live=True`, each service that needs no key, or whose key is in the workspace's .env, is the real one.
+    For the model, OPENAI_BASE_URL is enough.
     """
     services, original = _running()
     services.reset()
@@ -41,9 +42,8 @@ def start_services(live: bool = False) -> Services:
         names = {*service.env, *filter(None, [service.key_variable])}
         for name in names:
             os.environ.pop(name, None)
-        if live and service.real_host and (not service.key_variable or own.get(service.key_variable)):
-            os.environ.update({name: own[name] for name in names & own.keys()})
-            os.environ.setdefault(service.url_variable, service.real_url())
+        if live and (variables := service.live_env(own)):
+            os.environ.update(variables)
             real.append(service.title)
         else:
             os.environ.update(service.env)
@@ -80,7 +80,7 @@ def stdio(program: str | Path, *args: str, env: dict[str, str] | None = None) ->
     from fastmcp.client.transports import StdioTransport
 
     kinds = available().values()
-    names = {name for kind in kinds for name in (kind.url_variable, kind.key_variable) if name}
+    names = {name for kind in kinds for name in (kind.url_variable, kind.key_variable, *kind.other_variables) if name}
     passed = {name: os.environ[name] for name in names & os.environ.keys()}
     path = Path(program).resolve()
     log = _scratch() / f"{path.stem}.log"

@@ -82,6 +82,8 @@ class StandIn:
     """The service that it imitates, if there is one."""
     key_variable: ClassVar[str | None] = None
     """Set if the real service needs a key."""
+    other_variables: ClassVar[tuple[str, ...]] = ()
+    """Any further settings that a program needs in order to use it."""
 
     def __init__(self) -> None:
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
@@ -110,6 +112,13 @@ class StandIn:
     def env(self) -> dict[str, str]:
         """The variables that point a program here."""
         return {self.url_variable: self.url} | ({self.key_variable: self.key} if self.key_variable else {})
+
+    def live_env(self, settings: Mapping[str, str]) -> dict[str, str] | None:
+        """The variables that point a program at the real service, if a person's settings are enough to use it."""
+        if not self.real_host or (self.key_variable and not settings.get(self.key_variable)):
+            return None
+        own = {name: settings[name] for name in (*self.env, self.key_variable) if name and name in settings}
+        return {self.url_variable: self.real_url()} | own
 
     def reset(self) -> None:
         """Forget the log and any misbehaviour, and let held requests go. Subclasses forget planted data."""

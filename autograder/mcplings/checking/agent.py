@@ -1,0 +1,251 @@
+"""Grades an agent from outside: by what the model was shown, what reached the servers, and what was printed.
+
+    def test_weather(agent, rng):
+        errand = agent.weather_errand(rng)          # a question, and a value that only the upstream knows
+        with agent.model.behaving(errand):          # a model that can answer only once it has read that value
+            run = agent.ask(errand.question)        # python FILE QUESTION, with MCP_URL and OPENAI_* set
+        run.expect_journey(errand)                  # question -> model -> tool -> model -> stdout
+
+`agent.backend` is the weather/search server at MCP_URL. For more servers, make a Backend for each, and pass
+`backends=` and their addresses in `env=`. mcplings.standins.model says how to script a bad model.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from email.message import Message as Headers
+from random import Random
+from typing import Any
+from urllib.parse import quote
+
+import pytest
+
+from mcplings.checking.answer import Answer, Finished
+from mcplings.checking.backend import Backend, Result, ToolCall
+from mcplings.checking.call import show
+from mcplings.runner.failure import Failure
+from mcplings.runner.session import Message
+from mcplings.standins import Request, Services
+from mcplings.standins._places import coined
+from mcplings.standins.model import Model, Prompt, Turn, call
+
+# Words of an API refusal, and what to do about it.
+ADVICE = {
+    "API key": "let the client read OPENAI_API_KEY by itself: pass it no api_key",
+    "must be followed by tool messages": "add one tool message for every call in the reply, even for one that failed",
+    "No tool output": "add one function_call_output for every call in the reply, even for one that failed",
+    "must be a response to": "add the model's own message before the results, and give each result its call's id",
+    "No tool call found": "add the model's own output before the results, and give each result its call's call_id",
+    "does not match the pattern": "give the model tool names of letters, digits, _ and - only, at most 64 long",
+    "In context=": "leave strict off: a schema with an optional parameter is not strict as it stands",
+    "the word 'json'": "say in the prompt that you want JSON",
+    ".content'": "send a message's content as a string",
+    "'model'": 'pass model=os.environ["OPENAI_MODEL"]',
+}
+
+
+@dataclass(frozen=True)
+class Errand:
+    """A question that takes one tool call. Called with a Prompt, it is a model that does its part well."""
+
+    question: str
+    """It does not give the tool or the arguments away, so only the model can choose them."""
+    tool: str
+    arguments: Message
+    planted: str
+    """Only the upstream knows this."""
+    answer: str
+    """Only the model says this, and only once it has read `planted`."""
+
+    @property
+    def route(self) -> Message:
+        return {"tool": self.tool, "params": self.arguments, "reason": f"Only {self.tool} can tell."}
+
+    def __call__(self, prompt: Prompt) -> Turn:
+        if prompt.holds(self.planted):
+            return self.answer
+        if prompt.results:
+            return "The tool did not tell me."
+        # A host may have put its server's name before the tool's.
+        offered = next((name for name in prompt.tools if name.endswith(self.tool)), None)
+        return call(offered, **self.arguments) if offered else json.dumps(self.route)
+
+
+@dataclass
+class Run:
+    """One run of the agent, and all that the model and the servers saw of it."""
+
+    sent: str
+    finished: Finished
+    prompts: list[Prompt]
+    refusals: list[str]
+    calls: list[ToolCall]
+
+    @property
+    def stdout(self) -> str:
+        return self.finished.stdout
+
+    @property
+    def called(self) -> str:
+        return f"the server received {', '.join(map(str, self.calls)) or 'no call'}"
+
+    def given(self, circumstance: str) -> "Run":
+        """Add to what a failure will say was sent, as in "the model asked for two tools at once"."""
+        self.sent += f"; {circumstance}"
+        return self
+
+    def expect(self, holds: object, expected: str, next_step: str, received: str | None = None) -> None:
+        """If this fails after the API refused a request, or after a crash, that is reported, since it is the cause."""
+        if holds:
+            return
+        crash = self.finished.crash
+        if self.refusals:
+            received, expected = f"the model's API refused a request: {self.refusals[0]}", "requests that it accepts"
+            general = "compare your request with the lesson's"
+            next_step = next((advice for words, advice in ADVICE.items() if words in received), general)
+        elif crash:
+            received = crash.received
+            # The check's own advice knows more than "mend the line" does.
+            next_step = next_step if crash.next_step.startswith("mend the line") else crash.next_step
+        received = received or f"exit status {self.finished.status}, and on stdout: {self.stdout or '(nothing)'}"
+        line = crash.line if crash else None
+        raise Failure(sent=self.sent, received=received, expected=expected, next_step=next_step, line=line)
+
+    def expect_success(self, next_step: str = "read the error: it says what went wrong") -> None:
+        last_words = "".join(self.finished.stderr.strip().splitlines()[-1:]) or self.stdout
+        received = f"exit status {self.finished.status}: {last_words}"
+        self.expect(self.finished.status == 0, "a run that ends normally", next_step, received)
+
+    def expect_object(self, *keys: str, next_step: str = "read the error: it says what went wrong") -> Message:
+        """It ended normally, and the last thing on stdout is a JSON object with these keys."""
+        self.expect_success(next_step)
+        value = _last_json(self.stdout)
+        holds = isinstance(value, dict) and all(key in value for key in keys)
+        self.expect(holds, f"a JSON object with the keys {', '.join(keys)}, printed last", next_step)
+        return dict(value)
+
+    def expect_asked(self, question: str) -> None:
+        self.expect(
+            self.prompts and self.prompts[0].holds(question),
+            received=f"the model was shown {show(self.prompts[0].text)}" if self.prompts else "the model was not asked",
+            expected="a first request to the model that holds the question",
+            next_step='send the question to the model, in a message with the role "user"',
+        )
+
+    def expect_journey(self, errand: Errand, answer: str | None = None) -> None:
+        """The planted value went from the upstream, through the tool and the model, to `answer` (by default, stdout).
+
+        The failure names the first leg that it did not travel."""
+        self.expect_asked(errand.question)
+        wanted = f"{errand.tool}({', '.join(f'{name}={show(value)}' for name, value in errand.arguments.items())})"
+        self.expect(
+            [(each.name, each.arguments) for each in self.calls] == [(errand.tool, errand.arguments)],
+            received=self.called,
+            expected=f"one call, the one that the model chose: {wanted}",
+            next_step="call the tool that the model named, with its arguments as a dict",
+        )
+        self.expect(
+            any(prompt.holds(errand.planted) and prompt.holds(errand.question) for prompt in self.prompts),
+            received=f"the model was last shown {show(self.prompts[-1].text)}",
+            expected=f"a request that holds both the question and the tool's result, with {show(errand.planted)} in it",
+            next_step="ask the model again after the call; it remembers nothing, so send the question too",
+        )
+        self.expect_success()
+        self.expect(
+            errand.answer in (self.stdout if answer is None else answer),
+            received=None if answer is None else f"the answer {show(answer)}",
+            expected=f"the model's answer: {show(errand.answer)}",
+            next_step="give the text of the model's last reply as the answer",
+        )
+
+
+class Agent:
+    """The answer as a program that takes a question."""
+
+    def __init__(self, answer: Answer, services: Services, backend: Backend) -> None:
+        self.model: Model = services.model
+        self.backend = backend
+        self._answer = answer
+        self._services = services
+
+    def ask(
+        self,
+        *args: str,
+        env: Mapping[str, str | None] | None = None,
+        backends: Sequence[Backend] = (),
+        **launch: Any,
+    ) -> Run:
+        """Run `python FILE ARGS` to its end. `stdin` and `files` are as for Answer.run."""
+        servers = [self.backend, *backends]
+        self.model.prompts.clear()
+        self.model.refusals.clear()
+        for server in servers:
+            server.calls.clear()
+        sent = " ".join(["python", f"{self._answer.name}.py", *map(show, args)])
+        finished = self._answer.run(sent, args=args, env={"MCP_URL": self.backend.url, **(env or {})}, **launch)
+        calls = [each for server in servers for each in server.calls]
+        return Run(sent, finished, list(self.model.prompts), list(self.model.refusals), calls)
+
+    def weather_errand(self, rng: Random) -> Errand:
+        place = self._services.wttr.plant(rng)
+        question = f"Will I need a coat at the {coined(rng).title()} festival?"
+        return Errand(question, "get_weather", {"city": place.name}, place.country, f"Take a {coined(rng)} coat.")
+
+    def search_errand(self, rng: Random) -> Errand:
+        query = f"{coined(rng)} winner"
+        planted = self._services.serper.plant(rng, query)["organic"][0]["title"]
+        question = f"Did my friend {coined(rng).title()} do well?"
+        return Errand(question, "web_search", {"query": query}, planted, f"Yes, and won the {coined(rng)} cup.")
+
+
+def add_weather_and_search(backend: Backend, services: Services) -> None:
+    """Give a backend the course's two tools. They ask the stand-ins, so what is planted or failing there shows."""
+
+    def get_weather(arguments: Message) -> Message:
+        target = f"/{quote(arguments['city'], safe='')}?format=j2"
+        reply = services.wttr.handle(Request("GET", target, Headers(), b""))
+        if reply.status != 200:
+            return Result.error(f"No weather for {arguments['city']}. Check the spelling, or try again later.")
+        report = json.loads(reply.body)
+        now, area = report["current_condition"][0], report["nearest_area"][0]
+        return {
+            "location": f"{area['areaName'][0]['value']}, {area['country'][0]['value']}",
+            "temperature": f"{now['temp_C']}°C / {now['temp_F']}°F",
+            "condition": now["weatherDesc"][0]["value"],
+            "humidity": f"{now['humidity']}%",
+            "wind": f"{now['windspeedKmph']} km/h",
+            "feels_like": f"{now['FeelsLikeC']}°C",
+        }
+
+    def web_search(arguments: Message) -> Message:
+        headers, body = Headers(), json.dumps({"q": arguments["query"], "num": 5}).encode()
+        headers["X-API-KEY"] = services.serper.key
+        reply = services.serper.handle(Request("POST", "/search", headers, body))
+        if reply.status != 200:
+            return Result.error(f"The search failed with HTTP {reply.status}.")
+        page = json.loads(reply.body)
+        return {
+            "query": arguments["query"],
+            "results": [{key: hit.get(key, "") for key in ("title", "link", "snippet")} for hit in page["organic"]],
+            "knowledge_graph": page.get("knowledgeGraph", {}).get("description"),
+        }
+
+    backend.add_tool("get_weather", get_weather, "Get the current weather in a city.", city="string")
+    backend.add_tool("web_search", web_search, "Search the web, and get the top five results.", query="string")
+
+
+def _last_json(text: str) -> Any:
+    """Lines that the learner printed while debugging may come before it."""
+    lines = text.strip().splitlines()[-200:]
+    for start in reversed(range(len(lines))):
+        with suppress(ValueError, RecursionError):
+            return json.loads("\n".join(lines[start:]))
+    return None
+
+
+@pytest.fixture
+def agent(answer: Answer, services: Services) -> Iterator[Agent]:
+    with Backend("weather-search") as backend:
+        add_weather_and_search(backend, services)
+        yield Agent(answer, services, backend)
