@@ -1,5 +1,23 @@
 """What a learner sees and calls in a notebook."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from mcplings.notebook.setup import save_program, start_services, stdio
 
-__all__ = ["save_program", "start_services", "stdio"]
+if TYPE_CHECKING:
+    from mcplings.notebook.views.messages import show_messages
+    from mcplings.notebook.views.playground import playground
+    from mcplings.notebook.views.schema import show_schema
+    from mcplings.notebook.views.timeline import show_timeline
+
+__all__ = ["playground", "save_program", "show_messages", "show_schema", "show_timeline", "start_services", "stdio"]
+
+_VIEWS = {"playground": "playground", "show_messages": "messages", "show_schema": "schema", "show_timeline": "timeline"}
+
+
+def __getattr__(name: str) -> Any:
+    """A view is imported when it is asked for: it needs FastMCP, which `%load_ext mcplings` should not wait for."""
+    if name not in _VIEWS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.views.{_VIEWS[name]}"), name)

@@ -1,4 +1,4 @@
-"""`%%exercise`, `%verify`, `%hint` and `%progress`."""
+"""`%%exercise`, `%verify`, `%hint`, `%quiz` and `%progress`."""
 
 import atexit
 import logging
@@ -16,6 +16,7 @@ from mcplings.grading.grader import Grader
 from mcplings.grading.report import Report
 from mcplings.grading.text import as_text
 from mcplings.notebook.dashboard import dashboard_view
+from mcplings.notebook.quiz import show_quiz
 from mcplings.notebook.verdict import hints_view, offer_hints, show_verdict
 from mcplings.study import attempt, take_hint
 from mcplings.workspace import Workspace
@@ -72,6 +73,14 @@ class CourseMagics(Magics):
         """%hint ID: show the next hint."""
         exercise = self._named(line, "%hint")
         display(hints_view(exercise, take_hint(self.workspace, exercise)), raw=True)
+
+    @line_magic
+    def quiz(self, line: str) -> None:
+        """%quiz LESSON: ask the lesson's questions, and record the answers."""
+        words = line.partition("#")[0].split()
+        if len(words) != 1:
+            raise UsageError("%quiz takes one lesson's number or id, as in: %quiz 02")
+        show_quiz(self.course.lesson(words[0]), self.workspace.progress)
 
     @line_magic
     def progress(self, line: str) -> None:
