@@ -10,7 +10,7 @@ import time
 import pytest
 from mcplings.course.catalog import KIT
 
-PATIENT = 180
+PATIENT = int(os.environ.get("MCPLINGS_TEST_PATIENCE", "180"))
 """Seconds. No test is about speed, so every wait is long."""
 
 
@@ -36,6 +36,12 @@ def wait_for(condition):
         assert time.monotonic() < end, "waited in vain"
         time.sleep(0.05)
     return value
+
+
+def screenshot(page, name):
+    """Only on request: MCPLINGS_SCREENSHOTS names the folder, counted from the top of the checkout."""
+    if folder := os.environ.get("MCPLINGS_SCREENSHOTS"):
+        page.screenshot(path=KIT / folder / f"{name}.png")
 
 
 def free_port():

@@ -15,6 +15,8 @@ expect.set_options(timeout=PATIENT * 1000)
 
 # Every cell stays in the page, so that one can be found without scrolling to it.
 NOTEBOOK_SETTINGS = '{"windowingMode": "none"}'
+# An editor that is off the screen draws no text, so cells are looked up in `window.jupyterapp`.
+EXPOSE_APP = '{"LabApp": {"expose_app_in_browser": true}}'
 
 
 class Lab:
@@ -26,6 +28,7 @@ class Lab:
         self.page.set_default_timeout(PATIENT * 1000)
         self.configure("notebook-extension/tracker", NOTEBOOK_SETTINGS)
         self.configure("apputils-extension/notification", '{"fetchNews": "false"}')
+        (self.home / "config/jupyter_lab_config.json").write_text(EXPOSE_APP, encoding="utf-8")
 
     def configure(self, plugin, settings):
         """Takes effect when the page is next loaded."""
@@ -70,7 +73,7 @@ class Lab:
 
     @property
     def notebook(self):
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        return self.page.locator(".jp-NotebookPanel:has(.jp-Notebook:visible)")  # A hidden tab keeps its box.
 
     def open(self, path):
         self.page.goto(f"{self.url}/lab/tree/{path}?reset")
@@ -83,17 +86,18 @@ class Lab:
 
     def wait_until_idle(self):
         expect(self.notebook.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0)
-        expect(self.notebook.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+        indicator = self.notebook.locator(".jp-Notebook-ExecutionIndicator").first
+        expect(indicator).to_have_attribute("data-status", "idle")
 
     def cell(self, text):
         """The first code cell whose source holds this text."""
-        source = self.page.locator(".jp-InputArea-editor", has_text=text)
-        return self.notebook.locator(".jp-CodeCell", has=source).first
+        position = self.page.wait_for_function(FIND_CELL, arg=text, polling=100).json_value()
+        return self.notebook.locator(".jp-CodeCell").nth(position - 1)
 
     def run(self, text, source=None, wait=True):
         """Run the cell that holds `text`, after replacing its source if one is given. Gives its output area."""
-        cells = self.notebook.locator(".jp-CodeCell")
-        cell = cells.nth(self.cell(text).evaluate(INDEX))
+        cell = self.cell(text)
+        cell.scroll_into_view_if_needed()
         prompt = cell.locator(".jp-InputPrompt")
         cell.locator(".cm-content").first.focus()
         if source is not None:
@@ -122,7 +126,9 @@ class Lab:
         return self.notebook.locator('[data-mime-type="application/vnd.jupyter.stderr"]').all_inner_texts()
 
 
-INDEX = "cell => [...cell.closest('.jp-Notebook').querySelectorAll('.jp-CodeCell')].indexOf(cell)"
+FIND_CELL = """text => 1 + (window.jupyterapp?.shell.currentWidget?.content?.widgets ?? [])
+    .filter(cell => cell.model?.type === "code")
+    .findIndex(cell => cell.model.sharedModel.getSource().includes(text))"""
 # A quick cell shows [*] too briefly to wait for, and a stored one already has a number.
 WATCH_PROMPT = """cell => {
     delete cell.dataset.started;
