@@ -1,14 +1,17 @@
-"""Finding a program to run by name: a finished server, or the learner's answer."""
+"""Finding a program to run by name: a finished server, the learner's answer, or a file."""
 
 from pathlib import Path
 
 from mcplings.course.catalog import KIT
-from mcplings.errors import unknown
+from mcplings.errors import UsageError, unknown
 from mcplings.workspace import Workspace
 
 
 def find_program(name: str, workspace: Workspace | None) -> Path:
     """A path that `python` runs. A finished server goes before an answer of its name, which is `answers/NAME`."""
+    file = Path(name)
+    if (file.suffix == ".py" and file.is_file()) or (file / "__main__.py").is_file():
+        return file.resolve()
     servers = KIT / "servers"
     programs = {path.stem: path for path in servers.glob("[!_]*.py")}
     programs |= {path.parent.name: path.parent for path in servers.glob("*/__main__.py")}
@@ -16,5 +19,7 @@ def find_program(name: str, workspace: Workspace | None) -> Path:
         programs.setdefault(path.stem, path)
         programs[f"answers/{path.stem}"] = path
     if name.removesuffix(".py") not in programs:
+        if file.suffix or file.is_absolute():
+            raise UsageError(f"{file.absolute()} is not a Python file that exists.")
         raise unknown("server or saved answer", name, programs)
     return programs[name.removesuffix(".py")]

@@ -2,10 +2,7 @@
 
 import hashlib
 import io
-import itertools
 import json
-import os
-import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +13,7 @@ from dotenv import dotenv_values
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import KIT, Course
 from mcplings.errors import UsageError
+from mcplings.files import keep_copy, read_bytes, unused_name, write_atomically
 from mcplings.progress.store import Progress
 
 MARKER = ".mcplings"
@@ -40,6 +38,12 @@ class Workspace:
         if found := cls.find():
             return found
         raise UsageError(f"{Path.cwd()} is not in a workspace. Go to yours, or make one with `mcplings start`.")
+
+    @classmethod
+    def at(cls, root: Path) -> Self:
+        if (root / MARKER).is_dir():
+            return cls(root.resolve())
+        raise UsageError(f"{root} is not a workspace. Has it been moved?")
 
     @classmethod
     def create(cls, root: Path) -> Self:
@@ -71,9 +75,9 @@ class Workspace:
         path, kept = self.answer_path(exercise_id), None
         if path.exists():
             known = {source, *(attempt.source for attempt in self.progress.attempts(exercise_id))}
-            if path.read_text(encoding="utf-8-sig", errors="replace") not in known:
-                kept = unused_name(path.parent / "earlier" / path.name)
-                write_atomically(kept, path.read_bytes())
+            held = read_bytes(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+            if held not in known and held != self.course.exercise(exercise_id).starter:
+                kept = keep_copy(path, path.parent / "earlier" / path.name)
         write_atomically(path, source.encode())
         return kept
 
@@ -88,7 +92,7 @@ class Workspace:
         beside = []
         for name, data in _course_files(kit):
             target = self.root / name
-            theirs = _digest(target.read_bytes()) if target.exists() else None
+            theirs = _digest(read_bytes(target)) if target.exists() else None
             if theirs != _digest(data):
                 if theirs in (None, delivered.get(name)):
                     write_atomically(target, data)
@@ -110,19 +114,3 @@ def _course_files(kit: Path) -> Iterator[tuple[str, bytes]]:
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def unused_name(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem} {number}") for number in itertools.count(2))
-    return next(name for name in itertools.chain([path], numbered) if not name.exists())
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """A kill in mid-write leaves the old file whole."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        os.replace(draft, path)
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,5 +1,6 @@
 """`mcplings check`."""
 
+import json
 from pathlib import Path
 
 import click
@@ -7,8 +8,9 @@ import click
 from mcplings.commands import echo_json, json_option
 from mcplings.course.answers import read_answer
 from mcplings.course.catalog import Exercise
-from mcplings.errors import UsageError
+from mcplings.errors import McplingsError, UsageError
 from mcplings.grading.grader import Grader
+from mcplings.grading.report import Report
 from mcplings.grading.text import as_text
 from mcplings.study import attempt, current_course
 from mcplings.workspace import Workspace
@@ -18,10 +20,14 @@ from mcplings.workspace import Workspace
 @click.argument("exercise_id", metavar="ID")
 @click.argument("file", type=click.Path(path_type=Path), required=False)
 @click.option("--seed", type=int, help="Repeat the hidden inputs of an earlier run.")
+@click.option("--watch", is_flag=True, help="Grade it again at each save, until Ctrl+C.")
 @json_option
-def command(exercise_id: str, file: Path | None, seed: int | None, as_json: bool) -> int:
+def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, as_json: bool) -> int:
     """Grade one answer: a .py, or a notebook that holds it. By default, the workspace's."""
     exercise = current_course().exercise(exercise_id)
+    if watch:
+        keep_grading(exercise, file or editable_answer(exercise), seed, as_json)
+        return 0
     file = file or saved_answer(exercise)
     source = read_answer(file, exercise.id)
     with Grader() as grader:
@@ -29,8 +35,50 @@ def command(exercise_id: str, file: Path | None, seed: int | None, as_json: bool
     if as_json:
         echo_json(report.to_json())
     else:
-        click.echo(as_text(report, first_line=2 if file.suffix == ".ipynb" else 1))
+        echo_verdict(report, file)
     return 0 if report.passed else 1
+
+
+def keep_grading(exercise: Exercise, file: Path, seed: int | None, as_json: bool) -> None:
+    """With `as_json`, each verdict is one line."""
+    from mcplings.watch import saves
+
+    read_answer(file, exercise.id)  # A wrong path is wrong use; a bad save later on is only reported.
+    workspace, graded = Workspace.find(), None
+    with Grader() as grader:
+        for _ in saves(file):
+            try:
+                source = read_answer(file, exercise.id)
+                if source == graded:
+                    continue
+                report, graded = attempt(workspace, grader, exercise, source, seed), source
+            except McplingsError as error:
+                click.echo(f"mcplings: {error}", err=True)
+                continue
+            if as_json:
+                click.echo(json.dumps(report.to_json()))
+                continue
+            click.clear()
+            echo_verdict(report, file)
+            if workspace:
+                click.echo(f"See also: mcplings {'compare' if report.passed else 'hint'} {exercise.id}")
+            click.echo(f"\nWatching {file}. Save it to grade it again, or press Ctrl+C to stop.\n")
+
+
+def echo_verdict(report: Report, file: Path) -> None:
+    click.echo(as_text(report, first_line=2 if file.suffix == ".ipynb" else 1))
+
+
+def editable_answer(exercise: Exercise) -> Path:
+    """The answer's file. If there is none yet, it begins as the notebook's cell, or else as the starter."""
+    workspace = Workspace.require()
+    if not workspace.answer_path(exercise.id).exists():
+        try:
+            source = read_answer(workspace.root / exercise.lesson.exercise_notebook, exercise.id)
+        except UsageError:
+            source = exercise.starter
+        workspace.save_answer(exercise.id, source)
+    return workspace.answer_path(exercise.id)
 
 
 def saved_answer(exercise: Exercise) -> Path:
@@ -40,4 +88,4 @@ def saved_answer(exercise: Exercise) -> Path:
     for place in (path, workspace.root / exercise.lesson.exercise_notebook):
         if place.exists():
             return place
-    raise UsageError(f"There is no answer at {path} yet. `mcplings starter {exercise.id}` prints one to begin with.")
+    raise UsageError(f"There is no answer at {path} yet. `mcplings reset {exercise.id}` makes one to begin with.")

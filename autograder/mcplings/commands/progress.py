@@ -1,10 +1,16 @@
 """`mcplings progress`."""
 
+from collections.abc import Iterator
+
 import click
 
 from mcplings.commands import echo_json, json_option
-from mcplings.progress.summary import summarize
+from mcplings.course.catalog import Lesson
+from mcplings.grading.text import printable
+from mcplings.progress.summary import MARKS, Summary, summarize
 from mcplings.workspace import Workspace
+
+COLOURS = {"passed": "green", "tried": "yellow", "not started": None}
 
 
 @click.command()
@@ -16,9 +22,39 @@ def command(as_json: bool) -> None:
     if as_json:
         echo_json(summary.to_json())
         return
-    for standing in summary.standings:
-        exercise = standing.exercise
-        click.echo(f"{exercise.id:<22}{standing.state:<13}{standing.score:g} of {exercise.points:g}")
-    click.echo(f"\n{summary.score:g} of {summary.points:g} points.")
-    if summary.next:
-        click.echo(f"Next: {summary.next.id}, in {summary.next.lesson.exercise_notebook}")
+    for part in summary.parts:
+        click.secho(part.title, bold=True)
+        for lesson in part.lessons:
+            click.echo("\n".join(_lesson(summary, lesson)))
+        click.echo()
+    click.echo(printable("\n".join(_totals(summary))))
+
+
+def _lesson(summary: Summary, lesson: Lesson) -> Iterator[str]:
+    quiz = summary.quizzes[lesson.id]
+    yield f"  {lesson.id.partition('_')[0]} {lesson.title}" + (f" (quiz: {quiz})" if quiz.answered else "")
+    for standing in summary.of(lesson):
+        mark = click.style(MARKS[standing.state], fg=COLOURS[standing.state])
+        score = f"{standing.score:>4g} of {standing.exercise.points:g}"
+        hints = f", hints: {standing.hints}" if standing.hints else ""
+        yield f"     {mark} {standing.exercise.id:<22}{standing.state:<12}{score}{hints}"
+
+
+def _totals(summary: Summary) -> Iterator[str]:
+    if summary.missed:
+        yield "Missed most often"
+        for skill in summary.missed:
+            yield f"  {skill.times}× {skill.title} ({skill.exercise.id}, {'mended' if skill.mended else 'still open'})"
+        yield ""
+    passed = f"{len(summary.ids('passed'))} of {len(summary.standings)} exercises passed"
+    yield f"{passed}, {summary.score:g} of {summary.points:g} points. Hints used: {summary.hints}."
+    if summary.quiz.answered:
+        yield f"Quiz: {summary.quiz}."
+    for path in summary.damaged:
+        yield f"A damaged progress file is kept as {path}."
+    if summary.next is None:
+        yield "You have passed every exercise."
+    elif summary.next_is_lesson:
+        yield f"Next: read {summary.next_notebook}, then try {summary.next.id}"
+    else:
+        yield f"Next: {summary.next.id}, in {summary.next_notebook}"

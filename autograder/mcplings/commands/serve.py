@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import click
 
@@ -17,16 +18,21 @@ from mcplings.workspace import Workspace
 @click.argument("name")
 @click.argument("args", nargs=-1, type=click.UNPROCESSED)
 @click.option("--simulate", is_flag=True, help="Point the server at the local stand-ins, not the real services.")
-def command(name: str, args: tuple[str, ...], simulate: bool) -> int:
-    """Run a finished server, or your answer to an exercise. Further arguments go to it."""
-    workspace = Workspace.find()
+@click.option("--workspace", "root", type=click.Path(path_type=Path), help="Run in this workspace, with its .env.")
+def command(name: str, args: tuple[str, ...], simulate: bool, root: Path | None) -> int:
+    """Run a finished server, your answer to an exercise, or a file. Further arguments go to it."""
+    workspace = Workspace.at(root) if root else Workspace.find()
     argv = [sys.executable, str(find_program(name, workspace)), *args]
     env = (workspace.dotenv() if workspace else {}) | dict(os.environ)
+    if root:
+        os.chdir(root)
     if not simulate and sys.platform != "win32":
         os.execve(sys.executable, argv, env)  # So that a host's signals reach the server itself.
     with ExitStack() as stack:
         if simulate:
             env |= stack.enter_context(Services()).env
+            # A proxy that is set for the web cannot reach this machine's loopback.
+            env["no_proxy"] = ",".join(filter(None, [env.get("no_proxy", env.get("NO_PROXY")), "127.0.0.1"]))
             click.echo("mcplings: the data is simulated by local stand-ins.", err=True)
         server = stack.enter_context(subprocess.Popen(argv, env=env))
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from mcplings.course.catalog import KIT
-from mcplings.notebook.dashboard import write_dashboard
+from mcplings.notebook.dashboard import NAME, write_dashboard
 from mcplings.notebook.trust import trust_course_notebooks
 from mcplings.workspace import DEFAULT_NAME, Workspace
 
@@ -21,15 +21,18 @@ from mcplings.workspace import DEFAULT_NAME, Workspace
 def command(folder: Path | None, no_browser: bool, port: int | None) -> int:
     """Make or update a workspace, and open it in JupyterLab. Your work is never overwritten."""
     workspace = Workspace.create(folder or default_folder())
+    workspace.progress.size()  # Refuses a newer kit's workspace before this kit's lessons replace that one's.
     for path in workspace.update():
         click.echo(f"You have changed a file that the course has updated. The new version is {path}.")
     trust_course_notebooks(KIT)
-    dashboard = write_dashboard(workspace)
+    if kept := write_dashboard(workspace):
+        click.echo(f"{NAME} could not be read, so there is a new one. The old one is kept as {kept}.")
     click.echo(f"Your workspace is {workspace.root}. Press Ctrl+C twice to stop JupyterLab.")
     argv = [
         *(sys.executable, "-P", "-m", "jupyterlab"),
         f"--ServerApp.root_dir={workspace.root}",
-        f"--LabApp.default_url=/lab/tree/{dashboard.name}",
+        f"--LabApp.default_url=/lab/tree/{NAME}",
+        "--ServerApp.jpserver_extensions=mcplings.notebook.live=True",
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         *(["--no-browser"] if no_browser else []),

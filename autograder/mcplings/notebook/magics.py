@@ -16,6 +16,7 @@ from mcplings.grading.grader import Grader
 from mcplings.grading.report import Report
 from mcplings.grading.text import as_text
 from mcplings.notebook.dashboard import dashboard_view
+from mcplings.notebook.history import HistoryMagics
 from mcplings.notebook.quiz import show_quiz
 from mcplings.notebook.verdict import hints_view, offer_hints, show_verdict
 from mcplings.study import attempt, take_hint
@@ -101,6 +102,7 @@ class CourseMagics(Magics):
 
 
 def load(shell: InteractiveShell) -> None:
-    shell.register_magics(CourseMagics(shell))
+    magics = CourseMagics(shell)
+    shell.register_magics(magics, HistoryMagics(shell, magics.workspace))
     # A server in the kernel would log a traceback into the cell for each error that a lesson shows on purpose.
     logging.getLogger("fastmcp").setLevel(os.environ.setdefault("FASTMCP_LOG_LEVEL", "CRITICAL"))

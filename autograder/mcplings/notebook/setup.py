@@ -13,7 +13,7 @@ from IPython.display import display
 
 from mcplings.notebook.html import bundle, render
 from mcplings.runner.launcher import SETTINGS
-from mcplings.standins import Services, available
+from mcplings.standins import POINTED_HERE, Services, available
 from mcplings.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def start_services(live: bool = False) -> Services:
         else:
             os.environ.update(service.env)
             keyless += [f"`{service.key_variable}`"] if service.key_variable else []
+    os.environ[POINTED_HERE] = "1"
     # A proxy that is set for the web cannot reach this machine's loopback.
     os.environ["no_proxy"] = ",".join(filter(None, [own.get("no_proxy", own.get("NO_PROXY")), "127.0.0.1"]))
     lines = ["The data in this notebook is simulated: it comes from stand-ins on this computer, with no key."]

@@ -1,30 +1,22 @@
-"""The progress database. Rows are only ever added, and each has a random id, so two copies can be merged."""
+"""The progress database. Any number of kernels and terminals may use it at once."""
 
 import json
 import sqlite3
 import uuid
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from mcplings.errors import UsageError
 from mcplings.grading.report import Report
+from mcplings.progress.tables import BUSY_SECONDS, COLUMNS, SCHEMA, VERSION, Row, insert
 
-VERSION = 1
-BUSY_SECONDS = 60
-SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS attempts (
-    id TEXT PRIMARY KEY, at TEXT NOT NULL, exercise TEXT NOT NULL, source TEXT NOT NULL, report TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS hints (
-    id TEXT PRIMARY KEY, at TEXT NOT NULL, exercise TEXT NOT NULL, number INTEGER NOT NULL);
-CREATE TABLE IF NOT EXISTS quiz_answers (
-    id TEXT PRIMARY KEY, at TEXT NOT NULL, question TEXT NOT NULL, choice TEXT NOT NULL, correct INTEGER NOT NULL);
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+T = TypeVar("T")
+# A busy, full or read-only disk is not damage. SQLITE_ERROR is a missing table or column.
+DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 @dataclass(frozen=True)
@@ -57,41 +49,65 @@ class Progress:
     def record_quiz_answer(self, question: str, choice: str, correct: bool) -> None:
         self._add("quiz_answers", question, choice, correct)
 
-    def quiz_answers(self) -> list[QuizAnswer]:
-        """Oldest first."""
-        with self._open() as db:
-            rows = db.execute("SELECT at, question, choice, correct FROM quiz_answers ORDER BY at, rowid").fetchall()
-        return [QuizAnswer(datetime.fromisoformat(at), key, choice, bool(right)) for at, key, choice, right in rows]
-
     def attempts(self, exercise_id: str | None = None) -> list[Attempt]:
         """Oldest first."""
         query = "SELECT at, source, report FROM attempts WHERE exercise = coalesce(?, exercise) ORDER BY at, rowid"
-        with self._open() as db:
-            rows = db.execute(query, [exercise_id]).fetchall()
-        return [
-            Attempt(datetime.fromisoformat(at), source, Report.from_json(json.loads(report)))
-            for at, source, report in rows
-        ]
+        return self.use(
+            lambda db: [
+                Attempt(datetime.fromisoformat(at), source, Report.from_json(json.loads(report)))
+                for at, source, report in db.execute(query, [exercise_id])
+            ]
+        )
 
     def hints_shown(self) -> dict[str, int]:
         """How many hints each exercise has shown."""
-        with self._open() as db:
-            return dict(db.execute("SELECT exercise, max(number) FROM hints GROUP BY exercise"))
+        return self.use(lambda db: dict(db.execute("SELECT exercise, max(number) FROM hints GROUP BY exercise")))
 
-    def _add(self, table: str, *values: object) -> None:
-        row = (uuid.uuid4().hex, datetime.now(UTC).isoformat(timespec="microseconds"), *values)
-        with self._open() as db, db:
-            db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+    def quiz_answers(self) -> list[QuizAnswer]:
+        """Oldest first."""
+        query = "SELECT at, question, choice, correct FROM quiz_answers ORDER BY at, rowid"
+        return self.use(
+            lambda db: [
+                QuizAnswer(datetime.fromisoformat(at), question, choice, bool(correct))
+                for at, question, choice, correct in db.execute(query)
+            ]
+        )
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def size(self) -> int:
+        """How many rows there are. It changes whenever anything is recorded."""
+        query = "SELECT " + " + ".join(f"(SELECT count(*) FROM {table})" for table in COLUMNS)
+        return self.use(lambda db: int(db.execute(query).fetchone()[0]))
+
+    def merge(self, tables: Mapping[str, Sequence[Row]]) -> dict[str, int]:
+        """Add the rows that are new, and give how many each table gained."""
+        return self.use(lambda db: insert(db, tables))
+
+    def damaged_copies(self) -> list[Path]:
+        return sorted(self.path.parent.glob(f"{self.path.stem} (damaged)*"))
+
+    def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Do some work on the database. If that finds it damaged, do it again on what can be rescued."""
         try:
-            with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as db:
-                (version,) = db.execute("PRAGMA user_version").fetchone()
-                if version > VERSION:
-                    raise UsageError(f"{self.path} was written by a newer mcplings. Upgrade to open it.")
-                if version == 0:
-                    db.executescript(SCHEMA)
-                yield db
+            try:
+                return self._open_for(work)
+            except (sqlite3.DatabaseError, ValueError, KeyError, TypeError) as error:
+                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in DAMAGE_CODES:
+                    raise
+            from mcplings.progress.recovery import recover  # It imports pydantic, which is slow.
+
+            recover(self.path, keep_as=self.path.with_stem(f"{self.path.stem} (damaged)"))
+            return self._open_for(work)
         except sqlite3.Error as error:
             raise UsageError(f"Cannot use the progress file {self.path}: {error}. It is left as it is.") from None
+
+    def _add(self, table: str, *values: object) -> None:
+        self.merge({table: [(uuid.uuid4().hex, datetime.now(UTC).isoformat(timespec="microseconds"), *values)]})
+
+    def _open_for(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as db:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version > VERSION:
+                raise UsageError(f"{self.path} was written by a newer mcplings, and is left as it is. Please upgrade.")
+            if version == 0:
+                db.executescript(SCHEMA)
+            return work(db)

@@ -8,7 +8,10 @@ from typing import Any, Self
 
 from mcplings.standins.base import Reply, Request, StandIn
 
-__all__ = ["Reply", "Request", "Services", "StandIn", "available"]
+__all__ = ["POINTED_HERE", "Reply", "Request", "Services", "StandIn", "available"]
+
+POINTED_HERE = "MCPLINGS_STAND_INS"
+"""Set in a kernel whose variables `start_services` has rewritten."""
 
 
 @functools.cache

@@ -1,0 +1,1 @@
+"""Telling a host, such as Claude Desktop, how to start a server."""
