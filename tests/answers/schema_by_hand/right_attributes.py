@@ -1,0 +1,22 @@
+import json
+import runpy
+import sys
+
+
+def convert(hint):
+    if hasattr(hint, "__metadata__"):
+        return dict(convert(hint.__origin__), description=hint.__metadata__[0])
+    if not hasattr(hint, "__args__"):
+        return {"type": {bool: "boolean", int: "integer", float: "number"}.get(hint, "string")}
+    if hint.__origin__ is list:
+        return {"type": "array", "items": convert(hint.__args__[0])}
+    return {"enum": list(hint.__args__)}
+
+
+tool = runpy.run_path(sys.argv[1])["tool"]
+properties = {name: convert(hint) for name, hint in tool.__annotations__.items() if name != "return"}
+required = list(properties)
+for default in reversed(tool.__defaults__ or ()):
+    properties[required.pop()]["default"] = default
+print("done", file=sys.stderr)
+print(json.dumps({"type": "object", "properties": properties, "required": required}))
