@@ -31,7 +31,7 @@ class Card:
         self.texts = [ipywidgets.HTML(layout={"flex": "1"}) for _ in question.options]
         self.verdict = ipywidgets.HTML()
         self.again = ipywidgets.Button(description="Ask me again", layout={"width": "auto", "flex": "none"})
-        self.again.on_click(lambda _: self._show(None))
+        self.again.on_click(lambda _: self._ask_again())
         rows = [ipywidgets.HBox(pair) for pair in zip(self.buttons, self.texts, strict=True)]
         self.widget = ipywidgets.VBox(
             [
@@ -57,6 +57,10 @@ class Card:
             self.progress.record_quiz_answer(self.question.key, option.text, option.correct)
         except McplingsError as error:
             self.verdict.value += render("problem", text=f"Your answer was not recorded. {error}")
+
+    def _ask_again(self) -> None:
+        self._show(None)
+        self.buttons[0].focus()  # The button that had the focus is now hidden.
 
     def _show(self, chosen: Option | None, earlier: bool = False) -> None:
         self.chosen = chosen

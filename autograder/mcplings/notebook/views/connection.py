@@ -66,7 +66,7 @@ def _last_words(transport: ClientTransport) -> str:
     written = log.read_text(encoding="utf-8", errors="replace") if isinstance(log, Path) and log.exists() else ""
     if lines := written.strip().splitlines():
         return f" The last line of its stderr: {brief(lines[-1], 300)}"
-    return " Is it running at that address?" if hasattr(transport, "url") else ""
+    return " Is it running at that address? If it needs a token, pass `auth=`." if hasattr(transport, "url") else ""
 
 
 def find_tool(tools: list[Tool], name: str | None) -> Tool:

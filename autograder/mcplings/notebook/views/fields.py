@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from mcplings.notebook.views.output import brief, compact
 
 MAX_DEPTH = 4
-"""Below this a value is typed as JSON. It is also where a model that contains itself ends."""
+"""Below this a value is typed as JSON, as is a model inside itself."""
 LIMITS = {
     "minimum": "at least {}",
     "exclusiveMinimum": "above {}",
@@ -38,17 +38,16 @@ class Field:
 
 
 def fields_of(schema: dict[str, Any]) -> tuple[Field, ...]:
-    return _properties(_resolve(schema, schema), schema, 0)
+    return _properties(_resolve(schema, schema), schema, ())
 
 
-def _properties(schema: dict[str, Any], root: dict[str, Any], depth: int) -> tuple[Field, ...]:
-    required = _part(schema, "required", list)
-    return tuple(
-        _field(name, part, name in required, root, depth) for name, part in _part(schema, "properties", dict).items()
-    )
+def _properties(schema: dict[str, Any], root: dict[str, Any], above: tuple[Any, ...]) -> tuple[Field, ...]:
+    """`above` has an entry for each level that leads here: an object's properties, or None for an array."""
+    required, properties = _part(schema, "required", list), _part(schema, "properties", dict)
+    return tuple(_field(name, part, name in required, root, (*above, properties)) for name, part in properties.items())
 
 
-def _field(name: str, written: Any, required: bool, root: dict[str, Any], depth: int) -> Field:
+def _field(name: str, written: Any, required: bool, root: dict[str, Any], above: tuple[Any, ...]) -> Field:
     schema = _resolve(written, root)
     branches = [_resolve(part, root) for part in _part(schema, "anyOf", list) or _part(schema, "oneOf", list)]
     branches = branches or [schema | {"type": each} for each in _part(schema, "type", list)] or [schema]
@@ -67,10 +66,10 @@ def _field(name: str, written: Any, required: bool, root: dict[str, Any], depth:
         kind, choices = "choice", choices or (True, False)
     elif schema.get("type") == "string":
         kind = "string"
-    elif schema.get("type") == "array" and "prefixItems" not in schema and depth < MAX_DEPTH:
-        kind, children = "array", (_field("item", schema.get("items"), True, root, depth + 1),)
-    elif _part(schema, "properties", dict) and depth < MAX_DEPTH:
-        kind, children = "object", _properties(schema, root, depth + 1)
+    elif schema.get("type") == "array" and "prefixItems" not in schema and len(above) < MAX_DEPTH:
+        kind, children = "array", (_field("item", schema.get("items"), True, root, (*above, None)),)
+    elif _part(schema, "properties", dict) and schema["properties"] not in above and len(above) < MAX_DEPTH:
+        kind, children = "object", _properties(schema, root, above)
     default = schema.get("default")
     typed = "" if default is None else default if isinstance(default, str) else compact(default)
     description = brief(str(schema.get("description", "")), 500)

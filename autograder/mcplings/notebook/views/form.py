@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets
@@ -82,7 +83,9 @@ class Items(Input):
         self.remove = ipywidgets.Button(description="Remove the last", layout=BUTTON, disabled=True)
         add.on_click(lambda _: self._resize(len(self.items) + 1))
         self.remove.on_click(lambda _: self._resize(len(self.items) - 1))
-        self.widget = _nested(label, [self.rows, ipywidgets.HBox([add, self.remove], layout={"margin": "0 0 0 148px"})])
+        self.widget = _nested(
+            field, label, [self.rows, ipywidgets.HBox([add, self.remove], layout={"margin": "0 0 0 148px"})]
+        )
 
     def get(self) -> Any:
         values = [value for item in self.items if (value := item.get()) is not LEFT_OUT]
@@ -102,13 +105,17 @@ class Items(Input):
 
 
 class Group(Input):
-    def __init__(self, fields: tuple[Field, ...], label: str = "", required: bool = True) -> None:
-        self.required = required
+    """A tool's arguments, or the properties of the field that is their `parent`."""
+
+    def __init__(self, fields: tuple[Field, ...], parent: Field | None = None, label: str = "") -> None:
+        self.required = parent is None or parent.required
         self.inputs = {field.name: input_for(field, field.name) for field in fields}
         rows = []
         for field in fields:
-            rows += [self.inputs[field.name].widget, ipywidgets.HTML(render("field", field=field))]
-        self.widget = _nested(label, rows) if label else ipywidgets.VBox(rows)
+            rows.append(self.inputs[field.name].widget)
+            if not field.children:
+                rows.append(ipywidgets.HTML(render("field", field=field, heading="")))
+        self.widget = _nested(parent, label, rows) if parent else ipywidgets.VBox(rows)
 
     def get(self) -> Any:
         values = {name: value for name, each in self.inputs.items() if (value := each.get()) is not LEFT_OUT}
@@ -124,12 +131,15 @@ def _blank(value: Any) -> bool:
     return all(map(_blank, value.values())) if isinstance(value, dict) else value == []
 
 
-def _nested(label: str, rows: list[ipywidgets.Widget]) -> ipywidgets.Widget:
-    layout = {"border_left": "2px solid #88888866", "margin": "4px 0 0 12px", "padding": "0 0 0 6px"}
-    return ipywidgets.VBox([ipywidgets.Label(label, style={"font_weight": "bold"}), *rows], layout=layout)
+def _nested(field: Field, label: str, rows: list[ipywidgets.Widget]) -> ipywidgets.Widget:
+    layout = {"border_left": "2px solid #88888866", "margin": "4px 0 8px 12px", "padding": "0 0 0 6px"}
+    return ipywidgets.VBox([ipywidgets.HTML(render("field", field=field, heading=label)), *rows], layout=layout)
+
+
+INPUTS: dict[str, Callable[[Field, str], Input]] = {"string": Words, "choice": Choice, "array": Items, "json": Json}
 
 
 def input_for(field: Field, label: str) -> Input:
     if field.kind == "object":
-        return Group(field.children, label, field.required)
-    return {"string": Words, "choice": Choice, "array": Items, "json": Json}[field.kind](field, label)
+        return Group(field.children, field, label)
+    return INPUTS[field.kind](field, label)

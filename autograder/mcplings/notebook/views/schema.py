@@ -12,7 +12,7 @@ from mcplings.notebook.html import render
 from mcplings.notebook.views.connection import connect, find_tool, transport_of
 from mcplings.notebook.views.output import clip, pretty, show
 
-WIDTH = 58
+WIDTH = 52
 
 
 async def show_schema(target: Any, tool: str, **client_options: Any) -> None:

@@ -106,12 +106,15 @@ async def measure(target: Any, calls: Iterable[Call], options: dict[str, Any]) -
         async def timed(name: str, arguments: dict[str, Any]) -> tuple[bool, float]:
             return (await call(client, name, arguments)).failed, perf_counter()
 
+        in_process, asked = isinstance(target, FastMCP), perf_counter()
+        await _until_free(client, in_process)
+        silence = BLOCKED_SECONDS + perf_counter() - asked  # A distant server is slow to answer even when it is free.
         with _stopwatch(target) as watch:
             # One moment for all: a blocking tool in this process also holds up whoever would read the clock later.
             zero = perf_counter()
             beats = [zero]
             async with asyncio.TaskGroup() as group:
-                pulse = group.create_task(_take_pulse(client, beats, isinstance(target, FastMCP)))
+                pulse = group.create_task(_take_pulse(client, beats, in_process))
                 ends = await asyncio.gather(*(group.create_task(timed(*each)) for each in wanted))
                 pulse.cancel()
     finish = max(end for _, end in ends)
@@ -120,7 +123,7 @@ async def measure(target: Any, calls: Iterable[Call], options: dict[str, Any]) -
         start, end = watch.take(name, arguments) or (zero, answered)
         bars.append(Bar(brief(as_call(name, arguments), 40), start - zero, end - zero, failed))
     moments = [beat - zero for beat in beats if beat < finish] + [finish - zero]
-    blocked = tuple((start, end) for start, end in itertools.pairwise(moments) if end - start >= BLOCKED_SECONDS)
+    blocked = tuple((start, end) for start, end in itertools.pairwise(moments) if end - start >= silence)
     return Timeline(tuple(bars), blocked, finish - zero)
 
 
@@ -135,16 +138,21 @@ def _checked(calls: Iterable[Call]) -> list[Call]:
 
 
 async def _take_pulse(client: Client[Any], beats: list[float], in_process: bool) -> None:
-    """Note each moment at which the server is free. One in this process is free whenever we are."""
+    """Note each moment at which the server is free."""
     while True:
         await asyncio.sleep(PULSE_SECONDS)
-        if not in_process:
-            with suppress(MCPError):  # A refusal is an answer too.
-                if (version := client.protocol_version) in MODERN_PROTOCOL_VERSIONS:
-                    await client.session.send_discover(str(version))
-                else:
-                    await client.session.send_ping()
+        await _until_free(client, in_process)
         beats.append(perf_counter())
+
+
+async def _until_free(client: Client[Any], in_process: bool) -> None:
+    if in_process:  # It shares our loop, so it is free whenever we are.
+        return
+    with suppress(MCPError):  # A refusal is an answer too.
+        if (version := client.protocol_version) in MODERN_PROTOCOL_VERSIONS:
+            await client.session.send_discover(str(version))
+        else:
+            await client.session.send_ping()
 
 
 class Stopwatch(Middleware):
