@@ -1,6 +1,6 @@
-"""Grades one student's work on one lesson. `mcplings grade` and nbgrader both come through here."""
+"""Grades one student's work on one lesson. `mcplings grade` and nbgrader both give this record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from mcplings.course.catalog import Exercise, Lesson
 from mcplings.errors import GraderFault
 from mcplings.grading.grader import Grader
 from mcplings.grading.report import CheckResult, Report, whole
+from mcplings.sandbox.grader import SandboxedGrader
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Submission:
 
 def class_grader(sandbox: bool = True, hide: Sequence[Path] = ()) -> Grader:
     """A grader for code that nobody has read. `hide` names folders that it must not see, such as the course's."""
-    return Grader()
+    return SandboxedGrader(hide) if sandbox else Grader()
 
 
 def grade_submission(grader: Grader, lesson: Lesson, student: str, folder: Path, seed: int) -> Submission:
@@ -56,7 +57,7 @@ def grade_submission(grader: Grader, lesson: Lesson, student: str, folder: Path,
     if submission.error:
         return submission
     try:
-        return replace(submission, reports=grade_answers(grader, lesson, handed_in.answers, seed))
+        return replace(submission, reports=tuple(_reports(grader, lesson, handed_in.answers, seed)))
     except GraderFault as fault:
         return replace(submission, error=str(fault))
 
@@ -66,18 +67,22 @@ def ungraded(lesson: Lesson, student: str, handed_in: HandedIn, seed: int) -> Su
     return Submission(student, lesson.id, points, seed, (), handed_in.notes, handed_in.error, handed_in.notebook)
 
 
-def grade_answers(grader: Grader, lesson: Lesson, answers: dict[str, str], seed: int) -> tuple[Report, ...]:
-    return tuple(_grade(grader, exercise, answers.get(exercise.id), seed) for exercise in lesson.exercises)
+def _reports(grader: Grader, lesson: Lesson, answers: dict[str, str], seed: int) -> Iterator[Report]:
+    for exercise in lesson.exercises:
+        if refused := refusal(exercise, answers.get(exercise.id)):
+            yield Report(exercise.id, exercise.points, seed, (refused,))
+        else:
+            yield grader.grade(exercise, answers[exercise.id], seed)
 
 
-def _grade(grader: Grader, exercise: Exercise, source: str | None, seed: int) -> Report:
+def refusal(exercise: Exercise, source: str | None) -> CheckResult | None:
+    """The failure of an answer that is missing, or too large to run."""
     if source is None:
         received, next_step = "no such cell", "put the first line back, or add the cell again"
     elif (size := len(source.encode(errors="replace"))) > MAX_ANSWER_BYTES:
         received, next_step = f"a cell of {size:,} bytes", f"keep the program under {MAX_ANSWER_BYTES:,} bytes"
     else:
-        return grader.grade(exercise, source, seed)
+        return None
     expected = f"a cell that starts with %%exercise {exercise.id}, and holds the program"
     parts = {"Received": received, "Expected": expected, "Next": next_step}
-    check = CheckResult("answer_cell", "The notebook holds an answer", "failed", False, 1, parts)
-    return Report(exercise.id, exercise.points, seed, (check,))
+    return CheckResult("answer_cell", "The notebook holds an answer", "failed", False, 1, parts)

@@ -8,11 +8,13 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 from mcplings.course.answers import MAX_ANSWER_BYTES
 from mcplings.course.catalog import Exercise
 from mcplings.errors import GraderFault, UsageError
+from mcplings.grading.packed import Packed
 from mcplings.grading.report import CheckResult, Report, new_seed
 from mcplings.runner.cleanup import kill_family
 
@@ -27,51 +29,85 @@ class Grader:
         self._env = dict(env or {})
         self._worker: subprocess.Popen[bytes] | None = None
         self._scratch = ""
+        self._sent: set[str] = set()
+        """The digests of the packed checks that this worker has."""
 
     def warm_up(self) -> subprocess.Popen[bytes]:
         """Start the worker if it is not running. This returns at once."""
         if self._worker is None or self._worker.poll() is not None:
             self.close()
-            self._scratch = tempfile.mkdtemp(prefix="mcplings-")
-            inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-            self._worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", "mcplings.grading.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                cwd=self._scratch,
-                env=inherited | {"TMPDIR": self._scratch, "PYTHONUTF8": "1"} | self._env,
-                start_new_session=True,  # An interrupt is ours to handle: Jupyter sends it to the whole group.
-            )
+            self._worker = self._start()
         return self._worker
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        self._scratch = tempfile.mkdtemp(prefix="mcplings-")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "mcplings.grading.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self._scratch,
+            env=inherited | {"TMPDIR": self._scratch, "PYTHONUTF8": "1"} | self._env,
+            start_new_session=True,  # An interrupt is ours to handle: Jupyter sends it to the whole group.
+        )
 
     def grade(self, exercise: Exercise, source: str, seed: int | None = None, visible_only: bool = False) -> Report:
         if len(source.encode(errors="replace")) > MAX_ANSWER_BYTES:
             raise UsageError(f"The answer to {exercise.id} is over the limit of {MAX_ANSWER_BYTES:,} bytes.")
         seed = new_seed() if seed is None else seed
-        checks = [str(path) for path in exercise.checks]
-        reply = self._ask({"checks": checks, "source": source, "seed": seed, "visible_only": visible_only})
-        return Report(exercise.id, exercise.points, seed, tuple(CheckResult(**each) for each in reply["checks"]))
+        results = self.run(self._checks_of(exercise), source, seed, visible_only)
+        return Report(exercise.id, exercise.points, seed, results)
 
-    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+    def _checks_of(self, exercise: Exercise) -> list[Path] | Packed:
+        return exercise.checks
+
+    def run(
+        self, checks: list[Path] | Packed, source: str, seed: int, visible_only: bool = False
+    ) -> tuple[CheckResult, ...]:
+        """Run checks without their course."""
+        worker = self.warm_up()
+        request: dict[str, Any] = {"source": source, "seed": seed, "visible_only": visible_only}
+        if isinstance(checks, Packed):
+            request |= {"checks": checks.names, "digest": checks.digest}
+            if checks.digest not in self._sent:
+                self._sent.add(checks.digest)
+                request["archive"] = checks.archive
+        else:
+            request["checks"] = list(map(str, checks))
+        return tuple(CheckResult(**each) for each in self._ask(worker, request)["checks"])
+
+    def _ask(self, worker: subprocess.Popen[bytes], request: dict[str, Any]) -> dict[str, Any]:
         try:
-            worker = self.warm_up()
             assert worker.stdin and worker.stdout
             with suppress(OSError):  # A worker that could not start has left its reason on stdout.
                 worker.stdin.write(json.dumps(request).encode() + b"\n")
                 worker.stdin.flush()
-            reply: dict[str, Any] = json.loads(worker.stdout.readline() or '{"fault": "its worker stopped"}')
+            try:
+                reply: dict[str, Any] = json.loads(worker.stdout.readline())
+            except ValueError:
+                raise GraderFault("its worker stopped") from None
             if "usage" in reply:
                 raise UsageError(reply["usage"])
             if "fault" in reply:
                 raise GraderFault(reply["fault"])
+            if "last" in reply:
+                self.close()
             return reply
         except BaseException:
             self.close()
             raise
 
+    def interrupt(self) -> None:
+        """From another thread: make the grading in hand end with a fault."""
+        if (worker := self._worker) and worker.stdin:
+            with suppress(OSError, ValueError):
+                worker.stdin.write(b"\n")  # A blank line ends the worker, as the end of its stdin does.
+                worker.stdin.flush()
+
     def close(self) -> None:
         """End the worker and all that it started. The next `grade` starts another."""
         worker, self._worker = self._worker, None
+        self._sent.clear()
         if worker is None:
             return
         try:

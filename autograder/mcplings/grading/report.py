@@ -43,6 +43,8 @@ class Report:
     points: float
     seed: int
     checks: tuple[CheckResult, ...]
+    visible_only: bool = False
+    """In a class's assignment the hidden checks are with the teacher, so this is no forecast of the grade."""
 
     @property
     def failures(self) -> list[CheckResult]:
@@ -64,6 +66,10 @@ class Report:
 
     @property
     def headline(self) -> str:
+        if self.visible_only:
+            return (
+                f"{self.exercise}: {'passes its visible checks; your teacher runs more' if self.passed else 'not yet'}"
+            )
         return f"{self.exercise}: {'passed' if self.passed else 'not yet'}, {self.score:g} of {self.points:g} points"
 
     def to_json(self) -> dict[str, Any]:
@@ -73,6 +79,7 @@ class Report:
             "score": whole(self.score),
             "points": whole(self.points),
             "seed": self.seed,
+            **({"visible_only": True} if self.visible_only else {}),
             "checks": [asdict(check) | {"message": check.message} for check in self.checks],
         }
 
@@ -80,7 +87,7 @@ class Report:
     def from_json(cls, data: dict[str, Any]) -> Self:
         names = {part.name for part in fields(CheckResult)}
         checks = (CheckResult(**{name: check[name] for name in names & check.keys()}) for check in data["checks"])
-        return cls(data["exercise"], data["points"], data["seed"], tuple(checks))
+        return cls(data["exercise"], data["points"], data["seed"], tuple(checks), "visible_only" in data)
 
 
 def whole(number: float) -> float:

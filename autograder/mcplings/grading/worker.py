@@ -5,57 +5,87 @@ import json
 import os
 import queue
 import sys
+import tempfile
 import threading
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
 
 from mcplings.errors import GraderFault, UsageError
+from mcplings.grading.packed import unpack
+from mcplings.grading.report import CheckResult
 from mcplings.runner.cleanup import adopt_orphans, sweep
 from mcplings.runner.deadline import patience
 from mcplings.runner.launcher import Launcher, make_launcher
 
 
-def read_requests(requests: queue.SimpleQueue[bytes]) -> NoReturn:
-    """Stdin closes when the owner is interrupted, ends or is killed. Nothing outlives that, even in mid-check."""
-    for line in os.fdopen(os.dup(0), "rb"):
-        requests.put(line)
-    sweep()
-    os._exit(0)
+class Worker:
+    launcher: Launcher
 
+    def __init__(self) -> None:
+        self._replies = os.fdopen(os.dup(1), "w")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Where pytest's own output goes.
+        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._ending = threading.Lock()
+        self._unpacked: dict[str, Path] = {}
 
-def serve(launcher: Launcher, requests: queue.SimpleQueue[bytes], replies: Any) -> NoReturn:
-    # Imported only now, so that the fork server loads FastMCP while we load pytest.
-    from mcplings.grading.recorder import run_checks
-
-    gc.freeze()
-    while True:
-        request = json.loads(requests.get())
+    def main(self) -> NoReturn:
+        adopt_orphans()
+        threading.Thread(target=self._read_requests, daemon=True).start()
         try:
-            results = run_checks(list(map(Path, request.pop("checks"))), launcher=launcher, **request)
+            patience()
+            self.launcher = self.make_launcher()
+            self._serve()
+        except UsageError as error:
+            self.end({"usage": str(error)})
+        except Exception as error:
+            self.end({"fault": error.cause if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"})
+
+    def _read_requests(self) -> NoReturn:
+        """Stdin closes when the owner is interrupted, ends or is killed. Nothing outlives that, even in mid-check."""
+        for line in os.fdopen(os.dup(0), "rb"):
+            if not line.strip():
+                break
+            self._requests.put(line)
+        sweep()
+        os._exit(0)
+
+    def _serve(self) -> NoReturn:
+        # Imported only now, so that the fork server loads FastMCP while we load pytest.
+        import mcplings.grading.recorder  # noqa: F401
+
+        gc.freeze()
+        while True:
+            results = self.grade(json.loads(self._requests.get()))
+            print(json.dumps({"checks": [asdict(result) for result in results]}), file=self._replies, flush=True)
+
+    def grade(self, request: dict[str, Any]) -> list[CheckResult]:
+        from mcplings.grading.recorder import run_checks
+
+        if "archive" in request:
+            self._unpacked[request["digest"]] = self.unpack(request["archive"])
+        root = self._unpacked[request["digest"]] if "digest" in request else Path()
+        checks = [root / name for name in request["checks"]]
+        try:
+            return run_checks(checks, request["source"], request["seed"], request["visible_only"], self.launcher)
         finally:
-            sweep(keep=launcher.helpers())
-        print(json.dumps({"checks": [asdict(result) for result in results]}), file=replies, flush=True)
+            sweep(keep=self.launcher.helpers())
 
+    def end(self, reply: dict[str, Any]) -> NoReturn:
+        """Give a last reply, from any thread."""
+        self._ending.acquire()
+        print(json.dumps(reply | {"last": True}), file=self._replies, flush=True)
+        sweep()
+        sys.stderr.flush()
+        os._exit(1)
 
-def main() -> None:
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Where pytest's own output goes.
-    adopt_orphans()
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=read_requests, args=(requests,), daemon=True).start()
-    try:
-        patience()
-        serve(make_launcher(), requests, replies)
-    except UsageError as error:
-        reply = {"usage": str(error)}
-    except Exception as error:
-        reply = {"fault": error.cause if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"}
-    print(json.dumps(reply), file=replies, flush=True)
-    sweep()
-    sys.stderr.flush()
-    os._exit(1)
+    def make_launcher(self) -> Launcher:
+        return make_launcher()
+
+    def unpack(self, archive: str) -> Path:
+        unpack(archive, folder := Path(tempfile.mkdtemp()).resolve())
+        return folder
 
 
 if __name__ == "__main__":
-    main()
+    Worker().main()

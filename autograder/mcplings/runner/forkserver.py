@@ -77,6 +77,16 @@ def rehearse() -> None:
         asyncio.run(call())
 
 
+class Forks:
+    """How a child begins and ends. The sandbox has its own way."""
+
+    def fork(self) -> int:
+        return os.fork()
+
+    def reap(self, pid: int) -> int:
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
 def become_answer(request: dict[str, Any], pipes: list[int]) -> NoReturn:
     os.setsid()
     for target, pipe in enumerate(pipes):
@@ -89,7 +99,7 @@ def become_answer(request: dict[str, Any], pipes: list[int]) -> NoReturn:
     bootstrap.run(request["path"], *request["args"])
 
 
-def serve(control: socket.socket) -> None:
+def serve(control: socket.socket, forks: Forks) -> None:
     children: set[int] = set()
     try:
         while True:
@@ -101,12 +111,14 @@ def serve(control: socket.socket) -> None:
             request = json.loads(data)
             if "reap" in request:
                 children.discard(request["reap"])
-                reply = os.waitstatus_to_exitcode(os.waitpid(request["reap"], 0)[1])
+                reply = forks.reap(request["reap"])
             else:
+                for pipe in pipes:
+                    os.set_inheritable(pipe, False)
                 for library in request["libraries"]:
                     preload(ON_DEMAND[library])
                 gc.freeze()  # A collection in the child would otherwise copy every page that it visits.
-                reply = os.fork()
+                reply = forks.fork()
                 if reply == 0:
                     control.close()
                     become_answer(request, pipes)
@@ -120,13 +132,13 @@ def serve(control: socket.socket) -> None:
                 os.killpg(child, signal.SIGKILL)
 
 
-def main() -> None:
+def main(forks: Forks) -> None:
     control = socket.socket(fileno=os.dup(0))
     preload(ALWAYS)
     rehearse()
     try:
         with suppress(ConnectionError):
-            serve(control)
+            serve(control, forks)
     except BaseException:
         sys.excepthook(*sys.exc_info())
         os._exit(1)
@@ -134,4 +146,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(Forks())

@@ -6,13 +6,14 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Protocol
 
 from mcplings.errors import GraderFault, UsageError
 from mcplings.runner import bootstrap, forkserver
+from mcplings.runner.cleanup import kill_family
 
 # What a host passes on to a server, on POSIX and on Windows. The learner's own keys are not among them.
 INHERITED = (
@@ -52,6 +53,8 @@ class Child:
     stderr: IO[bytes]
     reap: Callable[[], int]
     """Waits for the process, and gives its exit status. Until then its id cannot be reused."""
+    kill: Callable[[int], None] = kill_family
+    """Called with its id, just before `reap`."""
 
 
 class Launcher(Protocol):
@@ -84,13 +87,14 @@ class SpawnLauncher:
 
 
 class ForkLauncher:
-    def __init__(self) -> None:
+    def __init__(self, server: Sequence[str] = (forkserver.__name__,)) -> None:
+        """`server` is the fork server's module, and its arguments."""
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair()
         self._replies = self._control.makefile("rb")
         with theirs:
             self._server = subprocess.Popen(
-                [sys.executable, "-P", "-m", forkserver.__name__],
+                [sys.executable, "-P", "-m", *server],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env=base_environment(),

@@ -11,7 +11,6 @@ from typing import Literal
 import psutil
 
 from mcplings.runner.bootstrap import NOTE_MARK
-from mcplings.runner.cleanup import kill_family
 from mcplings.runner.deadline import POLL_SECONDS, Deadline
 from mcplings.runner.launcher import Child
 
@@ -110,7 +109,7 @@ class Process:
     def stop(self) -> None:
         """Kill it and all that it started."""
         if self.status is None:
-            kill_family(self.pid)
+            self._child.kill(self.pid)
             self.close_stdin()
             self.status = self._child.reap()
             for thread in self._threads:

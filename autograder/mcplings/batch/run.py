@@ -1,0 +1,118 @@
+"""Grades every submission of a folder laid out as STUDENT/LESSON/*.ipynb."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mcplings.batch.handed_in import read_folder
+from mcplings.batch.jobs import Job, Pool, Verdict
+from mcplings.batch.submission import Submission, refusal, ungraded
+from mcplings.batch.verdicts import Verdicts
+from mcplings.course.catalog import Course, Lesson
+from mcplings.errors import GraderFault, UsageError, unknown
+from mcplings.grading.packed import Packed, pack
+from mcplings.grading.report import Report
+
+NOT_WORK = (".", "__MACOSX", "__pycache__")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A submission with keys in place of its reports, small enough to keep for a whole class."""
+
+    submission: Submission
+    keys: tuple[str, ...] = ()
+
+
+def find_submissions(directory: Path, course: Course) -> list[tuple[str, str]]:
+    """Each student and lesson. A student with no lesson folder has an empty name there, and so is not overlooked."""
+    ours = {lesson.id for lesson in course.lessons}
+    # An nbgrader course may also have assignments of the ordinary kind.
+    others = {path.name for path in _folders(course.root / "solutions")} - ours
+    found = [
+        (student.name, lesson)
+        for student in _folders(directory)
+        for lesson in [path.name for path in _folders(student)] or [""]
+        if lesson not in others
+    ]
+    if not any(lesson in ours for _, lesson in found):
+        example = directory / "STUDENT" / course.lessons[0].id / "NOTEBOOK.ipynb"
+        raise UsageError(f"{directory} holds no submission to a lesson of the course, such as {example}.")
+    return found
+
+
+def _folders(parent: Path) -> list[Path]:
+    try:
+        return sorted(path for path in parent.iterdir() if path.is_dir() and not path.name.startswith(NOT_WORK))
+    except OSError as error:
+        raise UsageError(f"Cannot read {parent}: {error.strerror}.") from None
+
+
+class Batch:
+    def __init__(self, directory: Path, course: Course, seed: int, sandbox: bool, verdicts: Verdicts) -> None:
+        self.lessons = {lesson.id: lesson for lesson in course.lessons}
+        self.graded = 0
+        """How many answers this run has had to grade."""
+        self.faults: dict[str, GraderFault] = {}
+        """By key. These are not stored, so the next run tries again."""
+        self._directory, self._seed, self._sandbox, self._verdicts = directory, seed, sandbox, verdicts
+        self._checks: dict[str, Packed] = {}
+        self._running: dict[str, Future[Verdict]] = {}
+
+    def run(self, submissions: Iterable[tuple[str, str]], pool: Pool) -> Iterator[Entry]:
+        """Gives each one as soon as all its answers have verdicts, which is in no fixed order."""
+        waiting: list[Entry] = []
+        for student, lesson_id in submissions:
+            waiting.append(self._begin(student, lesson_id, pool))
+            yield from self._finished(waiting, leave=pool.width)
+        yield from self._finished(waiting, leave=0)
+
+    def submission(self, entry: Entry) -> Submission:
+        if not entry.keys:
+            return entry.submission
+        if faults := [self.faults[key] for key in entry.keys if key in self.faults]:
+            return replace(entry.submission, error=str(faults[0]))
+        reports = tuple(
+            Report(exercise.id, exercise.points, self._seed, self._verdicts[key])
+            for exercise, key in zip(self.lessons[entry.submission.lesson].exercises, entry.keys, strict=True)
+        )
+        return replace(entry.submission, reports=reports)
+
+    def _begin(self, student: str, lesson_id: str, pool: Pool) -> Entry:
+        if lesson_id not in self.lessons:
+            error = unknown("lesson", lesson_id, self.lessons) if lesson_id else "There is no folder for a lesson."
+            return Entry(Submission(student, lesson_id, 0, self._seed, error=str(error)))
+        lesson = self.lessons[lesson_id]
+        handed_in = read_folder(lesson, self._directory / student / lesson_id)
+        keys = () if handed_in.error else tuple(self._submit(lesson, handed_in.answers, pool))
+        return Entry(ungraded(lesson, student, handed_in, self._seed), keys)
+
+    def _submit(self, lesson: Lesson, answers: dict[str, str], pool: Pool) -> Iterator[str]:
+        for exercise in lesson.exercises:
+            if exercise.id not in self._checks:
+                self._checks[exercise.id] = pack(exercise.checks)
+            job = Job(self._checks[exercise.id], answers.get(exercise.id, ""), self._seed, self._sandbox)
+            key = job.key
+            if key not in self._verdicts and key not in self._running and key not in self.faults:
+                if refused := refusal(exercise, answers.get(exercise.id)):
+                    self._verdicts[key] = (refused,)
+                else:
+                    self._running[key] = pool.submit(job)
+            yield key
+
+    def _finished(self, waiting: list[Entry], leave: int) -> Iterator[Entry]:
+        """Takes from `waiting`, and waits until no more than `leave` jobs are on their way."""
+        while True:
+            for key in [key for key, future in self._running.items() if future.done()]:
+                try:
+                    self._verdicts[key] = self._running.pop(key).result()
+                    self.graded += 1
+                except GraderFault as fault:
+                    self.faults[key] = fault
+            for entry in [entry for entry in waiting if self._running.keys().isdisjoint(entry.keys)]:
+                waiting.remove(entry)
+                yield entry
+            if len(self._running) <= leave:
+                return
+            wait(self._running.values(), return_when=FIRST_COMPLETED)
