@@ -1,6 +1,10 @@
 """What a learner does to an exercise, the same from a notebook and from a terminal."""
 
+from dataclasses import replace
+from pathlib import Path
+
 from mcplings.course.catalog import Course, Exercise
+from mcplings.course.released import course_at
 from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
 from mcplings.grading.report import Report
@@ -8,15 +12,14 @@ from mcplings.workspace import Workspace
 
 
 def current_course() -> Course:
-    workspace = Workspace.find()
-    return workspace.course if workspace else Course()
+    return course_at(Path.cwd())
 
 
 def attempt(
     workspace: Workspace | None, grader: Grader, exercise: Exercise, source: str, seed: int | None = None
 ) -> Report:
     """Grade an answer and, in a workspace, record it."""
-    report = grader.grade(exercise, source, seed)
+    report = replace(grader.grade(exercise, source, seed), visible_only=exercise.lesson.released)
     if workspace:
         workspace.progress.record_attempt(source, report)
     return report

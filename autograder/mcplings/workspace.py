@@ -12,6 +12,7 @@ from dotenv import dotenv_values
 
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import KIT, Course
+from mcplings.course.released import course_at, is_assignment
 from mcplings.errors import UsageError
 from mcplings.files import keep_copy, read_bytes, unused_name, write_atomically
 from mcplings.progress.store import Progress
@@ -31,7 +32,7 @@ class Workspace:
         """The current folder or its nearest parent that is one; failing that, the one that `start` made here."""
         here = Path.cwd()
         places = [here, *here.parents, here / DEFAULT_NAME]
-        return next((cls(place) for place in places if (place / MARKER).is_dir()), None)
+        return next((cls(place) for place in places if _is_workspace(place)), None)
 
     @classmethod
     def require(cls) -> Self:
@@ -41,7 +42,7 @@ class Workspace:
 
     @classmethod
     def at(cls, root: Path) -> Self:
-        if (root / MARKER).is_dir():
+        if _is_workspace(root):
             return cls(root.resolve())
         raise UsageError(f"{root} is not a workspace. Has it been moved?")
 
@@ -55,16 +56,20 @@ class Workspace:
 
     @property
     def course(self) -> Course:
-        return Course()
+        return course_at(self.root)
 
     @property
     def progress(self) -> Progress:
+        if is_assignment(self.root):  # It arrives without the folder.
+            self.create(self.root)
         return Progress(self.root / MARKER / "progress.db")
 
     def dotenv(self) -> dict[str, str]:
         """The settings in the workspace's .env file."""
         path = self.root / ".env"
         text = read_text(path, MAX_DOTENV_BYTES) if path.is_file() else ""
+        if "\0" in text:  # No variable can hold one.
+            raise UsageError(f"{path} is not plain text. Save it again with the encoding UTF-8.")
         return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
 
     def answer_path(self, exercise_id: str) -> Path:
@@ -102,6 +107,10 @@ class Workspace:
             delivered[name] = _digest(data)
         write_atomically(ledger, json.dumps(delivered, indent=1).encode())
         return beside
+
+
+def _is_workspace(folder: Path) -> bool:
+    return (folder / MARKER).is_dir() or is_assignment(folder)
 
 
 def _course_files(kit: Path) -> Iterator[tuple[str, bytes]]:

@@ -64,7 +64,8 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     for name in needs:
         getattr(item.module, name)  # type: ignore[attr-defined]  # A misspelt name is a fault of the check's.
     for earlier in item.config.stash[NOT_PASSED]:
-        if earlier.path == item.path and (rules(earlier).gate or function_name(earlier) in needs):
+        # By name, so that a gate also holds back the same exercise's private checks.
+        if earlier.path.name == item.path.name and (rules(earlier).gate or function_name(earlier) in needs):
             pytest.skip(f"{BLOCKED}: {title(earlier)}")
 
 

@@ -13,5 +13,5 @@ def command(exercise_id: str) -> None:
     exercise = current_course().exercise(exercise_id)
     hints = take_hint(Workspace.require(), exercise)
     click.echo(f"Hint {len(hints)} of {len(exercise.hints)}: {hints[-1]}")
-    if hints == exercise.hints:
+    if hints == exercise.hints and not exercise.lesson.released:
         click.echo(f"\nThat is the last one. `mcplings solution {exercise.id}` prints the reference answer.")

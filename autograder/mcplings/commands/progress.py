@@ -48,6 +48,8 @@ def _totals(summary: Summary) -> Iterator[str]:
         yield ""
     passed = f"{len(summary.ids('passed'))} of {len(summary.standings)} exercises passed"
     yield f"{passed}, {summary.score:g} of {summary.points:g} points. Hints used: {summary.hints}."
+    if any(standing.exercise.lesson.released for standing in summary.standings):
+        yield "This counts only the visible checks, so it is not your grade: your teacher runs more."
     if summary.quiz.answered:
         yield f"Quiz: {summary.quiz}."
     for path in summary.damaged:

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from mcplings.course.catalog import KIT
+from mcplings.course.released import is_assignment
 from mcplings.notebook.dashboard import NAME, write_dashboard
 from mcplings.notebook.trust import trust_course_notebooks
 from mcplings.workspace import DEFAULT_NAME, Workspace
@@ -18,7 +19,8 @@ from mcplings.workspace import DEFAULT_NAME, Workspace
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
 @click.option("--no-browser", is_flag=True, help="Print JupyterLab's address, and do not open it.")
 @click.option("--port", type=click.IntRange(1, 65535), help="JupyterLab's port.")
-def command(folder: Path | None, no_browser: bool, port: int | None) -> int:
+@click.option("--no-lab", is_flag=True, help="Only make or update the workspace, as on JupyterHub.")
+def command(folder: Path | None, no_browser: bool, port: int | None, no_lab: bool) -> int:
     """Make or update a workspace, and open it in JupyterLab. Your work is never overwritten."""
     workspace = Workspace.create(folder or default_folder())
     workspace.progress.size()  # Refuses a newer kit's workspace before this kit's lessons replace that one's.
@@ -27,6 +29,9 @@ def command(folder: Path | None, no_browser: bool, port: int | None) -> int:
     trust_course_notebooks(KIT)
     if kept := write_dashboard(workspace):
         click.echo(f"{NAME} could not be read, so there is a new one. The old one is kept as {kept}.")
+    if no_lab:
+        click.echo(f"Your workspace is {workspace.root}. Open {NAME} there.")
+        return 0
     click.echo(f"Your workspace is {workspace.root}. Press Ctrl+C twice to stop JupyterLab.")
     argv = [
         *(sys.executable, "-P", "-m", "jupyterlab"),
@@ -51,5 +56,5 @@ def command(folder: Path | None, no_browser: bool, port: int | None) -> int:
 def default_folder() -> Path:
     """The workspace that we are in; else this folder if it is empty; else a new folder in it."""
     if found := Workspace.find():
-        return found.root
+        return found.root.parent if is_assignment(found.root) else found.root
     return Path(DEFAULT_NAME) if any(Path.cwd().iterdir()) else Path.cwd()

@@ -7,7 +7,7 @@ import functools
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text
 from mcplings.course.regions import solution_of, starter_of
@@ -47,6 +47,8 @@ class Exercise:
 
     @property
     def solution(self) -> str:
+        if self.lesson.released:
+            raise UsageError(f"{self.id} is part of a class's assignment, which comes with no reference answer.")
         return as_file(solution_of(self._cell))
 
     @property
@@ -71,6 +73,8 @@ class Exercise:
 class Lesson:
     id: str
     root: Path
+    released: ClassVar[bool] = False
+    """Whether this is a student's copy from a class, with no solutions and only the visible checks."""
 
     @functools.cached_property
     def manifest(self) -> dict[str, Any]:
