@@ -52,9 +52,9 @@ class Watcher:
         make_record = logging.getLogRecordFactory()
 
         def noting_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
-            """FastMCP logs an exception that escapes a tool, which is our chance to see its line."""
+            """An exception that escapes a tool or a middleware is logged, which is our chance to see its line."""
             record = make_record(*args, **kwargs)
-            if record.name.startswith("fastmcp") and record.exc_info and record.exc_info[1]:
+            if record.name.startswith(("fastmcp", "mcp.")) and record.exc_info and record.exc_info[1]:
                 self.note_exception("raised", record.exc_info[1])
             return record
 

@@ -38,7 +38,7 @@ ALWAYS = (
 # Slow libraries, loaded the first time that an answer names one.
 ON_DEMAND = {
     "Client": ("fastmcp.client",),
-    "create_proxy": ("fastmcp.client", "fastmcp.server.providers.proxy"),
+    "create_proxy": ("fastmcp.client", "fastmcp.server.providers.proxy", "httpcore2", "truststore"),
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
     "PIL": ("PIL.Image", "PIL.ImageDraw"),
     "bs4": ("bs4",),
