@@ -1,0 +1,49 @@
+"""Reaching the tools: through the gateway that stands beside this package, or at an address."""
+
+import os
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from fastmcp import Client
+from fastmcp.client.elicitation import ElicitationHandler
+from fastmcp.client.transports import StdioTransport
+
+from agent.errors import ServerLost, talking_to_server
+from agent.keys import without_keys
+
+GATEWAY = Path(__file__).resolve().parent.parent / "gateway"
+CONNECT_SECONDS = 90
+CALL_SECONDS = 120
+
+
+@asynccontextmanager
+async def connect(
+    url: str | None = None, gateway_options: Sequence[str] = (), approve: ElicitationHandler | None = None
+) -> AsyncIterator[Client[Any]]:
+    """A client of the server at `url`, or of a new gateway. With no `approve`, the gateway refuses risky calls."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        log = Path(folder, "gateway.log")
+        log.touch()
+        # The gateway passes each backend only what its policy names. The model's key is none of its business.
+        env = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "OPEN_AI_"))}
+        command = [str(GATEWAY), *gateway_options]
+        target = url or StdioTransport(sys.executable, command, env=env, log_file=log, keep_alive=False)
+        client = Client(target, elicitation_handler=approve, timeout=CALL_SECONDS, init_timeout=CONNECT_SECONDS)
+        try:
+            with talking_to_server():
+                await client.__aenter__()
+            try:
+                yield client
+            finally:
+                with suppress(Exception):  # A server that has died fails again at the goodbye.
+                    await client.close()
+        except ServerLost:
+            if url:
+                raise ServerLost("The MCP server does not answer. Check --server, and that it is running.") from None
+            said = log.read_text(encoding="utf-8", errors="replace").strip().removeprefix("Error: ")
+            cause = without_keys(" ".join(said.split()))[-400:] or "It gave no reason."
+            raise ServerLost(f"The gateway has stopped. {cause}") from None

@@ -1,0 +1,99 @@
+"""The tools of an MCP server, in the form that a model needs, and the running of the calls that it asks for."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+from fastmcp import Client
+from mcp import MCPError
+from mcp_types import CONNECTION_CLOSED, CallToolResult, TextContent, Tool
+
+from agent.errors import AgentError, talking_to_server
+from agent.trace import Trace
+
+MAX_NAME = 64
+MAX_TOOLS = 128
+MAX_RESULT_CHARACTERS = 20_000
+
+
+class Toolbox:
+    def __init__(self, client: Client[Any], tools: Sequence[Tool], trace: Trace) -> None:
+        if len(tools) > MAX_TOOLS:
+            raise AgentError(f"The server has {len(tools)} tools, and a model can be offered {MAX_TOOLS} at most.")
+        self._client = client
+        self._trace = trace
+        self.tools: dict[str, Tool] = {}
+        """By the name that the model knows: MCP allows dots and long names, and OpenAI's API does not."""
+        for tool in tools:
+            name = stem = re.sub(r"[^a-zA-Z0-9_-]", "_", tool.name)[:MAX_NAME]
+            for number in range(2, len(tools) + 1):
+                if name in self.tools:
+                    name = f"{stem[: MAX_NAME - 4]}_{number}"
+            self.tools[name] = tool
+
+    @classmethod
+    async def of(cls, client: Client[Any], trace: Trace) -> Self:
+        with talking_to_server():
+            tools = await client.list_tools()
+        return cls(client, tools, trace)
+
+    @property
+    def functions(self) -> list[dict[str, Any]]:
+        """For the `tools` of a request. They are not strict, since strict mode allows no optional parameter."""
+        return [
+            {
+                "type": "function",
+                "function": {
+                    "name": name,
+                    "description": tool.description or "",
+                    "parameters": {"properties": {}} | tool.input_schema,
+                },
+            }
+            for name, tool in self.tools.items()
+        ]
+
+    async def call(self, name: str, arguments: object) -> str:
+        """What to tell the model. `arguments` are a dict or its JSON. A mistake of the model's is told to it too."""
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
+        if name not in self.tools:
+            result = _error(f"There is no tool {name!r}. The tools are: {', '.join(self.tools) or 'none'}.")
+        elif not isinstance(arguments, dict):
+            result = _error("The arguments must be one JSON object.")
+        else:
+            result = await self._run(self.tools[name], arguments)
+        decisions = (result.meta or {}).get("gateway/decisions")
+        step = self._trace.add(
+            "call",
+            tool=name,
+            arguments=arguments,
+            result=_text_of(result),
+            is_error=result.is_error,
+            decisions=[each for each in decisions if isinstance(each, dict)] if isinstance(decisions, list) else [],
+        )
+        text = step["result"]
+        if len(text) > MAX_RESULT_CHARACTERS:
+            text = f"{text[:MAX_RESULT_CHARACTERS]}… (the rest is left out)"
+        return f"Error: {text}" if result.is_error else str(text)
+
+    async def _run(self, tool: Tool, arguments: dict[str, Any]) -> CallToolResult:
+        with talking_to_server():
+            try:
+                return await self._client.call_tool_mcp(tool.name, arguments)
+            except MCPError as error:
+                if error.code == CONNECTION_CLOSED:  # No model can mend that.
+                    raise
+                return _error(error.message)
+
+
+def _error(text: str) -> CallToolResult:
+    return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
+
+
+def _text_of(result: CallToolResult) -> str:
+    blocks = [block.text if isinstance(block, TextContent) else f"[{block.type}]" for block in result.content]
+    if not blocks and result.structured_content is not None:
+        return json.dumps(result.structured_content, ensure_ascii=False)
+    return "\n".join(blocks)
