@@ -4,6 +4,7 @@ import json
 import select
 import socket
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -124,6 +125,8 @@ class StandIn:
         """Forget the log and any misbehaviour, and let held requests go. Subclasses forget planted data."""
         self.release()
         self.requests: list[Request] = []
+        self.delay = 0.0
+        """Seconds before each reply, for a lesson that shows waiting. A check holds requests instead."""
         self._script: deque[Reply | Responder] = deque()
         self._responder: Responder = self.respond
 
@@ -183,6 +186,8 @@ class StandIn:
             self.requests.append(request)
             step = self._script.popleft() if self._script else self._responder
             self._changed.notify_all()
+        if self.delay:
+            time.sleep(self.delay)
         return step if isinstance(step, Reply) else step(request)
 
     def _accept(self) -> None:
