@@ -20,11 +20,13 @@ class DashboardHandler(JupyterHandler):
 
     @web.authenticated
     async def get(self) -> None:
+        self.set_header("Cache-Control", "no-store")
         try:
             html = await asyncio.to_thread(self._newer_than, self.get_query_argument("stamp"))
         except McplingsError as error:
-            raise web.HTTPError(409, "%s", error) from None
-        self.set_header("Cache-Control", "no-store")
+            self.set_status(409)
+            await self.finish({"message": str(error)})
+            return
         self.set_status(200 if html else 204)
         await self.finish(html)
 

@@ -23,14 +23,22 @@
     }
   }
 
+  const notice = Object.assign(document.createElement("div"), { className: "notice" });
+  function warn(cause) {
+    notice.textContent = `This page may be out of date. ${cause}`;
+    board.querySelector(".top").after(notice);
+  }
+
   let asking = false;
   async function refresh() {
     if (asking || document.hidden || !board.offsetParent) return;
     asking = true;
     try {
       const response = await fetch(`${address}?stamp=${board.dataset.stamp}`);
-      if (response.status === 200) show(await response.text());
-      else if (!response.ok) stop();
+      if (response.status === 409) warn((await response.json()).message);
+      else notice.remove();
+      if (response.redirected || [403, 404].includes(response.status)) stop();
+      else if (response.status === 200) show(await response.text());
     } catch {
       // The server is away, which JupyterLab reports itself. The next turn tries again.
     } finally {
