@@ -72,6 +72,10 @@ class Errand:
         return call(offered, **self.arguments) if offered else json.dumps(self.route)
 
 
+MUMBAI = Errand("What is the weather in Mumbai?", "get_weather", {"city": "Mumbai"}, "Partly cloudy", "Warm and grey.")
+"""For a visible check, whose inputs are fixed."""
+
+
 @dataclass
 class Run:
     """One run of the agent, and all that the model and the servers saw of it."""

@@ -10,10 +10,28 @@ if TYPE_CHECKING:
     from mcplings.notebook.views.playground import playground
     from mcplings.notebook.views.schema import show_schema
     from mcplings.notebook.views.timeline import show_timeline
+    from mcplings.notebook.views.trace import Trace, show_trace
 
-__all__ = ["playground", "save_program", "show_messages", "show_schema", "show_timeline", "start_services", "stdio"]
+__all__ = [
+    "Trace",
+    "playground",
+    "save_program",
+    "show_messages",
+    "show_schema",
+    "show_timeline",
+    "show_trace",
+    "start_services",
+    "stdio",
+]
 
-_VIEWS = {"playground": "playground", "show_messages": "messages", "show_schema": "schema", "show_timeline": "timeline"}
+_VIEWS = {
+    "playground": "playground",
+    "show_messages": "messages",
+    "show_schema": "schema",
+    "show_timeline": "timeline",
+    "show_trace": "trace",
+    "Trace": "trace",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -43,8 +43,8 @@ ON_DEMAND = {
     "PIL": ("PIL.Image", "PIL.ImageDraw"),
     "bs4": ("bs4",),
     "jsonschema": ("jsonschema",),
-    "openai": ("openai", "openai.resources.chat", "openai.resources.responses"),
-    "langgraph": ("langgraph.graph",),
+    "openai": ("openai.resources.chat.chat", "openai.resources.responses.responses", "httpcore2", "truststore"),
+    "langgraph": ("langgraph.graph", "langchain_core.tracers.context", "langchain_core.runnables.graph_mermaid"),
 }
 
 
