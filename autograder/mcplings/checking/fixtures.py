@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -52,7 +52,8 @@ def services() -> Iterator[Services]:
 def answer(request: pytest.FixtureRequest, launcher: Launcher, services: Services) -> Iterator[Answer]:
     name = request.path.stem.removeprefix("test_")
     source = _source(request.config, name)
-    with tempfile.TemporaryDirectory(prefix="mcplings-", ignore_cleanup_errors=True) as folder:
+    scratch = tempfile.TemporaryDirectory(prefix="mcplings-", ignore_cleanup_errors=True)
+    with suppress(RecursionError), scratch as folder:  # An answer can nest folders deeper than rmtree can follow.
         answer = Answer(name, source, Path(folder).resolve(), launcher, services.env)
         try:
             yield answer
