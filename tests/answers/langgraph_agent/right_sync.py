@@ -1,0 +1,50 @@
+"""Plain functions, a Pydantic state, the Responses API, and structured data as the tool's result."""
+
+import asyncio
+import json
+import os
+import re
+import sys
+from typing import Any
+
+from fastmcp import Client
+from fastmcp.exceptions import ToolError
+from langgraph.graph import StateGraph
+from openai import OpenAI
+from pydantic import BaseModel
+
+
+class State(BaseModel):
+    msg: str
+    tool_result: Any = None
+    result: str = ""
+
+
+def say(text):
+    return OpenAI().responses.create(model=os.environ["OPENAI_MODEL"], input=text).output_text
+
+
+async def use(tool, params):
+    try:
+        async with Client(os.environ["MCP_URL"], mode="legacy") as client:
+            return (await client.call_tool(tool, params)).structured_content
+    except ToolError as error:
+        return {"error": str(error)}
+
+
+def route(state):
+    choice = json.loads(say(f"get_weather(city), web_search(query) or none? JSON: tool, params.\n{state.msg}"))
+    return {} if choice["tool"] == "none" else {"tool_result": asyncio.run(use(choice["tool"], choice["params"]))}
+
+
+def respond(state):
+    text = say(f"Answer briefly: {state.model_dump_json()}")
+    words = list(re.finditer(r"\S+", text))
+    return {"result": text if len(words) < 100 else text[: words[98].end()] + " ..."}
+
+
+agent = StateGraph(State).add_sequence([route, respond]).set_entry_point("route").compile()
+if sys.argv[1] == "--graph":
+    print(agent.get_graph().draw_mermaid(with_styles=False))
+else:
+    print(json.dumps(agent.invoke(State(msg=sys.argv[1])), indent=2))
