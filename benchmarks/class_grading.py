@@ -26,10 +26,9 @@ from pathlib import Path
 import click
 import nbformat
 import psutil
-from nbformat.v4 import new_code_cell, new_notebook
-
 from mcplings.course.answers import answers_in
 from mcplings.course.catalog import Course, Lesson
+from nbformat.v4 import new_code_cell, new_notebook
 
 TARGET = 20
 SAMPLE_SECONDS = 1

@@ -1,5 +1,6 @@
 """Runs one exercise's checks under pytest, and writes down what happened to each."""
 
+import importlib
 import os
 import sys
 from collections.abc import Generator
@@ -17,7 +18,7 @@ from mcplings.runner.launcher import Launcher
 UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "legacypath", "logging", "pastebin"),
     *("setuponly", "setupplan", "stepwise", "subtests", "threadexception", "unittest", "unraisableexception"),
-    "warnings",
+    *("debugging", "recwarn", "reports", "terminal", "warnings"),
 )
 
 
@@ -29,6 +30,7 @@ class Recorder:
         self.fault: McplingsError | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
+        config.option.tbstyle, config.option.verbose = "no", 0  # The terminal plugin's options, which pytest reads.
         config.stash[fixtures.SOURCE] = self.source
         config.stash[fixtures.LAUNCHER] = self.launcher
 
@@ -41,6 +43,13 @@ class Recorder:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         error = call.excinfo.value if call.excinfo else None
+        answer = getattr(item, "funcargs", {}).get("answer")
+        if isinstance(error, OSError) and answer and not os.access(answer.workspace, os.R_OK | os.W_OK | os.X_OK):
+            error = Failure(
+                received="the program removed or locked the folder that it was given to work in",
+                expected="it changes only the files that it is asked to",
+                next_step="look for a delete, a rename or a chmod that reaches too far",
+            )
         if isinstance(error, pytest.skip.Exception):
             blocked = str(error).startswith(plugin.BLOCKED)
             # A check that this machine cannot run neither earns nor costs anything.
@@ -75,15 +84,17 @@ def run_checks(checks: list[Path], source: str, seed: int, visible_only: bool, l
     arguments = [
         *map(str, checks),
         *("-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "-o", f"pythonpath='{root}'"),
-        *("--import-mode=importlib", "--assert=plain", "--tb=no", "-qq", "--disable-plugin-autoload"),
+        *("--import-mode=importlib", "--assert=plain", "--disable-plugin-autoload"),
         *(f"-pno:{name}" for name in UNUSED_PLUGINS),
         f"--seed={seed}",
         *(["--visible"] if visible_only else []),
     ]
     recorder = Recorder(source, launcher)
+    # Given only their names, pytest would first search every installed package for them.
+    plugins = [*map(importlib.import_module, plugin.pytest_plugins), plugin, recorder]
     before = set(sys.modules)
     try:
-        status = pytest.main(arguments, plugins=[fixtures, plugin, recorder])
+        status = pytest.main(arguments, plugins=plugins)
     finally:
         _forget_modules_under(root, set(sys.modules) - before)
     if recorder.fault:

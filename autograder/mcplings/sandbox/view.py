@@ -79,7 +79,7 @@ def command(bubblewrap: Path, hide: Sequence[Path], module: str) -> list[str]:
 
 def environment() -> dict[str, str]:
     """All that the worker gets: nothing of the teacher's but the patience."""
-    extra = [path for path in (*_libraries(), PACKAGE.parent) if str(path) not in site.getsitepackages()]
+    extra = [path for path in (PACKAGE.parent, *_libraries()) if str(path) not in site.getsitepackages()]
     return {
         "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
         "PYTHONPATH": os.pathsep.join(map(str, dict.fromkeys(extra))),
