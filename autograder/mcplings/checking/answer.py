@@ -85,11 +85,11 @@ class Answer:
             self._shared = self.serve(**options)
         return self._shared
 
-    def run(self, sent: str, stdin: str = "", **launch: Any) -> Finished:
+    def run(self, sent: str, stdin: str = "", idle_seconds: float | None = None, **launch: Any) -> Finished:
         """Run a program that is not a server to its end. `sent` tells the learner what it was given."""
         program, process = self.launch(**launch)
         process.send(stdin)
-        if trouble := process.finish(idle_seconds=None):
+        if trouble := process.finish(idle_seconds):
             raise explain(trouble, process, program.source, sent, "the program ends by itself")
         if outside := reached_outside(process, program.source, sent):
             raise outside
