@@ -236,7 +236,8 @@ def test_the_kernel_backs_the_caps_and_a_program_can_use_most_of_each(output):
     program = """
         import os, resource
         held = b"x" * (600 << 20)
-        open("file", "wb").write(memoryview(held)[: 100 << 20]), [os.posix_spawn("/bin/true", ["true"], {}) for _ in range(50)]
+        open("file", "wb").write(memoryview(held)[: 100 << 20])
+        [os.posix_spawn("/bin/true", ["true"], {}) for _ in range(50)]
         disk = os.statvfs(".")
         resource.setrlimit(resource.RLIMIT_NPROC, (10, resource.getrlimit(resource.RLIMIT_NPROC)[1]))
         try:
