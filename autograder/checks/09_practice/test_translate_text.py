@@ -1,0 +1,101 @@
+"""translate_text: LibreTranslate's answer, or an honest error."""
+
+from mcplings.checking import check, common, show
+from mcplings.standins.translate import LANGUAGES
+
+MOST = 2000
+BODY = 'send json={"q": text, "source": source_language, "target": target_language}, and read "translatedText"'
+DETECTED = 'with "auto", take it from the reply\'s "detectedLanguage"; otherwise that key is not there'
+
+test_starts = common.starts
+test_has_tool = common.has_tool("translate_text", "text", "target_language", "source_language")
+
+
+def new_text(rng):
+    return f'Rain & "wind" in Zürich + 東京, day {rng.getrandbits(32)}?'
+
+
+def expect_translation(call, translation, source, next_step=BODY):
+    found = call.expect_object("translation", "source_language", next_step=next_step)
+    for key, right, advice in (("translation", translation, BODY), ("source_language", source, DETECTED)):
+        call.expect(found[key] == right, f"{key}: {show(right)}", advice, f"{key}: {show(found[key])}")
+
+
+@check(gate=True, weight=0, visible=True)
+def test_example(server):
+    """It translates "It is raining." into Spanish."""
+    call = server.call("translate_text", text="It is raining.", target_language="es")
+    expect_translation(call, "Está lloviendo.", "en")
+
+
+@check(gate=True, weight=3)
+def test_any_text(server, translate, rng):
+    """It gives the service's translation, and the language that the service detected."""
+    source, target = rng.sample([language for language in LANGUAGES if language not in ("en", "es")], 2)
+    translation = translate.plant(rng, text := new_text(rng), source, target)
+    expect_translation(server.call("translate_text", text=text, target_language=target), translation, source)
+
+
+def test_source_language(server, translate, rng):
+    """A source language that is given is passed on."""
+    source, detected, target = rng.sample(LANGUAGES, 3)
+    translation = translate.plant(rng, text := new_text(rng), source, target)
+    translate.plant(rng, text, detected, target)
+    call = server.call("translate_text", text=text, target_language=target, source_language=source)
+    expect_translation(call, translation, source, DETECTED)
+
+
+def test_length(server, translate, rng):
+    """2,000 characters are translated. More, or a blank text, are refused before any request."""
+    for text in ("é" * (MOST + 1), "", " \n"):
+        call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
+        advice = "before the request, raise ToolError if not text.strip() or len(text) > 2000"
+        call.expect(not translate.requests, "no request", advice, "a request to the service")
+        call.expect_error(advice)
+    for text in ("é" * MOST, "é"):
+        translation = translate.plant(rng, text, "fr", "de")
+        call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
+        expect_translation(call, translation, "fr", "allow from 1 to 2,000 characters, both included")
+
+
+@check(weight=2)
+def test_no_service(answer):
+    """Without TRANSLATE_URL the server starts, and a call is a tool error that names the variable."""
+    for value, how in ((None, "not set"), ("", "empty")):
+        advice = 'read os.environ.get("TRANSLATE_URL") with no default, and if it is empty raise ToolError in the tool'
+        with common.advising(advice):
+            server = answer.serve(env={"TRANSLATE_URL": value})
+            call = server.call("translate_text", text="Hello", target_language="es").given(f"TRANSLATE_URL was {how}")
+        call.expect_error("raise ToolError: a model would pass on any text that you return as the translation")
+        call.expect("TRANSLATE_URL" in call.text, "an error that names TRANSLATE_URL", advice)
+
+
+def test_unsupported_language(server, rng):
+    """A language that the service does not know is a tool error that names it."""
+    odd = f"q{rng.choice('jkx')}"
+    for languages in ({"target_language": odd}, {"target_language": "es", "source_language": odd}):
+        call = server.call("translate_text", text="Hello", **languages).given("the service answered 400")
+        call.expect_error()
+        call.expect(odd in call.text, f"an error that names {show(odd)}", 'for a 400, pass on the reply\'s "error"')
+
+
+def test_failing_service(server, translate):
+    """A failing service is a tool error."""
+    advice = "raise ToolError: the text as it came is no translation"
+    for responder, how in ((lambda _: translate.error(500), "answered 500"), (translate.hang_up, "hung up")):
+        with translate.answering(responder):
+            call = server.call("translate_text", text="Hello", target_language="es")
+        call.given(f"the service {how}").expect_error(advice)
+
+
+@check(needs="test_failing_service")
+def test_stalled_service(answer, translate):
+    """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
+    server = answer.serve(env=common.SHORT_TIMEOUT)
+    with translate.stalling():
+        call = server.call("translate_text", text="Hello", target_language="es")
+    call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+    call.expect_error("pass timeout=TIMEOUT to the request")
+
+
+test_stdout_is_clean = common.stdout_is_clean

@@ -1,0 +1,47 @@
+"""urllib and html.parser, with one bounded read."""
+
+import os
+from html.parser import HTMLParser
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+from fastmcp import FastMCP
+from fastmcp.exceptions import ToolError
+
+server = FastMCP("pages")
+
+
+class Reader(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.inside, self.title, self.words = None, None, []
+
+    def handle_starttag(self, tag, attrs):
+        self.inside = tag
+
+    def handle_endtag(self, tag):
+        self.inside = None
+
+    def handle_data(self, data):
+        if self.inside == "title":
+            self.title = data.strip()
+        elif self.inside not in ("script", "style"):
+            self.words += data.split()
+
+
+@server.tool
+def summarize_url(url: str, words: int = 50) -> dict:
+    if urlsplit(url).scheme not in ("http", "https"):
+        raise ToolError("web addresses only")
+    with urlopen(url, timeout=float(os.environ["UPSTREAM_TIMEOUT"])) as response:
+        if response.headers.get_content_type() != "text/html":
+            raise ToolError("not HTML")
+        body = response.read(1_000_001)
+    if len(body) > 1_000_000:
+        raise ToolError("too big")
+    reader = Reader()
+    reader.feed(body.decode(response.headers.get_content_charset("utf-8"), "replace"))
+    return {"url": response.url, "title": reader.title, "summary": " ".join(reader.words[:words])}
+
+
+server.run()

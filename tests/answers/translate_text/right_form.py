@@ -1,0 +1,29 @@
+"""requests with a form body, and the limits in the schema."""
+
+import os
+from typing import Annotated
+
+import requests
+from fastmcp import FastMCP
+from fastmcp.exceptions import ToolError
+from pydantic import Field
+
+URL = os.getenv("TRANSLATE_URL", "")
+server = FastMCP("translator")
+
+
+@server.tool
+def translate_text(
+    text: Annotated[str, Field(max_length=2000, pattern=r"\S")], target_language: str, source_language: str = "auto"
+):
+    if URL == "":
+        raise ToolError("TRANSLATE_URL?")
+    form = {"q": text, "source": source_language, "target": target_language, "format": "text"}
+    reply = requests.post(URL + "/translate", form, timeout=float(os.environ["UPSTREAM_TIMEOUT"])).json()
+    if "error" in reply:
+        raise ToolError(reply["error"])
+    source = reply.get("detectedLanguage", {}).get("language", source_language)
+    return {"translation": reply["translatedText"], "source_language": source, "target_language": target_language}
+
+
+server.run()
