@@ -1,4 +1,4 @@
-"""An MCP server with two tools: the weather in a city, and a web search.
+"""An MCP server with three tools: the weather in a city, the weather in several, and a web search.
 
 Run it with `python weather_search.py`. Settings come from the environment, or from a `.env` file
 in this file's folder or one above it:
@@ -6,6 +6,7 @@ in this file's folder or one above it:
     SERPER_API_KEY        needed by web_search (https://serper.dev)
     OPENWEATHER_API_KEY   optional: get_weather asks OpenWeather when wttr.in fails
     UPSTREAM_TIMEOUT      seconds to wait for a service (default 5)
+    RETRY_PAUSE           seconds before a failed weather request is repeated (default 0.25, then doubled)
     WTTR_URL, SERPER_URL, OPENWEATHER_URL    other addresses for the services
 """
 
@@ -13,14 +14,15 @@ import asyncio
 import logging
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import random
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 from urllib.parse import quote
 
 import httpx
 from dotenv import load_dotenv
-from fastmcp import FastMCP
+from fastmcp import Context, FastMCP
 from fastmcp.exceptions import ToolError
 from pydantic import BaseModel, Field, StringConstraints
 
@@ -36,7 +38,7 @@ def seconds(name: str, default: str) -> float:
         value = float(setting(name, default))
     except ValueError:
         value = math.nan
-    if not value > 0:
+    if not 0 < value < math.inf:
         raise SystemExit(f"{name} must be a number of seconds above 0, such as {default}.")
     return value
 
@@ -45,12 +47,27 @@ WTTR_URL = setting("WTTR_URL", "https://wttr.in").rstrip("/")
 SERPER_URL = setting("SERPER_URL", "https://google.serper.dev").rstrip("/")
 OPENWEATHER_URL = setting("OPENWEATHER_URL", "https://api.openweathermap.org").rstrip("/")
 TIMEOUT = seconds("UPSTREAM_TIMEOUT", "5")
+RETRY_PAUSE = seconds("RETRY_PAUSE", "0.25")
+ATTEMPTS = 3
 MAX_RESULTS = 5
+MAX_CITIES = 10
+CITIES_AT_ONCE = 5
 READS_THE_WEB = {"readOnlyHint": True, "openWorldHint": True}
 
 log = logging.getLogger("weather_search")  # Goes to stderr: stdout belongs to the protocol.
 mcp = FastMCP("weather-search", mask_error_details=True)
 tls = httpx.create_ssl_context()  # Loading the certificates is slow, so every request shares them.
+
+
+City = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
+    Field(description="A city's full name, such as 'Mumbai' or 'New York'"),
+]
+
+
+class Hiccup(ToolError):
+    """A failure that may be over in a moment, so that asking again makes sense."""
 
 
 class Weather(BaseModel):
@@ -60,6 +77,11 @@ class Weather(BaseModel):
     humidity: str
     wind: str
     feels_like: str
+
+
+class Comparison(BaseModel):
+    weather: dict[str, Weather] = Field(description="The weather in each city that was found")
+    errors: dict[str, str] = Field(description="For each of the other cities, what went wrong")
 
 
 class Hit(BaseModel):
@@ -75,26 +97,37 @@ class SearchResults(BaseModel):
 
 
 @mcp.tool(annotations=READS_THE_WEB)
-async def get_weather(
-    city: Annotated[
-        str,
-        StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
-        Field(description="A city's full name, such as 'Mumbai' or 'New York'"),
-    ],
-) -> Weather:
+async def get_weather(city: City) -> Weather:
     """Get the current weather in a city."""
-    # wttr.in reads two letters as a language, and no name as "where the caller is", and answers anyway.
-    if not any(letter.isalnum() for letter in city) or (city.isascii() and len(city) < 3):
-        raise ToolError(f"{city!r} is not a city name. Write it in full, such as 'Los Angeles'.")
-    try:
-        return await ask_wttr(city)
-    except ToolError as first_failure:
-        if not setting("OPENWEATHER_API_KEY"):
-            raise
+    return await find_weather(city)
+
+
+@mcp.tool(annotations=READS_THE_WEB)
+async def compare_weather(
+    cities: Annotated[list[City], Field(min_length=1, max_length=MAX_CITIES, description="The cities to compare")],
+    ctx: Context,
+) -> Comparison:
+    """Get the current weather in several cities. One that fails is listed under errors, and the rest are kept."""
+    cities = list(dict.fromkeys(cities))
+    weather: dict[str, Weather] = {}
+    errors: dict[str, str] = {}
+    slots = asyncio.Semaphore(CITIES_AT_ONCE)
+
+    async def look_up(city: str) -> None:
         try:
-            return await ask_openweather(city)
-        except ToolError as second_failure:
-            raise ToolError(f"{first_failure} {second_failure}") from None
+            async with slots:
+                weather[city] = await find_weather(city)
+        except ToolError as error:
+            errors[city] = str(error)
+        await ctx.report_progress(len(weather) + len(errors), len(cities), city)
+
+    # No task outlives its group, so a cancelled call leaves no request running.
+    async with asyncio.TaskGroup() as group:
+        for city in cities:
+            group.create_task(look_up(city))
+    if not weather:
+        raise ToolError("\n".join(f"{city}: {errors[city]}" for city in cities))
+    return Comparison(weather={city: weather[city] for city in cities if city in weather}, errors=errors)
 
 
 @mcp.tool(annotations=READS_THE_WEB)
@@ -107,6 +140,7 @@ async def web_search(
 ) -> SearchResults:
     """Search the web, and get the top five results."""
     service = "The search service"
+    # It is sent only once, since a search whose reply was lost has still been paid for.
     response = await send(
         service,
         "POST",
@@ -124,6 +158,31 @@ async def web_search(
             results=page.get("organic", [])[:MAX_RESULTS],
             knowledge_graph=page.get("knowledgeGraph", {}).get("description"),
         )
+
+
+async def find_weather(city: str) -> Weather:
+    # wttr.in reads two letters as a language, and no name as "where the caller is", and answers anyway.
+    if not any(letter.isalnum() for letter in city) or (city.isascii() and len(city) < 3):
+        raise ToolError(f"{city!r} is not a city name. Write it in full, such as 'Los Angeles'.")
+    try:
+        return await retrying(ask_wttr, city)
+    except ToolError as first_failure:
+        if not setting("OPENWEATHER_API_KEY"):
+            raise
+        try:
+            return await retrying(ask_openweather, city)
+        except ToolError as second_failure:
+            raise ToolError(f"{first_failure} {second_failure}") from None
+
+
+async def retrying(ask: Callable[[str], Awaitable[Weather]], city: str) -> Weather:
+    """Reading the weather changes nothing, so it is safe to repeat."""
+    for attempt in range(ATTEMPTS - 1):
+        with suppress(Hiccup):
+            return await ask(city)
+        # The random share keeps requests that failed together from coming back together.
+        await asyncio.sleep(RETRY_PAUSE * 2**attempt * random.uniform(1, 1.5))
+    return await ask(city)
 
 
 async def ask_wttr(city: str) -> Weather:
@@ -183,14 +242,20 @@ async def send(service: str, method: str, url: str, **options: Any) -> httpx.Res
         raise ToolError(f"{service} did not answer within {TIMEOUT:g} seconds. Try again later.") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         log.warning("%s could not be reached: %s", service, type(error).__name__)
-        raise ToolError(f"{service} could not be reached. Try again later.") from None
+        raise Hiccup(f"{service} could not be reached. Try again later.") from None
 
 
 @contextmanager
 def reading(service: str, response: httpx.Response) -> Iterator[Any]:
     """The JSON of a good response. Any surprise in its status or its shape becomes a tool error."""
+    if response.status_code == 429:
+        wait = response.headers.get("Retry-After", "")
+        when = f"in {wait} seconds" if wait.isdecimal() else "later"
+        raise ToolError(f"{service} has had too many requests. Try again {when}.")
     if response.status_code != 200:
-        raise ToolError(f"{service} failed with HTTP {response.status_code}. Try again later.")
+        log.warning("%s answered HTTP %d", service, response.status_code)  # Not its body, which may quote a key.
+        kind = Hiccup if response.is_server_error else ToolError
+        raise kind(f"{service} failed with HTTP {response.status_code}. Try again later.")
     try:
         yield response.json()
     except (ValueError, LookupError, TypeError, AttributeError) as error:

@@ -1,0 +1,79 @@
+"""user_profile: an invalid id and an unknown id are different errors."""
+
+import json
+from random import Random
+
+import pytest
+from mcplings.checking import check, common, show
+
+ASHA = {"id": 7, "name": "Asha", "home_city": "Mumbai"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def users(answer, pytestconfig):
+    """Written before the server starts, since an answer may read the file only once."""
+    rng = Random(pytestconfig.option.seed)
+    ids = [-rng.randint(2, 99), 0, *rng.sample(range(1000, 5000), 2), 1, -1]
+    users = [{"id": id, "name": f"User {rng.randbytes(4).hex()}", "home_city": rng.randbytes(4).hex()} for id in ids]
+    (answer.workspace / "users.json").write_text(json.dumps([*users, ASHA]), encoding="utf-8")
+    return users
+
+
+test_starts = common.starts
+test_has_tool = common.has_tool("get_user_profile", "user_id")
+
+
+def expect_profile(server, user, next_step):
+    call = server.call("get_user_profile", user_id=user["id"])
+    profile = call.expect_object(*user, next_step=next_step)
+    call.expect(user.items() <= profile.items(), show(user), next_step)
+
+
+@check(gate=True, weight=0, visible=True)
+def test_user_seven(server):
+    """User 7 is found."""
+    expect_profile(server, ASHA, 'return the dict whose "id" is user_id; an id is not a position in the list')
+
+
+@check(gate=True, weight=2)
+def test_any_user(server, users):
+    """Every user with a positive id is found."""
+    for user in users:
+        if user["id"] > 0:
+            expect_profile(server, user, "look through the whole list, and allow every id from 1 up")
+
+
+@check(weight=3)
+def test_invalid_id(server, users):
+    """An id of 0 or below is an error, and shows no system account."""
+    for user in users:
+        if user["id"] <= 0:
+            call = server.call("get_user_profile", user_id=user["id"])
+            advice = "before you look anything up: if user_id <= 0, raise ToolError"
+            call.expect_error(advice, without=[user["name"], user["home_city"]])
+
+
+@check(weight=3)
+def test_unknown_id(server, rng):
+    """An unknown id is an error that repeats the id."""
+    unknown = rng.randint(5000, 9999)
+    call = server.call("get_user_profile", user_id=unknown).given("no user had that id")
+    call.expect_error("when the loop has found nobody, raise ToolError; whatever a tool returns counts as a success")
+    call.expect(str(unknown) in call.text.replace(",", ""), f"an error that holds {unknown}", "put {user_id} in it")
+
+
+@check(weight=2, needs=("test_invalid_id", "test_unknown_id"))
+def test_errors_differ(server, rng):
+    """The two errors can be told apart."""
+    unknown = rng.randint(5000, 9999)
+    not_found = server.call("get_user_profile", user_id=unknown).text
+    for invalid in (0, -unknown):
+        call = server.call("get_user_profile", user_id=invalid)
+        call.expect(
+            call.text != not_found.replace(str(unknown), str(invalid)),
+            expected=f"other words than for an unknown id, which got {show(not_found)}",
+            next_step="give the invalid id a raise of its own, which says that an id is a positive number",
+        )
+
+
+test_stdout_is_clean = common.stdout_is_clean

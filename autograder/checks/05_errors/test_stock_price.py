@@ -1,0 +1,154 @@
+"""stock_price: each kind of failure gets its own words, and the details go to the log."""
+
+import re
+
+import pytest
+from mcplings.checking import check, common, show
+from mcplings.standins import Reply
+
+OWN_WORDS = 'catch it, and raise ToolError("…") with a sentence of your own'
+MASKED = "Error calling tool 'get_stock_price'"
+
+test_starts = common.starts
+test_has_tool = common.has_tool("get_stock_price", "symbol")
+
+
+@pytest.fixture
+def symbol(stocks, rng):
+    return stocks.plant(rng)[0]
+
+
+def expect_price(server, asked, price, next_step):
+    call = server.call("get_stock_price", symbol=asked)
+    quote, wanted = (
+        call.expect_object("symbol", "price", next_step=next_step),
+        {"symbol": asked.upper(), "price": price},
+    )
+    call.expect(wanted.items() <= quote.items(), show(wanted), 'return symbol.upper(), and the "c" of the reply')
+
+
+def failure(server, stocks, symbol, circumstance, responder, hidden=()):
+    """The call, which must be a tool error that says something and reveals nothing."""
+    with stocks.answering(responder):
+        call = server.call("get_stock_price", symbol=symbol).given(circumstance)
+    expect_discreet_error(call, stocks, hidden)
+    return call
+
+
+def expect_discreet_error(call, stocks, hidden=()):
+    call.expect_error(without=[stocks.url.removeprefix("http://"), "127.0.0.1", stocks.key, *hidden])
+    call.expect(call.text != MASKED, "an error that says what went wrong", f"masking hid the exception: {OWN_WORDS}")
+
+
+def general_failures(server, stocks, symbol):
+    return [
+        failure(server, stocks, symbol, "the service answered 500", lambda _: stocks.error(500)),
+        failure(server, stocks, symbol, "the service dropped the connection", stocks.hang_up),
+    ]
+
+
+def expect_own_words(call, others, next_step):
+    def words(call):
+        return re.sub(r"\d+", "", call.text)
+
+    for other in others:
+        circumstance = other.sent.partition("; ")[2]
+        call.expect(words(call) != words(other), f"other words than when {circumstance}", next_step)
+
+
+@check(gate=True, weight=0, visible=True)
+def test_apple(server, stocks):
+    """AAPL has its price."""
+    expect_price(server, "AAPL", stocks.prices["AAPL"], "read the error: it says what went wrong")
+
+
+@check(gate=True, weight=2)
+def test_any_symbol(server, stocks, rng):
+    """Any symbol of 1 to 5 letters works, in either case."""
+    for letters, case in ((1, str.upper), (5, str.upper), (3, str.lower), (4, str.title)):
+        symbol, price = stocks.plant(rng, letters)
+        expect_price(server, case(symbol), price, "allow 1 to 5 letters, small or capital")
+    stocks.prices[symbol] = 0.25
+    expect_price(server, symbol, 0.25, "only a price of exactly 0 means that the symbol is unknown")
+
+
+def test_invalid_symbol(server, stocks):
+    """An invalid symbol is refused before any request."""
+    advice = 'first of all, raise ToolError unless re.fullmatch(r"[A-Za-z]{1,5}", symbol)'
+    for symbol in ("", "GOOGLE", "AB1", "A B", "A&B=1", "ÄPFEL"):
+        call = server.call("get_stock_price", symbol=symbol)
+        call.expect(not stocks.requests, "no request", advice, "the service was asked all the same")
+        call.expect_error(advice)
+
+
+@check(weight=2)
+def test_other_failures(server, stocks, symbol, rng):
+    """Any other failure is an error that reveals no internals, and the next call works."""
+    secret = f"db-{rng.randbytes(4).hex()}.internal"
+    for circumstance, reply in {
+        "the service answered 500": Reply.json({"error": f"{secret} is down"}, 500),
+        "the service answered 401 and quoted the key": Reply.json({"error": f"Bad key {stocks.key}"}, 401),
+        "the service answered 503 with a stale price": Reply.json({"c": 1.5}, 503),
+        "the service sent a web page": Reply.text(f"<html>{secret}</html>", kind="text/html"),
+        "the service sent JSON with no price": Reply.json({"host": secret}),
+    }.items():
+        call = failure(server, stocks, symbol, circumstance, lambda _, reply=reply: reply, [secret])
+        escaped = call.text.endswith((": 'c'", "line 1 column 1 (char 0)"))
+        call.expect(not escaped, "words that a model can act on, not Python's own", OWN_WORDS)
+    general_failures(server, stocks, symbol)
+    expect_price(server, symbol, stocks.prices[symbol], "keep nothing from a failed call: the service has recovered")
+
+
+@check(needs="test_other_failures")
+def test_unknown_symbol(server, stocks, symbol):
+    """An unknown symbol has an error of its own, which names it."""
+    others = general_failures(server, stocks, symbol)
+    del stocks.prices[symbol]
+    call = server.call("get_stock_price", symbol=symbol).given("the service answered 200 with a price of 0")
+    call.expect_error("a price of 0 is this service's way of saying that it knows no such share: raise ToolError")
+    advice = "raise it outside the try, or an `except Exception` will catch your own ToolError and replace it"
+    expect_own_words(call, others, advice)
+    call.expect(symbol in call.text, f"an error that names {symbol}", "put {symbol} in the message")
+    invalid = server.call("get_stock_price", symbol=f"{symbol}1").given("the symbol was invalid")
+    expect_own_words(invalid, [call, *others], "say what a valid symbol looks like")
+
+
+@check(needs="test_other_failures")
+def test_rate_limit(server, stocks, symbol):
+    """Too many requests has an error of its own."""
+    call = failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429))
+    advice = "test for 429 before you deal with the other statuses, and say in words that the model should wait"
+    expect_own_words(call, general_failures(server, stocks, symbol), advice)
+
+
+@check(needs="test_other_failures")
+def test_slow_service(answer, server, stocks, symbol):
+    """A slow service has an error of its own."""
+    others = general_failures(server, stocks, symbol)
+    others.append(failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429)))
+    impatient = answer.serve(env=common.SHORT_TIMEOUT)
+    with stocks.stalling():
+        call = impatient.call("get_stock_price", symbol=symbol)
+    call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+    call.expect(call.is_error, "a tool error", "keep timeout=TIMEOUT on the request, and raise ToolError")
+    expect_discreet_error(call, stocks)
+    advice = "put `except httpx.TimeoutException` above `except httpx.HTTPError`: the first that fits is taken"
+    expect_own_words(call, others, advice)
+
+
+def test_details_are_logged(server, stocks, symbol, rng):
+    """The body of a failed reply goes to stderr."""
+    for status in (500, 503):
+        incident = f"incident-{rng.randbytes(4).hex()}"
+        reply = Reply.text(incident, status)
+        with stocks.answering(lambda _, reply=reply: reply):
+            call = server.call("get_stock_price", symbol=symbol)
+        call.given(f"the service answered {status} with the body {show(incident)}").expect(
+            server.wait_until(lambda incident=incident: incident in server.process.stderr, idle_seconds=0.5),
+            received="that text was not on stderr",
+            expected="the body on stderr, for whoever runs the server",
+            next_step='log.error("… %s", response.text); log.info is not shown by default, and print is for stdout',
+        )
+
+
+test_stdout_is_clean = common.stdout_is_clean

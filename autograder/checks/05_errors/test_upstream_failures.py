@@ -1,0 +1,185 @@
+"""upstream_failures: ask again only when it can help, and never when it can harm."""
+
+from contextlib import contextmanager
+
+import pytest
+from mcplings.checking import Failure, check, common, show
+from mcplings.standins import Reply
+
+QUICK = {"RETRY_PAUSE": "0.001"}
+
+
+@pytest.fixture
+def server(answer):
+    return answer.shared(env=QUICK)
+
+
+test_starts = common.starts
+test_has_get_weather = common.has_tool("get_weather", "city")
+test_has_send_alert = common.has_tool("send_alert", "text")
+
+
+def expect_weather(call, place, next_step):
+    call.expect_success(next_step)
+    call.expect(call.holds(f"{place.temp_c}°C"), f"the temperature {place.temp_c}°C", "return response.json()")
+
+
+def expect_requests(call, service, count, next_step):
+    seen = len(service.requests)
+    call.expect(seen == count, f"{count} request(s) in all", next_step, f"the service saw {seen}")
+
+
+@contextmanager
+def always(service, reply):
+    """Give this reply, or use this responder, ten times over. An endless loop then ends, and can be counted."""
+    service.requests.clear()
+    replies = [reply] * 10
+
+    def responder(request):
+        step = replies.pop() if replies else service.respond
+        return step if isinstance(step, Reply) else step(request)
+
+    with service.answering(responder):
+        yield
+
+
+def fails_at_once(server, wttr, city, circumstance, reply, why):
+    with always(wttr, reply):
+        call = server.call("get_weather", city=city).given(circumstance)
+    expect_requests(call, wttr, 1, f"raise ToolError at once: {why}")
+    call.expect_error()
+    return call
+
+
+@check(gate=True, weight=0, visible=True)
+def test_mumbai(server, wttr):
+    """With a healthy service, the weather takes one request."""
+    call = server.call("get_weather", city="Mumbai")
+    expect_weather(call, wttr.places["mumbai"], "read the error: it says what went wrong")
+    expect_requests(call, wttr, 1, "return from inside the loop as soon as a request works")
+
+
+@check(gate=True, weight=3)
+def test_hiccups_are_retried(server, wttr, rng):
+    """A dropped connection or a status of 500 or above is tried again."""
+    for circumstance, replies in {
+        "the service answered 503 once": [wttr.error(503)],
+        "the service dropped the connection once": [wttr.hang_up],
+        "the service answered 500 and 502, and would have answered a third request": map(wttr.error, (500, 502)),
+    }.items():
+        place = wttr.plant(rng)
+        wttr.script(*replies)
+        call = server.call("get_weather", city=place.name).given(circumstance)
+        expect_weather(call, place, "loop three times, and `continue` after a failure of this kind")
+
+
+def test_retries_are_bounded(server, wttr, rng):
+    """After three requests it gives up with an error."""
+    for circumstance, reply in (("answered 503", wttr.error(503)), ("dropped the connection", wttr.hang_up)):
+        with always(wttr, reply):
+            call = server.call("get_weather", city=wttr.plant(rng).name).given(f"the service {circumstance} each time")
+        expect_requests(call, wttr, 3, "loop over range(3): the first request is one of the three")
+        call.expect_error("after the loop, raise ToolError")
+        forgot = "NoneType" in call.text
+        call.expect(not forgot, "an error that says that the service failed", "after the loop, raise ToolError")
+
+
+def test_pause_between_requests(answer, wttr, rng):
+    """It pauses for RETRY_PAUSE seconds before it asks again."""
+    advice = "call time.sleep(RETRY_PAUSE) before the second and the third request, whatever the failure was"
+    for circumstance, reply in (("answered 503", wttr.error(503)), ("dropped the connection", wttr.hang_up)):
+        patient = answer.serve(env={"RETRY_PAUSE": "3600"})  # A new one, in case the pause blocks it.
+        with always(wttr, reply):
+            pending = patient.begin("get_weather", {"city": wttr.plant(rng).name})
+            asked = patient.wait_until(lambda: wttr.requests)
+            patient.wait_until(lambda: len(wttr.requests) > 1, idle_seconds=0.2)
+        if not asked or len(wttr.requests) > 1:
+            raise Failure(
+                sent=f"{pending.sent}; RETRY_PAUSE was an hour, and the service {circumstance}",
+                received="another request straight away" if asked else "no request: the pause came before the first",
+                expected="one request, and then a pause",
+                next_step=advice,
+            )
+
+
+def test_unknown_city(server, wttr, rng):
+    """An unknown city fails at once, and is named."""
+    city = wttr.unknown_city(rng)
+    for circumstance, reply in {
+        "the service answered 404": wttr.error(404),
+        'the service answered 500, "location not found: …"': wttr.respond,
+    }.items():
+        why = "asking again will not make the city exist, so look for this before you retry a 500"
+        call = fails_at_once(server, wttr, city, circumstance, reply, why)
+        call.expect(city in call.text, f"an error that names {city}", "put {city} in the message")
+
+
+def test_refusals(server, wttr, rng):
+    """A status in the 400s fails at once, and a 429 passes on how long to wait."""
+    place, wait = wttr.plant(rng), str(rng.randint(611, 899))
+    why = "the same request would be refused again"
+    fails_at_once(server, wttr, place.name, "the service answered 400", Reply.text("Bad request", 400), why)
+    stale = Reply.json({"current_condition": [{"temp_C": "0", "weatherDesc": [{"value": "Sunny"}]}]}, 499)
+    fails_at_once(server, wttr, place.name, "the service answered 499 with a body of JSON", stale, why)
+
+    why = "the service has asked for fewer requests"
+    call = fails_at_once(server, wttr, place.name, "the service answered 429 with no Retry-After", wttr.error(429), why)
+    advice = 'read the header with response.headers.get("Retry-After"), since it may be missing'
+    call.expect(not call.text.lower().endswith("'retry-after'"), "an error that says that the service is busy", advice)
+    busy = Reply.text("Not so fast!", 429, headers={"Retry-After": wait})
+    call = fails_at_once(server, wttr, place.name, f"the service answered 429 with Retry-After: {wait}", busy, why)
+    call.expect(wait in call.text, f"an error that holds the {wait} seconds", advice)
+
+
+def test_web_page(server, wttr, rng):
+    """A web page in place of JSON fails at once, in your own words."""
+    words = f"Sign in to {rng.randbytes(4).hex()}"
+    page = Reply.text(f"<html><body>{words}</body></html>", kind="text/html")
+    call = fails_at_once(server, wttr, wttr.plant(rng).name, "the service sent a web page", page, "it would come again")
+    call.expect(
+        not call.holds(words) and "line 1 column 1" not in call.text,
+        expected="an error with neither the page nor the JSON parser's complaint in it",
+        next_step="put response.json() in a try, and turn its ValueError into a ToolError of your own",
+    )
+
+
+@check(weight=0)
+def test_alert_is_sent(server, alerts, rng):
+    """A text is delivered once."""
+    text = f"Oslo is at -{rng.randint(2, 30)}°C & snowing"
+    call = server.call("send_alert", text=text)
+    call.expect_success()
+    advice = 'post to f"{ALERTS_URL}/messages" with json={"text": text}'
+    call.expect(
+        alerts.delivered == [text], f"the phone gets {show([text])}", advice, f"it got {show(alerts.delivered)}"
+    )
+
+
+@check(weight=2, needs="test_alert_is_sent")
+def test_alert_is_never_repeated(server, alerts):
+    """A text that may have arrived is not sent again."""
+    for circumstance, reply in {
+        "the text was delivered, and then the connection dropped": alerts.lose_reply,
+        "the service answered 503": alerts.error(503),
+        "the service answered 400": alerts.error(400),
+    }.items():
+        with always(alerts, reply):
+            call = server.call("send_alert", text="Frost tonight").given(circumstance)
+        expect_requests(call, alerts, 1, "use no retry here: each request may make the phone ring")
+        call.expect_error("raise ToolError if the request raises, and also if its status is not 200")
+
+
+@check(needs="test_alert_is_sent")
+def test_stalls(answer, wttr, alerts):
+    """Both tools give up on a stalled service after UPSTREAM_TIMEOUT, and do not ask again."""
+    impatient = answer.serve(env=QUICK | common.SHORT_TIMEOUT)
+    for service, tool, arguments in ((wttr, "get_weather", {"city": "Oslo"}), (alerts, "send_alert", {"text": "Hail"})):
+        with service.stalling():
+            call = impatient.call(tool, **arguments)
+        call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+        call.expect_error("pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
+        if len(service.requests) > 1:
+            expect_requests(call, service, 1, "catch httpx.TimeoutException above httpx.HTTPError, and raise there")
+
+
+test_stdout_is_clean = common.stdout_is_clean
