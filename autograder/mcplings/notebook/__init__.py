@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from mcplings.notebook.setup import save_program, start_services, stdio
 
 if TYPE_CHECKING:
+    from mcplings.notebook.views.approval import approval_buttons, ask_approval
+    from mcplings.notebook.views.guardrails import show_guardrails
     from mcplings.notebook.views.messages import show_messages
     from mcplings.notebook.views.playground import playground
     from mcplings.notebook.views.schema import show_schema
@@ -14,8 +16,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Trace",
+    "approval_buttons",
+    "ask_approval",
     "playground",
     "save_program",
+    "show_guardrails",
     "show_messages",
     "show_schema",
     "show_timeline",
@@ -25,7 +30,10 @@ __all__ = [
 ]
 
 _VIEWS = {
+    "approval_buttons": "approval",
+    "ask_approval": "approval",
     "playground": "playground",
+    "show_guardrails": "guardrails",
     "show_messages": "messages",
     "show_schema": "schema",
     "show_timeline": "timeline",
