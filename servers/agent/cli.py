@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import click
-from dotenv import load_dotenv
+from dotenv import find_dotenv, load_dotenv
 
 from agent.approval import ask_in_terminal, someone_is_there
 from agent.connection import connect
@@ -49,7 +49,10 @@ def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> No
         raise Misused(f'Give a question of up to {MAX_QUESTION_CHARACTERS:,} characters, such as "latest AI news".')
     if options.server and (options.policy or options.role or not options.server.startswith(("http://", "https://"))):
         raise Misused("--server takes an http:// or https:// address, and goes with neither --policy nor --role.")
-    load_dotenv(encoding="utf-8-sig")
+    try:
+        load_dotenv(encoding="utf-8-sig")  # Windows editors may begin the file with a byte order mark.
+    except UnicodeDecodeError:
+        raise Misused(f"{find_dotenv()} is not UTF-8. Save it again as UTF-8.") from None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page.

@@ -35,7 +35,7 @@ async def choose_route(model: Model, toolbox: Toolbox, question: str) -> Route:
         "properties": {
             "tool": {"type": "string", "enum": [*schemas, NO_TOOL]},
             "params": {"anyOf": [*params, {"type": "object", "properties": {}, "additionalProperties": False}]},
-            "reason": {"type": "string"},
+            "reason": {"type": "string", "maxLength": 100},
         },
         "required": ["tool", "params", "reason"],
         "additionalProperties": False,

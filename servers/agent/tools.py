@@ -31,7 +31,7 @@ class Toolbox:
             for number in range(2, len(tools) + 1):
                 if name in self.tools:
                     name = f"{stem[: MAX_NAME - 4]}_{number}"
-            self.tools[name] = tool
+            self.tools[name] = tool.model_copy(update={"input_schema": _without_lengths(tool.input_schema)})
 
     @classmethod
     async def of(cls, client: Client[Any], trace: Trace) -> Self:
@@ -86,6 +86,16 @@ class Toolbox:
                 if error.code == CONNECTION_CLOSED:  # No model can mend that.
                     raise
                 return _error(error.message)
+
+
+def _without_lengths(schema: Any) -> Any:
+    """llama.cpp turns a schema into a grammar, and fails on a length such as 2000. The server still enforces it."""
+    if isinstance(schema, list):
+        return [_without_lengths(item) for item in schema]
+    if isinstance(schema, dict):
+        limits = [key for key in ("maxLength", "maxItems") if isinstance(schema.get(key), int)]
+        return {key: _without_lengths(value) for key, value in schema.items() if key not in limits}
+    return schema
 
 
 def _error(text: str) -> CallToolResult:

@@ -91,6 +91,16 @@ def test_names_that_the_api_refuses_are_mapped(ask, model, backend):
     assert [each.name for each in backend.calls] == names
 
 
+@both_modes
+def test_lengths_that_llama_cpp_cannot_take_are_left_out(ask, model, backend, mode):
+    backend.add_tool(
+        "note", lambda _: "ok", text={"anyOf": [{"type": "string", "maxLength": 2000}]}, maxLength="integer"
+    )
+    ask("Hello", *mode)
+    sent = json.dumps(model.prompts[0].body)
+    assert '"text": {"anyOf": [{"type": "string"}]}, "maxLength": {"type": "integer"}' in sent
+
+
 def test_a_server_without_tools(ask, backend):
     backend.tools.clear()
     assert "scripted" in ask("Hello").stdout
@@ -123,6 +133,13 @@ def test_bad_settings(ask, env, words):
 
 def test_the_other_name_for_the_key(ask, model):
     assert ask("Hello", OPENAI_API_KEY="", OPEN_AI_KEY=f"{model.key}\n").exit_code == 0
+
+
+def test_a_dotenv_that_is_not_utf8(ask, tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("OPENAI_MODEL=mine", encoding="utf-16")
+    monkeypatch.setattr("dotenv.main.find_dotenv", lambda: str(tmp_path / ".env"))
+    done = ask("Go", PYTHON_DOTENV_DISABLED="0")
+    assert done.exit_code == 2 and "UTF-8" in done.stderr
 
 
 def test_an_unreachable_model(ask):

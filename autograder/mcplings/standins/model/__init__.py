@@ -1,7 +1,7 @@
 """A stand-in for OpenAI's API: Chat Completions and Responses, with tool calls and streaming.
 
-It is scripted. Left alone it follows the keyword rules of rules.py, which are enough for a lesson's demo. A check
-never leans on those: it says what the model does, and then reads what the model was shown.
+It is scripted, and a lesson or a command that uses it says so. Left alone it follows the keyword rules of rules.py,
+which are enough for a demo. A check never leans on those: it says what the model does, and reads what it was shown.
 
     model.play(call("get_weather", city="Oslo"), "It is cold.")     # one turn for each request, then the rules
     model.play([call("a"), call("b", x=1)])                         # two calls in one turn
