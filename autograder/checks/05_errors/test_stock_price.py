@@ -111,6 +111,8 @@ def test_unknown_symbol(server, stocks, symbol):
     call.expect(symbol in call.text, f"an error that names {symbol}", "put {symbol} in the message")
     invalid = server.call("get_stock_price", symbol=f"{symbol}1").given("the symbol was invalid")
     expect_own_words(invalid, [call, *others], "say what a valid symbol looks like")
+    busy = failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429))
+    expect_own_words(call, [busy], "a model should try another symbol in one case, and wait in the other")
 
 
 @check(needs="test_other_failures")

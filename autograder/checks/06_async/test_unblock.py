@@ -114,6 +114,17 @@ def test_search_request(server, serper):
 
 
 @check(weight=0)
+def test_timeouts_are_kept(answer, wttr, serper):
+    """A service that stalls is still given up on after UPSTREAM_TIMEOUT."""
+    impatient = answer.serve(env=common.SHORT_TIMEOUT)
+    with wttr.stalling(), serper.stalling():
+        calls = impatient.call("get_temperature", city="Oslo"), impatient.call("web_search", query="python")
+    for call in calls:
+        call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+        call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient")
+
+
+@check(weight=0)
 def test_stdout_is_clean(server):
     """Stdout carries nothing but protocol messages."""
     common.expect_clean_stdout(server)
