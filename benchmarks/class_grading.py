@@ -6,7 +6,8 @@
     python benchmarks/class_grading.py --busy --count 100 --stock 0
 
 Each time is that of one whole command, start-up included, divided by its submissions. No two answers have the same
-text, so none is spared. Stock nbgrader gets the least that it can be asked: one server, started once, and one call.
+text, so none is spared, and both graders write the gradebook and autograded/.
+Stock nbgrader gets the least that it can be asked: one server, started once, and one call.
 Exits 1 if a right answer loses a point.
 """
 
@@ -122,6 +123,7 @@ def stock_nbgrader(folder: Path, count: int) -> Cost:
 
 def our_grader(folder: Path, lesson: Lesson, count: int, options: list[str]) -> Cost:
     notebook = nbformat.read(lesson.root / lesson.exercise_notebook, as_version=4)
+    measure(folder.parent, 1, "mcplings", "teach", "init", folder.name)
     cells = {name: cell for cell in notebook.cells for name in answers_in([cell])}
     for number in range(count):
         for exercise in lesson.exercises:

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_client.manager import start_new_kernel
-
 from mcplings.course.catalog import Course
 from mcplings.runner.launcher import base_environment, spawn
 from mcplings.runner.process import Process

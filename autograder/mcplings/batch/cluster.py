@@ -15,7 +15,6 @@ except ImportError:
 
 CONNECT_SECONDS = 30
 WORKER_SECONDS = 120
-SMALLEST_WIDTH = 64
 
 _graders: dict[bool, Graders] = {}
 """On a Dask worker: its sandboxed graders, and its plain ones."""
@@ -40,7 +39,7 @@ def cluster_pool(address: str, sandbox: bool) -> Iterator[Pool]:
                 raise UsageError(f"The Dask scheduler at {address} has gone. Run the command again to resume.")
             return _with_our_errors(executor.submit(grade_on_worker, job, engine_digest()))
 
-        yield Pool(submit, width=max(SMALLEST_WIDTH, 4 * sum(client.nthreads().values())))
+        yield Pool(submit, sum(client.nthreads().values()))
         with suppress(OSError):
             client.run(close_on_worker, on_error="ignore")
 

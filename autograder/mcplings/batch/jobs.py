@@ -48,8 +48,12 @@ class Job:
 @dataclass(frozen=True)
 class Pool:
     submit: Callable[[Job], Future[Verdict]]
-    width: int
-    """How many jobs to keep on their way. The rest stay on disk, so a large class needs no more memory."""
+    threads: int
+
+    @property
+    def width(self) -> int:
+        """How many jobs to keep on their way. The rest stay on disk, so a large class needs no more memory."""
+        return max(64, 4 * self.threads)
 
 
 class Graders:
@@ -86,7 +90,7 @@ class Graders:
 def local_pool(jobs: int, sandbox: bool, hide: Sequence[Path]) -> Iterator[Pool]:
     with closing(Graders(sandbox, hide)) as graders, ThreadPoolExecutor(jobs) as threads:
         try:
-            yield Pool(lambda job: threads.submit(graders.grade, job), width=4 * jobs)
+            yield Pool(lambda job: threads.submit(graders.grade, job), jobs)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             graders.interrupt()

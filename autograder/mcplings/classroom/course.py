@@ -81,6 +81,19 @@ class ClassCourse:
         except DatabaseError as error:
             raise UsageError(f"Cannot open the gradebook {self.coursedir.db_url}: {error.orig}.") from None
 
+    @property
+    def exchange(self) -> Path | None:
+        root = self.config.Exchange.get("root")
+        return Path(root) if root else None
+
+    @property
+    def private_folders(self) -> list[Path]:
+        """What submitted code must not see."""
+        return [self.root, *([self.exchange] if self.exchange else [])]
+
+    def handout(self, lesson_id: str) -> Path:
+        return self.root / "exercises" / lesson_id
+
     def folder(self, step: str, student: str, lesson_id: str) -> Path:
         """`step` is submitted, autograded or feedback."""
         return self.root / step / student / lesson_id

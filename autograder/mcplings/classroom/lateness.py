@@ -11,7 +11,7 @@ from traitlets import Float
 
 from mcplings.classroom.course import ClassCourse, read_record
 from mcplings.errors import UsageError
-from mcplings.workspace import write_atomically
+from mcplings.files import write_atomically
 
 EXTENSIONS = "extensions.json"
 """nbgrader keeps an extension with a graded submission, but a teacher grants it before there is one."""

@@ -19,7 +19,7 @@ from mcplings.classroom.preprocessors import MakeStarters
 from mcplings.classroom.written import Written, written_answers
 from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
 from mcplings.errors import UsageError
-from mcplings.workspace import write_atomically
+from mcplings.files import write_atomically
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 MAX_STAMP_BYTES = 1000

@@ -44,7 +44,7 @@ def _find(source: list[Cell], index: int, cells: list[Cell]) -> Cell | None:
         for before, cell in zip(cells, cells[1:], strict=False)
         if _words(source_of(before)) == question and cell.get("cell_type") == source[index]["cell_type"]
     ]
-    return (marked or following or [None])[-1]
+    return next(reversed(marked or following), None)
 
 
 def _given(cell: Cell) -> str:

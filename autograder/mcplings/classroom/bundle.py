@@ -1,0 +1,81 @@
+"""Makes the folder that a student gets: the notebook, and beside it the hints and the visible checks."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+from nbgrader.preprocessors import NbGraderPreprocessor
+
+from mcplings.classroom.course import ClassCourse
+from mcplings.classroom.visible import VisibleChecks
+from mcplings.classroom.written import is_written
+from mcplings.course.answers import grading_of
+from mcplings.course.catalog import Lesson
+from mcplings.course.released import ASSIGNMENT, SUPPORT, ReleasedCourse
+from mcplings.errors import GraderFault, UsageError
+from mcplings.files import write_atomically
+from mcplings.grading.grader import Grader
+from mcplings.grading.text import as_text
+
+NOTE = """\
+**This is an assignment of {course}.** Running an answer here tries only its visible checks. Your teacher runs more,
+on all that the task states, so test your program yourself as well.
+
+What counts is this notebook as you last saved it. Hand it in from the Assignment List, or run
+`mcplings submit {lesson}` in a terminal."""
+
+
+class MakeBundle(NbGraderPreprocessor):
+    """The last step of `generate_assignment` in a class, so it sees only what a student may."""
+
+    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, dict[str, Any]]:
+        class_ = ClassCourse(Path(self.config.CourseDirectory.root), self.config)
+        lesson = class_.course.lesson(resources["nbgrader"]["assignment"])
+        if resources["nbgrader"]["notebook"] != lesson.id:
+            raise UsageError(f"{lesson.source.parent} may hold one notebook, {lesson.source.name}.")
+        for cell in nb.cells:
+            if cell.cell_type == "markdown" and not is_written(cell):  # It will stand one folder higher.
+                cell.source = cell.source.replace("](../../", "](../")
+        about = {"class": class_.coursedir.course_id, "exchange": class_.exchange and str(class_.exchange)}
+        with Grader() as grader:
+            write_support(grader, lesson, nb.cells, class_.handout(lesson.id), about)
+        note = {"cell_type": "markdown", "metadata": {}, "source": NOTE.format(course=about["class"], lesson=lesson.id)}
+        nb.cells.insert(0, from_dict(note | ({"id": "class-note"} if nb.nbformat_minor >= 5 else {})))
+        return nb, resources
+
+
+def write_support(grader: Grader, lesson: Lesson, cells: list[Any], folder: Path, about: dict[str, Any]) -> None:
+    """`cells` are the student's. Each reference answer is then graded from the folder, to show that it works."""
+    support = folder / SUPPORT
+    shutil.rmtree(support, ignore_errors=True)
+    assignment = about | {
+        "lesson": lesson.id,
+        "title": lesson.title,
+        "exercises": {exercise.id: {"title": exercise.title, "hints": exercise.hints} for exercise in lesson.exercises},
+        "cells": [
+            {"cell_type": cell["cell_type"], "source": cell["source"], "metadata": {"nbgrader": grading_of(cell)}}
+            for cell in cells
+        ],
+    }
+    write_atomically(support / ASSIGNMENT, json.dumps(assignment, indent=1).encode())
+
+    root = Path("autograder", "checks")
+    visible = VisibleChecks(lesson.root / root)
+    for exercise in lesson.exercises:
+        listed = grader.grade(exercise, "", visible_only=True).checks
+        # The kit's shared checks take `server`, which a file of checks may define in its own way.
+        visible.add(exercise.checks[0], {"server", *(check.id.partition("[")[0] for check in listed)})
+    for path, data in visible.files().items():
+        write_atomically(support / root / path, data)
+
+    for exercise in lesson.exercises:
+        try:
+            report = grader.grade(ReleasedCourse(folder).exercise(exercise.id), exercise.solution)
+        except GraderFault as fault:
+            raise UsageError(f"The visible checks of {exercise.id} do not run on their own: {fault.cause}") from None
+        if not report.passed:
+            raise UsageError(f"The reference answer to {exercise.id} fails its visible checks:\n{as_text(report)}")
+    for cache in list(support.rglob("__pycache__")):
+        shutil.rmtree(cache)

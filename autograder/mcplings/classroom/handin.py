@@ -1,0 +1,137 @@
+"""A student's side of a class: find the assignment, look it over, and hand it in."""
+
+import hashlib
+import logging
+import tempfile
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from traitlets.config import Config
+
+from mcplings.batch.handed_in import read_folder
+from mcplings.classroom.written import written_answers
+from mcplings.course.answers import answers_in, as_file, read_answer, read_cells
+from mcplings.course.catalog import Course, Lesson
+from mcplings.course.released import ReleasedCourse, is_assignment
+from mcplings.errors import UsageError
+from mcplings.files import write_atomically
+from mcplings.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Work:
+    lesson: Lesson
+    notebook: Path
+    workspace: Workspace | None
+    """Where running a cell of this notebook saves its answer."""
+
+    def doubts(self) -> list[str]:
+        """What the student would want to know before it goes."""
+        answers = {name: found[-1] for name, found in answers_in(read_cells(self.notebook)).items()}
+        doubts = []
+        for exercise in self.lesson.exercises:
+            answer = answers.get(exercise.id)
+            ran = self.workspace and self.workspace.answer_path(exercise.id)
+            if ran and ran.is_file() and as_file(read_answer(ran, exercise.id)) not in (answer, exercise.starter):
+                doubts.append(
+                    f"{exercise.id}: the saved notebook differs from answers/{ran.name}, which you last ran or "
+                    "edited. Only the notebook is graded, so put your work in its cell and save it."
+                )
+            elif answer is None:
+                doubts.append(f"{exercise.id}: no cell starts with %%exercise {exercise.id}.")
+            elif answer == exercise.starter:
+                doubts.append(f"{exercise.id}: not answered; the saved notebook still holds the starter.")
+        for name, written in written_answers(self.lesson, self.notebook).items():
+            if written.blank or written.text is None:
+                doubts.append(f"{name}: the written answer is {'empty' if written.blank else 'missing'}.")
+        return doubts
+
+
+def find_work(name: str) -> Work:
+    """An assignment here or nearby, by its folder, id or number; failing that, the lesson's notebook in the kit."""
+    here, workspace = Path.cwd(), Workspace.find()
+    roots = [here, *([workspace.root] if workspace else [])]
+    nearby = [folder for root in roots for folder in (root, *root.glob("*/"), *root.glob("*/*/"))]
+    assignments = {folder.resolve() for folder in nearby if _is_assignment_of(folder, name)}
+    if is_assignment(Path(name)):
+        assignments = {Path(name).resolve()}
+    elif workspace and workspace.root in assignments:
+        assignments = {workspace.root}
+    if len(assignments) > 1:
+        raise UsageError(f"Name the folder to hand in: {' or '.join(sorted(map(str, assignments)))}.")
+    if assignments:
+        folder = assignments.pop()
+        lesson, workspace = ReleasedCourse(folder).lessons[0], Workspace(folder)
+    else:
+        lesson = Course().lesson(name)
+        folders = (root / place for root in roots for place in (lesson.id, Path(lesson.exercise_notebook).parent))
+        folder = next(filter(Path.is_dir, folders), here)
+    handed_in = read_folder(lesson, folder)
+    if handed_in.error or not handed_in.notebook or not handed_in.answers:
+        raise UsageError(f"Found no notebook of {lesson.id} to hand in at {folder}. {handed_in.error or ''}".strip())
+    return Work(lesson, handed_in.notebook, workspace)
+
+
+def _is_assignment_of(folder: Path, name: str) -> bool:
+    try:
+        return is_assignment(folder) and bool(ReleasedCourse(folder).lesson(name))
+    except (UsageError, OSError):
+        return False
+
+
+def exchange_settings(work: Work) -> Config | None:
+    """The assignment names its exchange. The student's own nbgrader_config.py, as a hub provides, has the last word."""
+    from nbgrader.apps import NbGrader
+
+    app = NbGrader(log=_quiet())
+    app.load_config_file()
+    config, about = app.config, work.lesson.manifest
+    if "class" in about:
+        config.CourseDirectory.course_id = about["class"]
+    config.Exchange.root = config.Exchange.get("root") or about.get("exchange") or ""
+    return config if config.Exchange.root and config.CourseDirectory.get("course_id") else None
+
+
+def send(work: Work, config: Config) -> str:
+    """Through nbgrader's exchange, under the lesson's name whatever the student called it. Gives the receipt."""
+    from nbgrader.auth import Authenticator
+    from nbgrader.coursedir import CourseDirectory
+    from nbgrader.exchange import ExchangeFactory
+
+    from mcplings.classroom.cycle import run
+
+    data, name = work.notebook.read_bytes(), work.lesson.id
+    with tempfile.TemporaryDirectory() as scratch:
+        write_atomically(Path(scratch, name, f"{name}.ipynb"), data)
+        coursedir = CourseDirectory(config=config, assignment_id=name)
+        options: dict[str, Any] = {"assignment_dir": scratch, "path_includes_course": False}
+        submit = ExchangeFactory(config=config).Submit
+        step = submit(coursedir=coursedir, authenticator=Authenticator(config=config), config=config, **options)
+        try:
+            run(step, _quiet())
+        except UsageError as error:
+            raise UsageError(f"Nothing was handed in. {error} (With --file you get a file to upload.)") from None
+    return _receipt(work, data, f"Handed in {name} to {coursedir.course_id} at {step.timestamp}.")
+
+
+def pack(work: Work) -> str:
+    """As one file for an LMS. Gives the receipt."""
+    data, path = work.notebook.read_bytes(), work.notebook.parent / "hand-in" / f"{work.lesson.id}.ipynb"
+    write_atomically(path, data)
+    now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S %Z}"
+    return _receipt(work, data, f"Packed {work.lesson.id} at {now}. It is not handed in until you upload\n{path}")
+
+
+def _receipt(work: Work, data: bytes, headline: str) -> str:
+    path = work.notebook.parent / "receipts.txt"
+    receipt = f"{headline}\nSHA-256 {hashlib.sha256(data).hexdigest()}\n"
+    write_atomically(path, (path.read_bytes() + b"\n" if path.exists() else b"") + receipt.encode())
+    return f"{receipt}This receipt is kept in {path}."
+
+
+def _quiet() -> logging.Logger:
+    log = logging.Logger("nbgrader")
+    log.addHandler(logging.NullHandler())
+    return log

@@ -1,0 +1,111 @@
+"""What a student gets works for them, and holds nothing secret."""
+
+import json
+import zipfile
+
+import pytest
+from classroom.school import LESSON, MARKER, answered, edit, run, teach
+from mcplings.classroom.bundle import write_support
+from mcplings.classroom.visible import VisibleChecks
+from mcplings.course.answers import read_cells
+from mcplings.course.catalog import KIT, Course
+from mcplings.errors import UsageError
+
+
+@pytest.fixture
+def unzipped(class_, tmp_path):
+    with zipfile.ZipFile(class_.root / "outbox" / f"{LESSON}.zip") as archive:
+        archive.extractall(tmp_path / "home")
+    return tmp_path / "home" / LESSON
+
+
+def test_it_holds_no_solution_hidden_check_or_seed(class_, unzipped):
+    text = "\n".join(path.read_text("utf-8") for path in unzipped.rglob("*") if path.is_file())
+    assert "test_two_and_three" in text and "file=sys.stderr" in text, "the visible checks and the hints are there"
+    for secret in (MARKER, str(class_.seed), "test_fractions", "test_millions", "SOLUTION", "HIDDEN"):
+        assert secret not in text
+    with pytest.raises(UsageError, match="no reference answer"):
+        run(unzipped, "solution", "calculate_sum")
+
+
+def test_checks_hints_and_progress_work_in_it(class_, unzipped):
+    (unzipped / f"{LESSON}.ipynb").write_text(json.dumps(answered(class_, ("a + b", "5"))), encoding="utf-8")
+    said = run(unzipped, "check", "calculate_sum")
+    assert "passes its visible checks; your teacher runs more" in said and "points" not in said
+    assert "Hint 1 of 3" in run(unzipped, "hint", "quiet_stdout")
+    assert json.loads(run(unzipped, "progress", "--json"))["passed"] == ["calculate_sum"]
+    assert "not your grade" in run(unzipped, "progress")
+
+
+@pytest.mark.parametrize("lesson", Course().lessons, ids=lambda lesson: lesson.id)
+def test_every_lesson_can_be_released(grader, lesson, tmp_path):
+    """write_support raises unless each reference answer passes from the student's folder."""
+    write_support(grader, lesson, read_cells(KIT / lesson.exercise_notebook), tmp_path, {})
+    for exercise in lesson.exercises:
+        sent = (tmp_path / "course" / exercise.checks[0].relative_to(KIT)).read_text("utf-8")
+        defined = [line for line in sent.splitlines() if line.startswith("def test_")]
+        assert len(defined) <= sent.count("visible=True")
+        assert len(sent) < len(exercise.checks[0].read_text("utf-8"))
+
+
+def test_visible_checks_bring_what_they_use_and_no_more(tmp_path):
+    files = {
+        "lesson/test_x.py": """
+import pytest, whole
+from helpers import used, unused
+from package import inner
+TABLE = {}
+TABLE.update(a=1)
+SECRETS = [name for name in "HIDDEN"]
+@pytest.fixture
+def given(): return TABLE
+@pytest.fixture(autouse=True)
+def always(): pass
+def test_hidden(): unused(SECRETS, whole.secret, "secret.txt")
+@pytest.mark.check(needs="test_hidden")
+def test_shown(given, shared):
+    name = used(whole.part, inner.part, "data.txt")  # HIDDEN
+""",
+        "helpers.py": "def used(*_): return LIMIT\ndef unused(): return 'HIDDEN'\nLIMIT = 3",
+        "whole.py": "part = 1\nsecret = 'HIDDEN'",
+        "package/__init__.py": "",
+        "package/inner.py": "part = 2\nsecret = 'HIDDEN'",
+        "conftest.py": "def shared(): pass\ndef other(): return 'HIDDEN'",
+        "lesson/data.txt": "data",
+        "lesson/secret.txt": "HIDDEN",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    visible = VisibleChecks(tmp_path)
+    visible.add(tmp_path / "lesson/test_x.py", ["test_shown"])
+    sent = {path.as_posix(): data.decode() for path, data in visible.files().items()}
+    assert set(sent) == set(files) - {"lesson/secret.txt"}
+    everything = "".join(sent.values())
+    assert "HIDDEN" not in everything
+    for kept in ("TABLE.update", "def always", "def shared", "LIMIT = 3", "part = 1", "part = 2", "test_hidden = None"):
+        assert kept in everything
+
+
+def test_a_teachers_own_exercise_and_private_check_are_proved(class_):
+    teach(class_, "new-exercise", "words", "--lesson", "week_1", "--points", 6)
+    assert run(class_.root, "prove", "words") == "✓ words\n"
+    teach(class_, "new-check", "words")
+    assert "no wrong answer is meant to fail test_private" in run(class_.root, "prove", "words", status=1)
+
+    edit(
+        class_.root / "autograder/checks/week_1/private/test_words.py",
+        'pytest.skip("this check has not been written yet")',
+        'call = server.call("count_words", text="")\n    call.expect(not call.is_error, "0", "allow it")',
+    )
+    with (class_.root / "tests/answers/words/wrong.toml").open("a", encoding="utf-8") as file:
+        file.write('\n[empty]\nfails = "test_private"\nedits = [["text.split()", "text.split() or None"]]\n')
+    assert run(class_.root, "prove", "words") == "✓ words\n"
+
+
+def test_a_reference_answer_that_fails_stops_the_release(class_):
+    teach(class_, "new-exercise", "words", "--lesson", "01")
+    edit(class_.course.lesson(LESSON).source, "len(text.split())", "0")
+    with pytest.raises(UsageError, match="^The reference answer to words fails its visible checks"):
+        teach(class_, "release", "01")
+    assert not class_.handout(LESSON).exists()
