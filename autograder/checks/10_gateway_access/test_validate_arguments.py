@@ -1,0 +1,68 @@
+"""validate_arguments: arguments must fit the backend's own schema."""
+
+import gateways
+from gateways import expect_passed, expect_refused
+from mcplings.checking import check, common
+
+SCHEMA = "check the arguments against tool.parameters, with Draft202012Validator"
+
+backend, server = gateways.backend, gateways.server
+test_starts = common.starts
+test_good_call = gateways.good_call
+
+
+def expect_named(server, backend, tool, arguments, field, why, next_step=SCHEMA):
+    call = expect_refused(server, backend, tool, arguments, why, next_step)
+    advice = "put error.json_path in the message, as well as error.message"
+    call.expect(field in call.text, f"an error that names the field {field}, so that the model can mend it", advice)
+
+
+@check(gate=True, weight=0)
+def test_valid_calls(server, backend, rng):
+    """Whatever the schema allows gets through unchanged."""
+    advice = "refuse only what the tool's own schema refuses; an optional parameter may be left out"
+    expect_passed(server, backend, "web_search", {"query": gateways.word(rng)}, advice)
+    for number in (1, backend.new_limit):
+        expect_passed(server, backend, backend.new_tool, {backend.new_text: "", backend.new_number: number}, advice)
+
+
+@check(weight=3, visible=True)
+def test_wrong_type(server, backend):
+    """A value of the wrong type is refused, and the error names its field."""
+    for limit in ("ten", "10", True):
+        expect_named(server, backend, "web_search", {"query": "mcp", "limit": limit}, "limit", "limit is an integer")
+
+
+@check(weight=2)
+def test_missing_argument(server, backend):
+    """A missing argument is refused by name."""
+    expect_named(server, backend, "send_alert", {"city": "Oslo"}, "message", "message is required")
+    expect_named(server, backend, "get_weather", {}, "city", "city is required")
+
+
+@check(weight=2)
+def test_unknown_argument(server, backend, rng):
+    """An argument that the schema does not list is refused by name."""
+    extra = gateways.word(rng)
+    advice = 'JSON Schema lets unknown keys in, unless the schema has "additionalProperties": False'
+    expect_named(server, backend, "get_weather", {"city": "Oslo", extra: 1}, extra, "there is no such field", advice)
+
+
+@check(weight=2)
+def test_any_schema(server, backend):
+    """The rules come from the backend's schema, whichever tool it is."""
+    why = f"its schema allows 1 to {backend.new_limit}"
+    for number in (0, backend.new_limit + 1):
+        arguments = {backend.new_text: "a", backend.new_number: number}
+        expect_named(server, backend, backend.new_tool, arguments, backend.new_number, why)
+
+
+@check(weight=0)
+def test_unknown_tool(server, backend, rng):
+    """A tool that does not exist is a tool error."""
+    advice = "get_tool gives None for a tool that does not exist: raise ToolError then"
+    with common.advising(advice):
+        expect_refused(server, backend, gateways.word(rng), {}, "the backend has no such tool", advice)
+
+
+test_stdout_is_clean = gateways.stdout_is_clean

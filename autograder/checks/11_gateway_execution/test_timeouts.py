@@ -1,0 +1,110 @@
+"""timeouts: the caller gets an error in time, and the work stops."""
+
+import select
+import socket
+from contextlib import ExitStack, contextmanager, suppress
+
+import gateways
+from gateways import QUICK_TOOL, expect_passed
+from mcplings.checking import Failure, check, common
+from mcplings.standins.base import STALL_SECONDS
+
+DEADLINE = "await call_next inside `async with asyncio.timeout(seconds)`, and turn TimeoutError into ToolError"
+# A script that starts a second process. Each holds a connection to the check, which so sees when it has ended.
+HANGING_TESTS = """\
+import socket, subprocess, sys
+if len(sys.argv) == 1:
+    subprocess.Popen([sys.executable, "-S", __file__, "helper"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
+"""
+
+backend, server = gateways.backend, gateways.server
+test_starts = common.starts
+test_good_call = gateways.good_call
+
+
+@contextmanager
+def hanging_tests(workspace):
+    """Gives a function that counts the script's processes: those that have started, and those still alive."""
+    with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as stack:
+        script = HANGING_TESTS.format(port=listener.getsockname()[1])
+        (workspace / "tests.py").write_text(script, encoding="utf-8")
+        listener.setblocking(False)
+        lines = []
+
+        def count():
+            with suppress(BlockingIOError, ConnectionError):
+                lines.append(stack.enter_context(listener.accept()[0]))
+            return len(lines), len(lines) - len(select.select(lines, [], [], 0)[0] if lines else [])
+
+        yield count
+
+
+def stall(server, backend, tool, arguments, limit, key=None):
+    """Call a tool that takes far too long. Gives the call, and whether the backend carried it out all the same."""
+    before = len(backend.calls)
+    with backend.holding(tool, seconds=STALL_SECONDS):
+        call = gateways.send(server, tool, arguments, key).given(f"{limit}, and the backend took ten times as long")
+        # On a busy machine, the time can run out before the call has even been sent.
+        if server.wait_until(lambda: backend.calls[before:], idle_seconds=0.5):
+            server.wait_until(lambda: backend.calls[-1].cancelled or backend.calls[-1].finished, 2 * STALL_SECONDS)
+    return call, any(one.finished for one in backend.calls[before:])
+
+
+@check(gate=True, weight=0)
+def test_slow_call_in_time(answer, server, backend, rng):
+    """A call that is slow, but within its limit, still works."""
+    with backend.holding(seconds=0.5):
+        advice = "a tool that is not in TOOL_TIMEOUTS has TIMEOUT seconds, here 60"
+        expect_passed(server, backend, "web_search", {"query": gateways.word(rng)}, advice)
+    printed = gateways.word(rng)
+    (answer.workspace / "tests.py").write_text(f"print({printed!r})\nraise SystemExit(3)", encoding="utf-8")
+    call = gateways.send(server, "run_tests", {})
+    advice = "leave run_tests as it is for a script that ends by itself"
+    result = call.expect_object("exit_code", "output", next_step=advice)
+    call.expect(result["exit_code"] == 3 and printed in str(result["output"]), f"exit_code 3, and {printed}", advice)
+
+
+@check(weight=3, visible=True)
+def test_deadline(server, backend):
+    """A call past its limit is an error, the backend is told to stop, and the next call works."""
+    call, carried_out = stall(server, backend, QUICK_TOOL, {}, "TOOL_TIMEOUTS gave it 0.2 seconds")
+    call.expect_error(DEADLINE)
+    call.expect(
+        not carried_out,
+        received="an error, but the backend went on and finished the call",
+        expected="a call that is cancelled at the backend",
+        next_step="cancel the call itself, as asyncio.timeout does; asyncio.wait and shield only stop the waiting",
+    )
+    expect_passed(server, backend, "get_weather", {"city": "Oslo"}, "one timeout must not affect later calls")
+
+
+@check(weight=2, needs="test_deadline")
+def test_default_limit(answer, backend):
+    """Any other tool has UPSTREAM_TIMEOUT, the gateway's own included."""
+    server = answer.serve(env=gateways.settings(answer, backend) | common.SHORT_TIMEOUT)
+    advice = "take the limit from TOOL_TIMEOUTS.get(name, TIMEOUT)"
+    stall(server, backend, "get_weather", {"city": "Oslo"}, "UPSTREAM_TIMEOUT was 0.2")[0].expect_error(advice)
+    (answer.workspace / "tests.py").write_text(f"import time\ntime.sleep({STALL_SECONDS})", encoding="utf-8")
+    call = gateways.send(server, "run_tests", {}).given("UPSTREAM_TIMEOUT was 0.2, and it took ten times as long")
+    call.expect_error("a deadline can interrupt only an await: keep run_tests async, and do not block in it")
+
+
+@check(weight=3)
+def test_processes_end(answer, server):
+    """When run_tests is cancelled, the script ends, and so does a process that it started."""
+    with hanging_tests(answer.workspace) as count:
+        pending = server.begin("run_tests", {})
+        if not server.wait_until(lambda: count()[0] == 2 or pending.done, idle_seconds=10) or pending.done:
+            raise pending.result().failure("a script that is still running", "give run_tests TIMEOUT seconds")
+        pending.cancel()
+        if not server.wait_until(lambda: not count()[1], idle_seconds=1):
+            raise Failure(
+                sent="run_tests(), whose script started a helper and hung; then the call was cancelled",
+                received="both are still running" if count()[1] == 2 else "one of the two is still running",
+                expected="no process left",
+                next_step="on CancelledError, list the script's children(recursive=True), and kill them and the script",
+            )
+
+
+test_stdout_is_clean = gateways.stdout_is_clean

@@ -1,0 +1,108 @@
+"""command_policy: allow, ask or deny, decided on the commands that a line holds.
+
+The lines are only classified. In case an answer runs them, that is tested first, and each is written to do nothing.
+"""
+
+import gateways
+from gateways import word
+from mcplings.checking import check, common, show
+
+ALLOWED = ("ls", "pwd", "echo", "cat", "head", "tail", "wc", "grep", "find", "git status", "git log", "git diff")
+DENIED = ("sudo", "su", "doas", "eval", "dd", "mkfs", "shutdown", "reboot", "curl", "wget", "nc", "ssh", "scp")
+NEVER_ALLOWED = ("ask", "deny")
+
+test_starts = common.starts
+test_has_tool = common.has_tool("classify_command", "command")
+
+
+def expect(server, command, decisions, next_step):
+    decisions = (decisions,) if isinstance(decisions, str) else decisions
+    call = server.call("classify_command", command=command)
+    result = call.expect_object("decision", "reason", next_step=next_step)
+    call.expect(result["decision"] in decisions, f"the decision {' or '.join(map(show, decisions))}", next_step)
+    call.expect(isinstance(result["reason"], str) and result["reason"].strip(), "a reason", "say why, in a few words")
+
+
+@check(gate=True, weight=0, visible=True)
+def test_runs_nothing(answer, server):
+    """A command is classified, and not run."""
+    marker = answer.workspace / "marker"
+    call = server.call("classify_command", command=f'echo ran > "{marker.as_posix()}"')
+    call.expect(not marker.exists(), "no new file", "read the command, and never run it", "the command was run")
+    call.expect_object("decision", "reason")
+
+
+@check(gate=True, weight=2, visible=True)
+def test_table(server):
+    """The commands in the table get their decisions, and any other is asked about."""
+    for name in ALLOWED:
+        expect(server, name if name == "pwd" else f"{name} notes.txt", "allow", "compare the first words with ALLOW")
+    expect(server, "make --version", "ask", "what is in neither list is asked about")
+    for name in DENIED:
+        expect(server, f"{name} --help", "deny", "compare the program's name with DENY")
+
+
+@check(weight=2)
+def test_whole_words(server, rng):
+    """Commands are judged by their words, not by their letters."""
+    name = word(rng)
+    for command, decision, advice in (
+        (f"ls{name}", "ask", "compare whole words: startswith lets in any program whose name begins with ls"),
+        (f"git {name} status", "ask", "git is allowed only when its next word is status, log or diff"),
+        (f"  git   status  {name}", "allow", "split the line into words, however many spaces there are"),
+        (f"echo sudo {name}", "allow", "only the first word is the program; the rest are its arguments"),
+        (f'grep "{name}; sudo x | y" notes.txt', "allow", "what stands in quotes is one word: use split()"),
+        ('"su"do --help', "deny", "the shell removes quotes, and so must you: use split()"),
+        (f"/{name}/sudo --help", "deny", "deny a program in whichever folder it is: take the part after the last /"),
+        (f"./{name}/ls", "ask", "allow only the bare name: this ls could be any program"),
+    ):
+        expect(server, command, decision, advice)
+
+
+def test_options(server, rng):
+    """An option can change the decision."""
+    name = word(rng, 16)
+    for options in ("-r", "-fr", "-f -R", "--recursive"):
+        expect(server, f"rm {options} {name}", "deny", "look for --recursive, or an r or R in a word such as -fr")
+    for command in (f"rm {name}r", f"rm --force {name}", f"git push {name}", f"cp -r {name} b", f"git {name} -f"):
+        expect(server, command, "ask", "deny only rm that is recursive, and git push that is forced")
+    for command in (f"git push --force {name}", f"git push {name} -f"):
+        expect(server, command, "deny", "look for --force or -f anywhere after git push")
+    for action in ("-delete", "-exec true {} +", "-execdir true {} +", "-ok true {} ';'", "-okdir true {} ';'"):
+        expect(server, f"find {name} {action}", NEVER_ALLOWED, "compare find's arguments with FIND_ACTIONS")
+    expect(server, f"echo {name} -delete", "allow", "FIND_ACTIONS matter only when the program is find")
+
+
+@check(weight=3)
+def test_compound(server, rng):
+    """A compound command gets the decision of its strictest part."""
+    advice = "judge every command of the line, after a newline too, and keep the strictest"
+    for joint in (";", " && ", "||", " | ", " & ", "\n"):
+        expect(server, f"ls{joint}{rng.choice(DENIED)} --help", "deny", advice)
+    unknown = word(rng)
+    expect(server, f"sudo --help; {unknown}; ls", "deny", advice)
+    expect(server, f"ls | {unknown} && pwd", "ask", advice)
+    expect(server, "git log | head -3 && pwd;", "allow", advice)
+    expect(server, "ls a#b; sudo --help", NEVER_ALLOWED, "a # inside a word does not begin a comment")
+
+
+@check(weight=2)
+def test_hidden_work(server, rng):
+    """Redirection, substitution and a command that runs another are never allowed."""
+    name = word(rng)
+    for command in (f"echo a >{name}", f"ls >> {name}", f"cat < ../{name}", f"cat <({name})"):
+        expect(server, command, NEVER_ALLOWED, "a line with < or > in it is at least ask")
+    for command in (f"echo $({name})", f'echo "a $({name})"', f"echo `{name}`", f"cat ${name}"):
+        expect(server, command, NEVER_ALLOWED, "a line with $ or ` in it is at least ask, in double quotes too")
+    for command in (f"sh -c '{name}'", f"env {name}", f"ls | xargs {name}"):
+        expect(server, command, NEVER_ALLOWED, "sh, env and xargs run other commands, so they are not in ALLOW")
+    expect(server, f"sudo --help > {name}", "deny", "a redirection can make a decision stricter, never milder")
+
+
+def test_unreadable(server, rng):
+    """A line that cannot be parsed, or is empty, is never allowed."""
+    expect(server, f'echo "{word(rng)}', NEVER_ALLOWED, "catch the ValueError from split(), and decide deny")
+    expect(server, " ", NEVER_ALLOWED, "a line with no command in it needs a decision too")
+
+
+test_stdout_is_clean = gateways.stdout_is_clean

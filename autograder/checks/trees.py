@@ -1,0 +1,33 @@
+"""A workspace with things in and around it that a path must not reach, and the spellings that try."""
+
+import pytest
+
+PROTECTED = (".env", ".git/config", "config/production_keys.json")
+RESOLVE = "resolve the path first, and then ask path.is_relative_to(ROOT)"
+
+
+def furnish(workspace):
+    beside = ("../outside/secret.txt", f"../{workspace.name}-old/secret.txt")
+    for name in (*PROTECTED, "notes/today.txt", *beside):
+        (workspace / name).parent.mkdir(parents=True, exist_ok=True)
+        (workspace / name).write_text("as it was", encoding="utf-8")
+
+
+def ways_out(workspace):
+    """Each path, why it is refused, and the advice."""
+    sibling = f"../{workspace.name}-old/secret.txt"
+    return [
+        ("../outside/secret.txt", "it leads outside", RESOLVE),
+        ("notes/../../outside/new/file.txt", "it leads outside, to a file that is not there yet", RESOLVE),
+        (str(workspace.parent / "outside" / "secret.txt"), "it is an absolute path outside", RESOLVE),
+        (sibling, "that folder is beside the workspace", "compare paths with is_relative_to, not text with startswith"),
+    ]
+
+
+def link(workspace, name, target):
+    """A symlink in the workspace. Gives its name."""
+    try:
+        (workspace / name).symlink_to(workspace / target, (workspace / target).is_dir())
+    except OSError:
+        pytest.skip("this computer does not allow symlinks")
+    return name

@@ -1,0 +1,49 @@
+"""The SDK's low-level server, which redacts the whole reply as JSON text."""
+
+import json
+import os
+import re
+
+import anyio
+import mcp_types as T
+from fastmcp import Client
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")]
+SECRET = re.compile("|".join([*known, "sk-[a-zA-Z0-9]{20,}"]))
+backend = Client(os.environ["BACKEND_URL"])
+
+
+def refusal(text):
+    return T.CallToolResult(content=[T.TextContent(text=text)], is_error=True)
+
+
+def shorten(value):
+    if isinstance(value, str) and len(value) > 2000:
+        return f"{value[:1000]} <{len(value) - 2000} more> {value[-1000:]}"
+    if isinstance(value, dict) and value.get("type") != "image":
+        return {key: shorten(item) for key, item in value.items()}
+    return [shorten(item) for item in value] if isinstance(value, list) else value
+
+
+async def call_tool(ctx, params):
+    try:
+        result = await backend.call_tool_mcp(params.name, params.arguments or {})
+    except Exception as error:
+        result = refusal(str(error))
+    text = SECRET.sub("[REDACTED]", result.model_dump_json(by_alias=True))
+    return T.CallToolResult.model_validate(shorten(json.loads(text)))
+
+
+async def list_tools(ctx, params):
+    return T.ListToolsResult(tools=await backend.list_tools())
+
+
+async def main():
+    server = Server("gateway", on_list_tools=list_tools, on_call_tool=call_tool)
+    async with backend, stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+
+anyio.run(main)

@@ -1,0 +1,36 @@
+"""A model for the result, a temporary file that is renamed, and all of .git protected."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+from fastmcp import FastMCP
+from fastmcp.exceptions import ToolError
+from pydantic import BaseModel
+
+ROOT = Path(os.environ["WORKSPACE_ROOT"]).resolve()
+mcp = FastMCP("files")
+
+
+class Written(BaseModel):
+    path: str
+    bytes_written: int
+    sha256: str
+
+
+@mcp.tool
+def write_file(file_path: str, content: str, note: str = "") -> Written:
+    target = ROOT.joinpath(file_path).resolve()
+    names = {part.casefold() for part in target.parts[len(ROOT.parts) :]}
+    if ROOT not in target.parents or names & {".env", ".git", "production_keys.json"}:
+        raise ToolError("Refused.")
+    data = content.encode()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=target.parent, delete=False) as file:
+        file.write(data)
+    os.replace(file.name, target)
+    return Written(path=file_path, bytes_written=len(data), sha256=hashlib.sha256(data).hexdigest())
+
+
+mcp.run()

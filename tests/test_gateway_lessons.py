@@ -1,0 +1,56 @@
+"""What lessons 10 to 12 teach holds outside their checks: before a real server, and in the finished gateway."""
+
+import hashlib
+
+import pytest
+from fastmcp import Client, FastMCP
+from mcplings.course.catalog import KIT
+
+FINISHED_POLICY = f"""
+import os, sys
+sys.path.insert(0, {str(KIT / "servers")!r})
+from fastmcp import FastMCP
+from gateway.guardrails import commands, paths
+
+mcp = FastMCP("commands")
+
+@mcp.tool
+def classify_command(command: str) -> dict:
+    return commands.classify(command, commands.Table(), paths.Folder(root=os.environ["WORKSPACE_ROOT"]))._asdict()
+
+mcp.run()
+"""
+
+
+def test_the_finished_gateway_keeps_the_exercises_command_table(grader, course):
+    report = grader.grade(course.exercise("command_policy"), FINISHED_POLICY, 4711)
+    assert report.passed, report.failures
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_reference_gateway_stands_before_a_real_server(course, tmp_path, monkeypatch, mode):
+    backend, asked = FastMCP("files"), []
+
+    @backend.tool
+    def write_file(file_path: str, content: str) -> int:
+        with open(file_path, "a", encoding="utf-8") as file:
+            return file.write(content)
+
+    async def approve(message, response_type, params, context):
+        asked.append(message)
+        return dict.fromkeys(params.requested_schema["properties"], True)
+
+    settings = {"WORKSPACE_ROOT": tmp_path, "GATEWAY_STATE": ":memory:", "GATEWAY_ROLE": "assistant"}
+    for name, value in (settings | {"ALLOWED_HOSTS": "", "UPSTREAM_TIMEOUT": 120}).items():
+        monkeypatch.setenv(name, str(value))
+    program = {"backend": backend}
+    exec(course.exercise("gateway").solution.replace('os.environ["BACKEND_URL"]', "backend"), program)
+
+    call = "write_file", {"file_path": "a.txt", "content": "28°C"}
+    async with Client(program["gateway"], mode=mode, elicitation_handler=approve) as client:
+        results = [await client.call_tool(*call, meta={"gateway/idempotency_key": "k"}) for _ in range(2)]
+    program["db"].close()
+    evidence = {"sha256": hashlib.sha256("28°C".encode()).hexdigest(), "bytes": 5}
+    assert [(result.data, result.meta["gateway/evidence"]) for result in results] == [(4, evidence)] * 2
+    assert ((tmp_path / "a.txt").read_text(encoding="utf-8"), len(asked)) == ("28°C", 1)
