@@ -1,0 +1,147 @@
+"""two_eras: a client that finds out which era a server speaks, and speaks it."""
+
+from mcplings.checking import check, show
+from mcplings.runner.session import LEGACY, META, MODERN, as_object
+from mcplings.standins._places import coined
+from puppets import Plan, Run, weather_in
+
+INITIALIZED = "notifications/initialized"
+FALL_BACK = "shake hands after any error but -32022: old servers differ in the code that they give"
+
+
+def run_against(answer, plan, circumstance, city="Oslo", probe_timeout="60"):
+    call = weather_in(city)
+    run = Run(answer, plan, call, circumstance, {"PROBE_TIMEOUT": probe_timeout})
+    run.call = call
+    return run
+
+
+def expect_probe(run):
+    if not run.lines:
+        run.expect(False, "server/discover", 'begin with server.request("server/discover", …)', "nothing was sent")
+    run.expect_json_rpc()
+    run.expect_wire(run.methods[0] == "server/discover", "server/discover first", "try the newer era before the older")
+    run.expect_modern(run.messages[0])
+
+
+def expect_outcome(run, version, next_step):
+    outcome = as_object(run.printed)
+    received = f"the version {show(outcome.get('version'))}"
+    run.expect(outcome.get("version") == version, f"the version {show(version)}", next_step, received)
+    if version is None:
+        run.expect_wire("tools/call" not in run.methods, "no call", next_step)
+    else:
+        run.expect_calls([run.call], 'send "tools/call", with the call\'s name and arguments as params')
+        run.expect(run.answers(run.call, outcome.get("reply")), "the whole reply", "return what server.request gives")
+
+
+def expect_modern_call(run):
+    expect_probe(run)
+    run.expect_wire("initialize" not in run.methods, "no handshake", f"{MODERN} has none: go straight to the call")
+    expect_outcome(run, MODERN, 'return MODERN if it is in the result\'s "supportedVersions"')
+    run.expect_modern(run.heard("tools/call")[0])
+
+
+def expect_handshake(run, next_step):
+    expect_probe(run)
+    if "initialize" not in run.methods:
+        run.expect(False, "initialize, after the probe", next_step, f"the server heard {', '.join(run.methods)}")
+    hello = as_object(run.heard("initialize")[0].get("params"))
+    info = as_object(hello.get("clientInfo"))
+    run.expect_wire(
+        hello.get("protocolVersion") == LEGACY
+        and isinstance(hello.get("capabilities"), dict)
+        and all(isinstance(info.get(key), str) for key in ("name", "version")),
+        f'params with "protocolVersion": "{LEGACY}", "capabilities", and a "clientInfo" with a name and a version',
+        "offer the newest legacy version, and give all three keys",
+        hello,
+    )
+
+
+def expect_legacy_call(run, next_step):
+    expect_handshake(run, next_step)
+    expect_outcome(run, run.plan.handshake, 'return the "protocolVersion" that the server answered with')
+
+
+def expect_refusal(run, next_step):
+    expect_probe(run)
+    run.expect_wire("initialize" not in run.methods, "no handshake, since the server is a modern one", next_step)
+    expect_outcome(run, None, next_step)
+
+
+@check(gate=True, weight=0, visible=True)
+def test_runs(answer):
+    """The program runs and prints its outcome."""
+    run = run_against(answer, Plan(), "the server was a modern one")
+    run.expect("version" in as_object(run.printed), 'an object with a "version"', "leave the last block as it was")
+
+
+@check(gate=True, weight=0, visible=True)
+def test_modern_server(answer):
+    """A modern server is probed, and called with no handshake."""
+    expect_modern_call(run_against(answer, Plan(), f"the server spoke {MODERN}"))
+
+
+@check(gate=True, weight=2)
+def test_either_era(answer, rng):
+    """A call gets through to a server of either era."""
+    plan = Plan(coined(rng), versions=("2031-01-15", MODERN))
+    expect_modern_call(run_against(answer, plan, f"the server spoke 2031-01-15 and {MODERN}", coined(rng)))
+    run = run_against(answer, Plan(coined(rng), probe_error=-32601), "the probe got error -32601", coined(rng))
+    expect_legacy_call(run, "when the probe gets an error, send initialize")
+
+
+@check(weight=2)
+def test_initialized(answer, rng):
+    """The handshake ends with the notification notifications/initialized."""
+    run = run_against(answer, Plan(coined(rng), "slow handshake", probe_error=-32601), "the server was a legacy one")
+    steps = [method for method in run.methods if method != "tools/list"]
+    advice = f'after the reply to initialize, server.notify("{INITIALIZED}"); many servers ignore a wrong name silently'
+    wanted = ["server/discover", "initialize", INITIALIZED, "tools/call"]
+    run.expect_wire(steps == wanted, ", ".join(wanted), advice)
+    run.expect_wire("interrupted" not in run.events, "nothing more until initialize has its reply", advice)
+    note = run.heard(INITIALIZED)[0]
+    run.expect_wire("id" not in note, "a notification, which has no id", "use server.notify, not server.request", note)
+
+
+def test_no_meta_after_handshake(answer, rng):
+    """A legacy call does not claim to be a modern one."""
+    run = run_against(answer, Plan(coined(rng), probe_error=-32601), "the server was a legacy one")
+    for request in run.heard("initialize") + run.heard("tools/call"):
+        meta = as_object(as_object(request.get("params")).get("_meta"))
+        advice = "add META only when the version is MODERN"
+        run.expect_wire(f"{META}protocolVersion" not in meta, "no version in _meta", advice, request)
+    expect_legacy_call(run, FALL_BACK)
+
+
+def test_any_error_code(answer, rng):
+    """Any ordinary error from the probe leads to the handshake."""
+    for code in (-32602, rng.choice([-32600, -32603, rng.randint(-32019, -32000)])):
+        run = run_against(answer, Plan(coined(rng), probe_error=code), f"the probe got error {code}")
+        expect_legacy_call(run, FALL_BACK)
+
+
+def test_silent_server(answer, rng):
+    """So does a probe that gets no reply within PROBE_TIMEOUT."""
+    circumstance = "PROBE_TIMEOUT was 0.5, and the server ignored the probe"
+    run = run_against(answer, Plan(coined(rng), "silence"), circumstance, probe_timeout="0.5")
+    expect_legacy_call(run, "pass timeout=PROBE_TIMEOUT with the probe, and shake hands if that gives None")
+
+
+def test_counter_offer(answer, rng):
+    """The server's choice of a legacy version is taken if the client knows it, and only then."""
+    version = rng.choice(["2025-06-18", "2025-03-26", "2024-11-05"])
+    plan = Plan(coined(rng), probe_error=-32601, handshake=version)
+    expect_legacy_call(run_against(answer, plan, f"initialize was answered with {version}"), FALL_BACK)
+    unknown = f"2025-0{rng.randint(7, 9)}-{rng.randint(10, 28)}"
+    run = run_against(answer, Plan(probe_error=-32601, handshake=unknown), f"initialize was answered with {unknown}")
+    expect_outcome(run, None, "return None if the server's version is not in LEGACY")
+
+
+def test_newer_server(answer, rng):
+    """A modern server with no version in common gets no handshake and no call."""
+    future = f"20{rng.randint(30, 39)}-01-15"
+    run = run_against(answer, Plan(versions=(future,), probe_error=-32022), "the probe got error -32022")
+    expect_refusal(run, "-32022 comes from a modern server that lacks your version: return None")
+    run = run_against(answer, Plan(versions=(future,)), f"the probe's result listed only {future}")
+    expect_refusal(run, 'return None if MODERN is not in the result\'s "supportedVersions"')

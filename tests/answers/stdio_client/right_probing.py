@@ -1,0 +1,44 @@
+import json
+import os
+import sys
+import threading
+from subprocess import PIPE, Popen
+
+META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+PASSED = ["HOME", "PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "WTTR_URL", "SERPER_URL", "SERPER_API_KEY"]
+
+
+def replies_of(server):
+    for line in server.stdout:
+        if line.startswith("{") and line.endswith("}\n") and "method" not in (message := json.loads(line)):
+            yield message
+
+
+def call_all(command, calls):
+    if not calls:
+        return []
+    env = {name: os.getenv(name) for name in PASSED if os.getenv(name)}
+    found = [None] * len(calls)
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, encoding="utf-8", bufsize=1, env=env) as server:
+        threading.Thread(target=server.stderr.read, daemon=True).start()
+
+        def send(number, method, **params):
+            message = {"jsonrpc": "2.0", "id": number, "method": method, "params": dict(params, _meta=META)}
+            print(json.dumps(message), file=server.stdin)
+
+        incoming = replies_of(server)
+        send(1, "server/discover")
+        next(incoming)
+        for number, call in enumerate(calls, 100):
+            send(number, "tools/call", **call)
+        for reply in incoming:
+            found[reply["id"] - 100] = reply
+            if all(found):
+                break
+        server.stdin.close()
+        server.wait()
+    return found
+
+
+if __name__ == "__main__":
+    print(json.dumps(call_all(sys.argv[1:], json.load(sys.stdin))))
