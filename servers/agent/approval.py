@@ -24,6 +24,10 @@ async def ask_in_terminal(message: str, response_type: Any, params: Any, context
     return ElicitResult(action="decline")
 
 
+async def confirm_in_terminal(question: str) -> bool:
+    return _confirm(question)
+
+
 def _confirm(question: str) -> bool:
     # asyncio would hold Ctrl-C back until the question had been answered.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -5,18 +5,26 @@ import io
 import json
 import logging
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
 from dotenv import find_dotenv, load_dotenv
 
-from agent.approval import ask_in_terminal, someone_is_there
+from agent import selection
+from agent.approval import ask_in_terminal, confirm_in_terminal, someone_is_there
+from agent.config import read_config
 from agent.connection import connect
-from agent.errors import AgentError
-from agent.loop import MAX_STEPS, conversation, run_loop
+from agent.embeddings import MiniLM
+from agent.errors import AgentError, talking_to_server
+from agent.host import Host
+from agent.loop import AT_ONCE, MAX_STEPS, conversation, run_loop
 from agent.model import Model
-from agent.tools import Toolbox
+from agent.permission import Permission
+from agent.tools import Server, Toolbox
 from agent.trace import Step, Trace, describe, printable
 
 MAX_QUESTION_CHARACTERS = 20_000
@@ -30,6 +38,9 @@ class Options:
     server: str | None
     policy: str | None
     role: str | None
+    config: Path | None
+    allow: tuple[str, ...]
+    select: str | None
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -40,6 +51,9 @@ class Options:
 @click.option("--policy", metavar="FILE", help="The gateway's policy.")
 @click.option("--role", help="The role in that policy, such as researcher.")
 @click.option("--server", metavar="URL", help="Use this MCP server, and start no gateway.")
+@click.option("--config", type=Path, metavar="FILE", help="Use the servers in this mcpServers file, and no gateway.")
+@click.option("--allow", multiple=True, metavar="PATTERN", help="With --config: tools that run without asking.")
+@click.option("--select", type=click.Choice(["keywords", "meaning"]), help="Offer only the five tools that fit best.")
 @click.option("--quiet", is_flag=True, help="Leave out the trace.")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer, any error and the trace as JSON.")
 def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> None:
@@ -49,6 +63,8 @@ def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> No
         raise Misused(f'Give a question of up to {MAX_QUESTION_CHARACTERS:,} characters, such as "latest AI news".')
     if options.server and (options.policy or options.role or not options.server.startswith(("http://", "https://"))):
         raise Misused("--server takes an http:// or https:// address, and goes with neither --policy nor --role.")
+    if (options.server or options.policy or options.role) if options.config else options.allow:
+        raise Misused("--allow needs --config, which goes with none of --server, --policy and --role.")
     try:
         load_dotenv(encoding="utf-8-sig")  # Windows editors may begin the file with a byte order mark.
     except UnicodeDecodeError:
@@ -81,18 +97,41 @@ class Misused(click.ClickException):
     exit_code = 2
 
 
+@asynccontextmanager
+async def reach(options: Options, trace: Trace) -> AsyncIterator[Server]:
+    if options.config:
+        permission = Permission(confirm_in_terminal if someone_is_there() else None, options.allow)
+        async with Host(read_config(options.config), permission) as host:
+            if not host.clients:
+                raise AgentError(" ".join(host.notices))
+            for notice in host.notices:
+                trace.add("notice", text=notice)
+            yield host
+    else:
+        chosen = {"--policy": options.policy, "--role": options.role}
+        gateway_options = [f"{flag}={value}" for flag, value in chosen.items() if value]
+        async with connect(options.server, gateway_options, ask_in_terminal if someone_is_there() else None) as client:
+            yield client
+
+
 async def ask(question: str, options: Options, trace: Trace) -> str:
-    chosen = {"--policy": options.policy, "--role": options.role}
-    gateway_options = [f"{flag}={value}" for flag, value in chosen.items() if value]
-    approve = ask_in_terminal if someone_is_there() else None
-    async with Model(options.max_tokens) as model, connect(options.server, gateway_options, approve) as client:
-        toolbox = await Toolbox.of(client, trace)
+    async with Model(options.max_tokens) as model, reach(options, trace) as server:
+        with talking_to_server():
+            tools = await server.list_tools()
+        if options.select == "keywords":
+            tools = selection.by_keywords(question, tools)
+        elif options.select == "meaning":
+            tools = selection.by_meaning(question, tools, MiniLM(download=True))
+        if options.select:
+            trace.add("offered", text=", ".join(tool.name for tool in tools) or "no tool")
+        toolbox = Toolbox(server, tools, trace)
         if options.graph:
             from agent.graph import build_graph  # LangGraph takes a second to import.
 
             answer = (await build_graph(model, toolbox, trace).ainvoke({"msg": question}))["result"]
         else:
-            answer = await run_loop(model, toolbox, conversation(question), options.max_steps)
+            at_once = AT_ONCE if options.config else 1
+            answer = await run_loop(model, toolbox, conversation(question), options.max_steps, at_once)
     if not answer.strip():
         raise AgentError("The model's answer was empty. Ask again, or raise --max-tokens if you set it.")
     return str(answer)

@@ -4,9 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
-from fastmcp import Client
 from mcp import MCPError
 from mcp_types import CONNECTION_CLOSED, CallToolResult, TextContent, Tool
 
@@ -18,8 +17,16 @@ MAX_TOOLS = 128
 MAX_RESULT_CHARACTERS = 20_000
 
 
+class Server(Protocol):
+    """A client of one server, or a Host of many."""
+
+    async def list_tools(self) -> list[Tool]: ...
+
+    async def call_tool_mcp(self, name: str, arguments: dict[str, Any]) -> CallToolResult: ...
+
+
 class Toolbox:
-    def __init__(self, client: Client[Any], tools: Sequence[Tool], trace: Trace) -> None:
+    def __init__(self, client: Server, tools: Sequence[Tool], trace: Trace) -> None:
         if len(tools) > MAX_TOOLS:
             raise AgentError(f"The server has {len(tools)} tools, and a model can be offered {MAX_TOOLS} at most.")
         self._client = client
@@ -34,7 +41,7 @@ class Toolbox:
             self.tools[name] = tool.model_copy(update={"input_schema": _without_lengths(tool.input_schema)})
 
     @classmethod
-    async def of(cls, client: Client[Any], trace: Trace) -> Self:
+    async def of(cls, client: Server, trace: Trace) -> Self:
         with talking_to_server():
             tools = await client.list_tools()
         return cls(client, tools, trace)
@@ -53,6 +60,11 @@ class Toolbox:
             }
             for name, tool in self.tools.items()
         ]
+
+    def only_reads(self, name: str) -> bool:
+        """By its server's own account."""
+        notes = self.tools[name].annotations if name in self.tools else None
+        return bool(notes and notes.read_only_hint)
 
     async def call(self, name: str, arguments: object) -> str:
         """What to tell the model. `arguments` are a dict or its JSON. A mistake of the model's is told to it too."""

@@ -1,7 +1,7 @@
 """The program being graded, and the ways that a check can start it."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -85,10 +85,20 @@ class Answer:
             self._shared = self.serve(**options)
         return self._shared
 
-    def run(self, sent: str, stdin: str = "", idle_seconds: float | None = None, **launch: Any) -> Finished:
-        """Run a program that is not a server to its end. `sent` tells the learner what it was given."""
+    def run(
+        self,
+        sent: str,
+        stdin: str = "",
+        idle_seconds: float | None = None,
+        meanwhile: Callable[[Process], object] = lambda process: None,
+        **launch: Any,
+    ) -> Finished:
+        """Run a program that is not a server to its end. `sent` tells the learner what it was given.
+
+        `meanwhile` can watch it and write to it, before its stdin is closed."""
         program, process = self.launch(**launch)
         process.send(stdin)
+        meanwhile(process)
         if trouble := process.finish(idle_seconds):
             raise explain(trouble, process, program.source, sent, "the program ends by itself")
         if outside := reached_outside(process, program.source, sent):

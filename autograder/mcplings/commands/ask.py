@@ -40,6 +40,9 @@ def command(args: tuple[str, ...], simulate: bool) -> int:
       --policy FILE    the gateway's policy
       --role NAME      the role in that policy, such as researcher
       --server URL     use this MCP server, and start no gateway
+      --config FILE    use the servers in this mcpServers file, and no gateway
+      --allow PATTERN  with --config: tools that run without asking
+      --select HOW     offer only the five best tools, by keywords or meaning
       --quiet          leave out the trace
       --json           print the answer, any error and the trace as JSON
     """

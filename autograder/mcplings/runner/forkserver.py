@@ -41,6 +41,7 @@ ON_DEMAND = {
     "create_proxy": ("fastmcp.client", "fastmcp.server.providers.proxy", "httpcore2", "truststore"),
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
     "PIL": ("PIL.Image", "PIL.ImageDraw"),
+    "ipywidgets": ("ipywidgets",),
     "bs4": ("bs4",),
     "jsonschema": ("jsonschema",),
     "openai": ("openai.resources.chat.chat", "openai.resources.responses.responses", "httpcore2", "truststore"),
