@@ -52,6 +52,8 @@ class Answer:
         self._numbers = itertools.count(1)
         self._processes: list[Process] = []
         self._shared: Server | None = None
+        self.lasting: list[Process] = []
+        """Processes that outlast a check, as the shared server does."""
 
     def new_folder(self) -> Path:
         folder = self.folder / f"folder {next(self._numbers)}"
@@ -108,7 +110,8 @@ class Answer:
         return Finished(sent, process.status, "\n".join(process.lines), process.stderr, crash)
 
     def stop(self, keep_shared: bool = False) -> None:
-        kept = [self._shared.process] if keep_shared and self._shared else []
+        shared = [self._shared.process] if self._shared else []
+        kept = [*shared, *self.lasting] if keep_shared else []
         for process in self._processes:
             if process not in kept:
                 process.stop()

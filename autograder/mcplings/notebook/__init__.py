@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from mcplings.notebook.views.schema import show_schema
     from mcplings.notebook.views.timeline import show_timeline
     from mcplings.notebook.views.trace import Trace, show_trace
+    from mcplings.notebook.views.web import LocalServer
 
 __all__ = [
+    "LocalServer",
     "Trace",
     "approval_buttons",
     "ask_approval",
@@ -30,6 +32,7 @@ __all__ = [
 ]
 
 _VIEWS = {
+    "LocalServer": "web",
     "approval_buttons": "approval",
     "ask_approval": "approval",
     "playground": "playground",

@@ -39,6 +39,15 @@ ALWAYS = (
 ON_DEMAND = {
     "Client": ("fastmcp.client",),
     "create_proxy": ("fastmcp.client", "fastmcp.server.providers.proxy", "httpcore2", "truststore"),
+    "PORT": (
+        "uvicorn.lifespan.on",
+        "uvicorn.loops.auto",
+        "uvicorn.protocols.http.auto",
+        "uvicorn.protocols.websockets.websockets_sansio_impl",
+    ),
+    "JWTVerifier": ("fastmcp.server.auth.providers.jwt", "httpcore2", "truststore"),
+    "a2a.client": ("a2a.client", "a2a.helpers"),
+    "a2a.server": ("a2a.server.routes", "a2a.helpers"),
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
     "PIL": ("PIL.Image", "PIL.ImageDraw"),
     "ipywidgets": ("ipywidgets",),
