@@ -30,7 +30,7 @@ def expect_comparison(call, places, failed=(), next_step="read the error: it say
             next_step="keep each result with its city: gather keeps their order, but replies arrive in any order",
         )
     for city, reason in errors.items():
-        has_reason = reason and str(reason).strip()
+        has_reason = reason and str(reason).strip() not in ("", "None")
         call.expect(has_reason, f"a reason why {city} failed", "store str(error)", f"{city}: {show(reason)}")
 
 

@@ -115,7 +115,7 @@ class Call:
         """The call was a tool error whose message is there, with no traceback, internal path or given secret."""
         self.expect(self.is_error, "isError: true, so that the model knows the call failed", next_step)
         own_words = "raise ToolError with a sentence of your own, and log the details to stderr"
-        self.expect(self.text.strip(), "an error with a message that says what went wrong", own_words)
+        self.expect(self.text.strip() not in ("", "None"), "an error whose message says what went wrong", own_words)
         self.expect(not TRACEBACK.search(self.text), "an error message with no traceback in it", own_words)
         if self.program_folder:
             self.expect(not self.holds(str(self.program_folder)), "an error with no internal path in it", own_words)
