@@ -33,12 +33,12 @@ def patience() -> float:
 
 
 class Deadline:
-    def __init__(self, pid: int, idle_seconds: float | None = None) -> None:
+    def __init__(self, pid: int, idle_seconds: float | None = None, cpu_seconds: float | None = None) -> None:
         self._pid = pid
-        self._cpu_left = CPU_SECONDS * patience()
+        self._cpu_left = cpu_seconds or CPU_SECONDS * patience()
         self._idle_left = idle_seconds or IDLE_SECONDS * patience()
         self._last_poll = time.monotonic()
-        self._end = self._last_poll + CLOCK_SECONDS * max(1, patience())
+        self._end = self._last_poll + max(CLOCK_SECONDS * max(1, patience()), cpu_seconds or 0)
         self._cpu: dict[int, float] | None = None
 
     def overrun(self) -> Overrun | None:

@@ -76,10 +76,14 @@ class Process:
         self._outbox.put(None)
 
     def wait_until(
-        self, done: Callable[[], object], idle_seconds: float | None = None, poll: float = POLL_SECONDS
+        self,
+        done: Callable[[], object],
+        idle_seconds: float | None = None,
+        poll: float = POLL_SECONDS,
+        cpu_seconds: float | None = None,
     ) -> Trouble | None:
         """Wait until `done()`, which is asked at each line of stdout and every `poll` seconds, or say why not."""
-        deadline = Deadline(self.pid, idle_seconds)
+        deadline = Deadline(self.pid, idle_seconds, cpu_seconds)
         while True:
             seen, over = len(self.lines), not self.alive
             if done():
