@@ -79,10 +79,10 @@ def _ending(process: Process, source: str) -> tuple[str, str, int | None]:
     if process.status == 0:
         advice = 'end the file with mcp.run(), under `if __name__ == "__main__":`'
         return "the program ran to its end and exited without replying", advice, _uncalled_run(source)
-    return f"the program {_how_it_died(process.status)}", "run it with python to see what happens", None
+    return f"the program {how_it_died(process.status)}", "run it with python to see what happens", None
 
 
-def _how_it_died(status: int | None) -> str:
+def how_it_died(status: int | None) -> str:
     with suppress(ValueError):
         if status and status < 0:
             return f"was killed by {signal.Signals(-status).name}"

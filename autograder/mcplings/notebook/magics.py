@@ -18,6 +18,7 @@ from mcplings.grading.text import as_text
 from mcplings.notebook.dashboard import dashboard_view
 from mcplings.notebook.history import HistoryMagics
 from mcplings.notebook.quiz import show_quiz
+from mcplings.notebook.review import ReviewMagics
 from mcplings.notebook.verdict import hints_view, offer_hints, show_verdict
 from mcplings.study import attempt, take_hint
 from mcplings.workspace import Workspace
@@ -103,6 +104,6 @@ class CourseMagics(Magics):
 
 def load(shell: InteractiveShell) -> None:
     magics = CourseMagics(shell)
-    shell.register_magics(magics, HistoryMagics(shell, magics.workspace))
+    shell.register_magics(magics, HistoryMagics(shell, magics.workspace), ReviewMagics(shell, magics.workspace))
     # A server in the kernel would log a traceback into the cell for each error that a lesson shows on purpose.
     logging.getLogger("fastmcp").setLevel(os.environ.setdefault("FASTMCP_LOG_LEVEL", "CRITICAL"))

@@ -1,0 +1,95 @@
+"""What is wrong with tools as the server lists them. docs/review.md gives the source of each host's rule."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from mcplings.checking.call import show
+from mcplings.checking.tool import Tool
+from mcplings.review.report import Finding, found
+from mcplings.review.schemas import flaw, nodes
+from mcplings.runner.session import Era, as_object
+
+LEGAL_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
+PORTABLE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+PARAMETER_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+COMBINATORS = ("anyOf", "oneOf", "allOf")
+SAYS_A_TYPE = {"type", "enum", "const", "$ref", "$dynamicRef", "properties", "items", *COMBINATORS}
+
+
+def listing_findings(tools: list[Tool], era: Era) -> Iterator[Finding]:
+    for name, count in Counter(tool.name for tool in tools).items():
+        if count > 1:
+            yield found("duplicate-name", f"{count} tools are called {name}.", show([name] * count), tool=name)
+    for tool in tools:
+        yield from _naming(tool)
+        yield from _validity(tool, era)
+        yield from _parameters(tool)
+        yield from _portability(tool)
+
+
+def _naming(tool: Tool) -> Iterator[Finding]:
+    name = tool.name
+    if not PORTABLE_NAME.fullmatch(name):
+        legal = bool(LEGAL_NAME.fullmatch(name))
+        odd = sorted(set(re.findall(r"[^A-Za-z0-9_-]", name)))
+        why = f"holds {', '.join(map(show, odd))}" if odd else f"has {len(name)} characters"
+        message = f"The name {show(name)} {why}, which {'MCP allows' if legal else 'MCP advises against'}."
+        yield found("tool-name", message, show({"name": name}), tool=name, mild=legal)
+    if not tool.description:
+        evidence = show({"name": name, "description": tool.listing.get("description")})
+        yield found("missing-description", f"{name} has no description.", evidence, tool=name)
+
+
+def _validity(tool: Tool, era: Era) -> Iterator[Finding]:
+    for key in ("inputSchema", "outputSchema"):
+        schema = tool.listing.get(key)
+        if schema is None and key == "outputSchema":
+            continue
+        must_be_object = key == "inputSchema" or era == "legacy"
+        if not isinstance(schema, dict) or (must_be_object and schema.get("type") != "object"):
+            message = f'The {key} of {tool.name} must have "type": "object".'
+            yield found("invalid-schema", message, show(schema), tool=tool.name)
+        elif problem := flaw(schema):
+            yield found("invalid-schema", f"The {key} of {tool.name} is not JSON Schema.", problem, tool=tool.name)
+
+
+def _parameters(tool: Tool) -> Iterator[Finding]:
+    schema = tool.input_schema
+    written = as_object(schema.get("properties"))
+    untyped = [name for name, part in written.items() if part is not False and not SAYS_A_TYPE & set(as_object(part))]
+    if not schema.keys() & {"$ref", "patternProperties", *COMBINATORS} and not schema.get("additionalProperties"):
+        untyped += [name for name in tool.required if name not in written]
+    unexplained = [name for name, part in tool.parameters.items() if not _is_explained(name, part, tool)]
+    odd = [name for name in written if not PARAMETER_NAME.fullmatch(name)]
+    for rule, names, words in [
+        ("missing-type", untyped, "gives no type for"),
+        ("missing-parameter-description", unexplained, "does not describe"),
+        ("parameter-name", odd, "takes"),
+    ]:
+        if names:
+            evidence = show({name: written.get(name) for name in names})
+            yield found(rule, f"{tool.name} {words} {', '.join(names)}.", evidence, tool=tool.name)
+
+
+def _is_explained(name: str, schema: dict[str, object], tool: Tool) -> bool:
+    """Anywhere that a model will read it: in its schema at any depth, or by name in the tool's description."""
+    if any(str(node.get("description") or "").strip() or "$ref" in node for _, node in nodes(schema)):
+        return True
+    if len(name) <= 2:  # As a word, "a" or "to" is in most sentences.
+        return bool(re.search(rf"`{re.escape(name)}`|^\W*{re.escape(name)} ?[:(]", tool.description, re.MULTILINE))
+    return bool(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", tool.description))
+
+
+def _portability(tool: Tool) -> Iterator[Finding]:
+    schema = tool.input_schema
+    for key in COMBINATORS:
+        if key in schema:
+            message = f"The inputSchema of {tool.name} has {key} at its top level."
+            yield found("top-level-combinator", message, show({key: schema[key]}), tool=tool.name)
+    for where, node in nodes(schema):
+        # Copilot Chat looks neither among definitions nor among a tuple's members.
+        unseen = re.search(r"/(\$defs|definitions|prefixItems)/", where)
+        if node.get("type") == "array" and node.get("items", False) is False and not unseen:
+            message = f"{tool.name} has an array with no items, at {where}."
+            yield found("array-without-items", message, show(node), tool=tool.name)

@@ -1,0 +1,83 @@
+"""Finding a way to the server: its era, its transport, and a folder in which it starts."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from mcplings.review.link import Breakdown, Link
+from mcplings.review.report import Review, found
+from mcplings.review.stdio import StdioLink
+from mcplings.review.target import Address, Program, Target
+from mcplings.runner.session import Era
+
+Way = Callable[[], Link]
+"""Makes a new link, not yet greeted."""
+
+
+def connect(way: Way, review: Review) -> Link:
+    link = way()
+    try:
+        link.greet()
+    except Breakdown:
+        review.add(*link.hang_up())
+        raise
+    except BaseException:
+        link.stop()
+        raise
+    return link
+
+
+def find_way(target: Target, era: Era | None, seconds: float, empty: Path, review: Review) -> tuple[Way, Link]:
+    """The first way that works, and its link. Raises the Breakdown that says most.
+
+    The handshake comes first: most hosts speak it, and an older server may die of server/discover or ignore it.
+    """
+    eras: list[Era] = [era] if era else ["legacy", "modern"]
+    if isinstance(target, Address):
+        from mcplings.review.http import HttpLink  # The SDK is slow to import.
+
+        ways = [partial(HttpLink, target, era, seconds) for era in eras]
+        ways += [partial(HttpLink, target, "legacy", seconds, sse=True)] if "legacy" in eras else []
+        return _first(ways, review)
+
+    def start(program: Program, folder: Path, review: Review) -> tuple[Way, Link]:
+        return _first([partial(StdioLink, program, folder, era, seconds) for era in eras], review)
+
+    try:
+        return start(target.anchored(), empty, review)
+    except Breakdown as failure:
+        if failure.kind != "ended":
+            raise
+        elsewhere = failure
+    homes = [(target, Path.cwd())]
+    if target.script and target.script.parent != Path.cwd():
+        homes.append((target.anchored(), target.script.parent))
+    failures = []
+    for program, home in homes:
+        try:
+            way, link = start(program, home, review)
+        except Breakdown as failure:
+            failures.append(failure)
+            continue
+        review.add(*link.hang_up())
+        try:
+            return start(target.anchored(), empty, review)  # The first start may have failed by chance.
+        except Breakdown:
+            pass
+        message = f"The server starts in {home}. In an empty folder it {elsewhere.what}."
+        # With a command such as `python -m package`, it may be the command that needs the folder.
+        review.add(found("working-folder", message, elsewhere.evidence, mild=target.script is None))
+        return way, connect(way, review)
+    raise failures[0]
+
+
+def _first(ways: Sequence[Way], review: Review) -> tuple[Way, Link]:
+    refusals: list[Breakdown] = []
+    for way in ways:
+        try:
+            return way, connect(way, review)
+        except Breakdown as failure:
+            if failure.kind != "refused" and not refusals:
+                raise
+            refusals.append(failure)
+    raise refusals[0]

@@ -1,0 +1,202 @@
+"""One review, from the first start to the last process."""
+
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import mcp_types
+
+from mcplings.checking.call import Call, show
+from mcplings.checking.tool import Tool
+from mcplings.errors import unknown
+from mcplings.review.link import Breakdown, Link
+from mcplings.review.listing import listing_findings
+from mcplings.review.opening import Way, connect, find_way
+from mcplings.review.probes import probes
+from mcplings.review.replies import call_findings, secret_findings, shape_findings
+from mcplings.review.report import Finding, Review, found
+from mcplings.review.target import Target
+from mcplings.runner.failure import shorten
+from mcplings.runner.session import Era, Message, as_object, as_objects
+
+MAX_PAGES = 200
+MAX_TOOLS = 1_000
+MAX_BREAKDOWNS = 3
+CALLING_SECONDS = 300
+SLOW_START = "Reply to the first request before any slow work, and flush stdout. For a slow start, raise `--timeout`."
+
+
+@dataclass(frozen=True)
+class Options:
+    seconds: float
+    """The time limit for each reply."""
+    calls: Mapping[str, Message | None] = field(default_factory=dict)
+    """Tools to call even if they are not read-only, each with its arguments or None."""
+    era: Era | None = None
+
+
+def review(target: Target, options: Options) -> Review:
+    report = Review(target.label)
+    with tempfile.TemporaryDirectory(prefix="mcplings review ", ignore_cleanup_errors=True) as empty:
+        try:
+            way, link = find_way(target, options.era, options.seconds, Path(empty), report)
+        except Breakdown as failure:
+            report.add(_broken_start(failure))
+        else:
+            report.protocol = link.protocol
+            Visit(target, options, report, way, link).run()
+    # Hidden first: half of a secret would not be recognised.
+    return report.cleaned(lambda text: shorten(target.secrets.hide(text)))
+
+
+@dataclass
+class Visit:
+    """The part of a review that follows a good start."""
+
+    target: Target
+    options: Options
+    report: Review
+    way: Way
+    link: Link
+    breakdowns: int = 0
+    broken: bool = False
+
+    def run(self) -> None:
+        try:
+            try:
+                self.call_all(self.tools())
+            except Breakdown as failure:
+                self.report.add(_broken(failure, "tools/list"))
+            except RecursionError:
+                self.report.notes.append("The review ended early: a schema or a reply is nested too deeply to read.")
+            self.report.add(*self.link.hang_up())
+        finally:
+            self.link.stop()
+
+    def tools(self) -> list[Tool]:
+        declared = "tools" in self.link.capabilities
+        if not declared and self.link.capabilities.keys() & {"resources", "prompts"}:
+            self.report.notes.append("It has no tools, and a review does not look at resources or prompts.")
+            return []
+        listed: list[Message] = []
+        cursors: list[object] = []
+        while len(cursors) < MAX_PAGES and len(listed) < MAX_TOOLS:
+            reply = self.link.request("tools/list", {"cursor": cursors[-1]} if cursors else {})
+            self.report.add(*secret_findings(reply, self.target.secrets, "tools/list"))
+            if "result" not in reply:
+                if declared:
+                    message = "The server says that it has tools, but answers tools/list with an error."
+                    self.report.add(found("malformed-reply", message, show(reply.get("error"))))
+                    return []
+                break
+            self.report.add(*shape_findings(mcp_types.ListToolsResult, "tools/list", reply["result"]))
+            page = as_object(reply["result"])
+            if (cursor := page.get("nextCursor")) in cursors:
+                message = "The list of tools never ends: a cursor leads back to itself."
+                self.report.add(found("malformed-reply", message, show({"nextCursor": cursor})))
+                break
+            listed += as_objects(page.get("tools"))
+            if not cursor:
+                break
+            cursors.append(cursor)
+        if len(cursors) >= MAX_PAGES or len(listed) >= MAX_TOOLS:
+            self.report.notes.append(f"Only the first {min(len(listed), MAX_TOOLS):,} tools were read.")
+        tools = [Tool(listing) for listing in listed[:MAX_TOOLS] if isinstance(listing.get("name"), str)]
+        greeting = show({"capabilities": self.link.capabilities})
+        if tools and not declared:
+            self.report.add(found("undeclared-tools", "Its capabilities do not name tools.", greeting))
+        if not listed and not self.offers_more():
+            self.report.add(found("nothing-offered", "It lists no tools, resources or prompts.", greeting))
+        self.report.add(*listing_findings(tools, self.link.era))
+        return tools
+
+    def offers_more(self) -> bool:
+        lists = [
+            ("resources", "resources/list"),
+            ("resources", "resources/templates/list"),
+            ("prompts", "prompts/list"),
+        ]
+        results = (
+            self.link.request(method, {}).get("result") for key, method in lists if key in self.link.capabilities
+        )
+        return any(isinstance(part, list) and part for result in results for part in as_object(result).values())
+
+    def call_all(self, tools: list[Tool]) -> None:
+        named = {tool.name: tool for tool in tools}
+        for name in self.options.calls:
+            if name not in named and (named or self.report.passed):
+                raise unknown("tool", name, map(self.target.secrets.hide, named))
+        # Where two tools share a name, we cannot know which would run.
+        writers = Counter(tool.name for tool in tools if not _is_read_only(tool))
+        end = time.monotonic() + max(CALLING_SECONDS, 5 * self.options.seconds)
+        unreached, never_worked = [], []
+        for name, tool in named.items():
+            if name in writers and name not in self.options.calls:
+                self.report.left_alone.append(name)
+            elif self.breakdowns >= MAX_BREAKDOWNS or time.monotonic() > end or not self.mended():
+                unreached.append(name)
+            else:
+                self.report.called.append(name)
+                if not self.try_out(tool, read_only=name not in writers, end=end):
+                    never_worked.append(name)
+        if never_worked:
+            advice = """--call 'NAME={"parameter": "value"}' gives one real arguments."""
+            self.report.notes.append(f"Only refusals were seen from: {', '.join(never_worked)}. {advice}")
+        if unreached:
+            why = "time ran out" if time.monotonic() > end else "the server kept breaking down"
+            self.report.notes.append(f"Not called, because {why}: {', '.join(unreached)}.")
+
+    def try_out(self, tool: Tool, read_only: bool, end: float) -> bool:
+        """False if the tool refused every call."""
+        worked = False
+        for probe in probes(tool, self.options.calls.get(tool.name), read_only):
+            if time.monotonic() > end or not self.mended():
+                self.report.notes.append(f"{tool.name} did not get all of its calls.")
+                return True
+            sent = f"{tool.name}({', '.join(f'{key}={show(value)}' for key, value in probe.arguments.items())})"
+            params = {"name": tool.name, "arguments": probe.arguments, "_meta": {"progressToken": "review"}}
+            try:
+                call = Call(sent, self.link.request("tools/call", params, tool.input_schema))
+            except Breakdown as failure:
+                self.broken = True
+                self.breakdowns += 1
+                if failure.kind == "hang" and self.link.progressed:
+                    self.report.notes.append(f"{tool.name} reported progress, but did not finish within --timeout.")
+                else:
+                    self.report.add(_broken(failure, sent, tool.name))
+                return True
+            self.report.add(*secret_findings(call.reply, self.target.secrets, sent, tool.name))
+            self.report.add(*call_findings(tool, probe, call))
+            worked |= "result" in call.reply and not call.is_error
+        return worked
+
+    def mended(self) -> bool:
+        """Whether there is a link to use, after making a new one if need be."""
+        if self.broken or self.link.worn:
+            self.report.add(*self.link.hang_up())
+            try:
+                self.link = connect(self.way, self.report)
+            except Breakdown:
+                self.breakdowns = MAX_BREAKDOWNS
+                return False
+            self.broken = False
+        return True
+
+
+def _is_read_only(tool: Tool) -> bool:
+    return as_object(tool.listing.get("annotations")).get("readOnlyHint") is True
+
+
+def _broken_start(failure: Breakdown) -> Finding:
+    rule = failure.kind if failure.kind in ("hang", "flood") else "no-start"
+    fix = failure.fix or (SLOW_START if rule == "hang" else "")
+    return found(rule, f"The server {failure.what}.", failure.evidence, sent="a host's first request", fix=fix)
+
+
+def _broken(failure: Breakdown, sent: str, tool: str | None = None) -> Finding:
+    rule = failure.kind if failure.kind in ("hang", "flood") else "crash"
+    during = f"During a call of {tool}" if tool else "While listing what it offers"
+    return found(rule, f"{during}, the server {failure.what}.", failure.evidence, sent=sent, tool=tool)

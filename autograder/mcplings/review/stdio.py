@@ -1,0 +1,121 @@
+"""A link to a program that we start, and what its ending means."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from mcplings.checking.diagnosis import how_it_died
+from mcplings.errors import UsageError
+from mcplings.review.link import Breakdown, Link
+from mcplings.review.report import Finding, found
+from mcplings.review.target import Program
+from mcplings.runner.cleanup import family
+from mcplings.runner.launcher import spawn
+from mcplings.runner.process import MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES, Process, Trouble
+from mcplings.runner.session import Era, Message, NoReply, Session
+
+LAST_LINES = 8
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# What a server's last words can mean, the most particular first.
+ADVICE = {
+    r"No module named 'mcp\.server\.fastmcp'": (
+        "Version 2 of the `mcp` package has no `mcp.server.fastmcp`. Write `from fastmcp import FastMCP`, "
+        "or install `mcp<2` for a server that you cannot change."
+    ),
+    r"^ModuleNotFoundError": (
+        "Install the package, or name the Python that has it: `mcplings review path/to/python server.py`."
+    ),
+    r"^(SyntaxError|IndentationError)": "Mend that line. If it looks right, look for an unclosed bracket above it.",
+    r"^KeyError: '[A-Z][A-Z0-9_]+'": "Pass that variable with `--env`, and have the server say that it is missing.",
+    r"Uvicorn running on": "It is listening on HTTP. Start it yourself and review its URL, or call a bare `mcp.run()`.",
+    r"^Traceback": "Mend the line that raised it.",
+}
+
+
+class StdioLink(Link):
+    def __init__(self, program: Program, folder: Path, era: Era, seconds: float) -> None:
+        super().__init__(era, seconds)
+        self.program = program
+        try:
+            self.process = Process(spawn(program.command, folder, program.env))
+        except OSError as error:
+            raise UsageError(f"{program.command[0]} cannot be run: {error.strerror}.") from None
+        self.session = Session(self.process)
+        self.session.era = era
+
+    def request(self, method: str, params: Message, input_schema: Message | None = None) -> Message:
+        heard, logged = len(self.session.notifications), len(self.process.stderr)
+        request_id = self.session.send(method, params)
+        trouble = self.process.wait_until(
+            lambda: self.session.has_reply(request_id), idle_seconds=self.seconds, cpu_seconds=self.seconds
+        )
+        news = self.session.notifications[heard:]
+        self.progressed = any(message["method"] == "notifications/progress" for message in news)
+        if trouble is None:
+            try:
+                return self.session.reply(request_id, self.seconds)
+            except NoReply as silence:
+                trouble = silence.trouble
+        raise self._breakdown(trouble, since=logged if request_id > 1 else 0)
+
+    def notify(self, method: str) -> None:
+        self.session.notify(method)
+
+    def stop(self) -> None:
+        self.process.stop()
+
+    def hang_up(self) -> list[Finding]:
+        """Reads to the end, since a buffered print comes out only at exit."""
+        findings = []
+        if self.process.status is None:
+            helpers = family(self.process.pid)[1:]  # Once the server has gone, nothing leads to them.
+            if self.process.finish() == "flood":
+                flood = self._breakdown("flood", 0)
+                findings.append(found("flood", f"As the host hung up, the server {flood.what}.", flood.evidence))
+            for helper in helpers:
+                with suppress(psutil.Error):
+                    helper.kill()
+        self.session.read()
+        if (noise := self.session.noise) and not self.process.flooded:
+            count = "A line of stdout is" if len(noise) == 1 else f"{len(noise)} lines of stdout are"
+            shown = "\n".join(line if line.strip() else "(an empty line)" for line in noise[:LAST_LINES])
+            findings.append(found("stdout-noise", f"{count} not JSON-RPC, and a host parses every line.", shown))
+        return findings
+
+    @property
+    def worn(self) -> bool:
+        size = max(sum(map(len, self.process.lines)), len(self.process.stderr))
+        return size > MAX_OUTPUT_BYTES / 8 or len(self.process.lines) > MAX_OUTPUT_LINES / 8
+
+    def _breakdown(self, trouble: Trouble, since: int) -> Breakdown:
+        process = self.process
+        if trouble == "ended":
+            process.finish()
+        process.stop()
+        stderr = COLOUR.sub("", process.stderr[since:])
+        if trouble == "flood":
+            start = process.lines[:3] if process.flooded == "stdout" else stderr.splitlines()[:3]
+            return Breakdown("flood", f"flooded {process.flooded}, and was stopped", "\n".join(start))
+        fix = next((advice for sign, advice in ADVICE.items() if re.search(sign, stderr, re.MULTILINE)), "")
+        if trouble != "ended":
+            doing = "computing" if trouble == "busy" else "waiting for something"
+            what = f"was still {doing} after {self.seconds:g} seconds, and was stopped"
+            return Breakdown("hang", what, self._last_words(stderr), fix if "HTTP" in fix else "")
+        if process.status == 0 and not fix and not process.lines:
+            fix = 'If the file runs to its end, finish it with `mcp.run()`, under `if __name__ == "__main__":`.'
+        return Breakdown("ended", f"{how_it_died(process.status)} without replying", self._last_words(stderr), fix)
+
+    def _last_words(self, stderr: str) -> str:
+        """The end of stderr. Of a traceback, only the exception and the innermost line of the server's own file."""
+        lines = [line.rstrip() for line in stderr.splitlines() if line.strip()]
+        frames = [at for at, line in enumerate(lines) if re.match(r'[ |]*File ".*", line \d+', line)]
+        if frames:
+            script = self.program.script
+            own = [at for at in frames if script and str(script) in lines[at]]
+            place = (own or frames)[-1]
+            code = [line for line in lines[place + 1 : place + 2] if place + 1 not in frames and line[0] == " "]
+            exception = [line for line in lines[frames[-1] + 1 :] if not line.startswith("    ")] or lines[-2:]
+            lines = [lines[place].strip(), *code, *exception[: LAST_LINES - 2]]
+        return "\n".join(lines[-LAST_LINES:])

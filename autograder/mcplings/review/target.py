@@ -1,0 +1,128 @@
+"""What is to be reviewed: a program to start, or an address."""
+
+import io
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+
+from mcplings.course.answers import read_text
+from mcplings.errors import UsageError
+from mcplings.programs import find_program
+from mcplings.review.secrets import Secrets
+from mcplings.workspace import MAX_DOTENV_BYTES, Workspace
+
+INTERPRETER = re.compile(r"(?i)python[\d.]*|node")
+
+
+@dataclass(frozen=True)
+class Program:
+    label: str
+    command: list[str]
+    env: dict[str, str]
+    secrets: Secrets
+    script: Path | None = None
+    """The file that an interpreter runs, where that is known."""
+
+    def anchored(self) -> "Program":
+        """The same program for any working folder: the paths that we were given no longer count from this one."""
+        command = [self.command[0]]
+        for before, word in zip(self.command, self.command[1:], strict=False):
+            option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+            # A bare word such as `serve` may be a subcommand, even if a folder has that name.
+            surely_a_value = bool(option or before.startswith("--") or word == self.command[1] and self.script)
+            command.append(option + equals + (value if before == "-m" else _absolute(value, surely_a_value)))
+        env = {name: _absolute(value) for name, value in self.env.items()}
+        if path := self.env.get("PYTHONPATH"):
+            env["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, path.split(os.pathsep)))
+        return Program(self.label, command, env, self.secrets, self.script)
+
+
+@dataclass(frozen=True)
+class Address:
+    label: str
+    secrets: Secrets
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+Target = Program | Address
+
+
+def find_target(words: Sequence[str], env: Mapping[str, str], headers: Mapping[str, str]) -> Target:
+    """`env` is added to our own environment. A command may come as several words or as one."""
+    words = list(words)
+    if len(words) == 1 and not os.path.exists(words[0]):
+        words = split(words[0])
+    if not words:
+        raise UsageError("Name a server to review: a Python file, a command or a URL.")
+    secrets = Secrets()
+    secrets.add_words(words)
+    for name, value in headers.items():
+        secrets.add(name, value, always=True)
+    if "://" in words[0]:
+        if env or len(words) > 1:
+            raise UsageError("Arguments, --env and --simulate are for a server that the review starts, not for a URL.")
+        return _address(words[0], dict(headers), secrets)
+    if headers:
+        raise UsageError("--header is for a URL. To give a program a key, use --env.")
+    return _program(words, env, secrets)
+
+
+def split(line: str) -> list[str]:
+    """Words as a shell finds them, except that a backslash is itself, as in a Windows path."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    try:
+        return list(lexer)
+    except ValueError:
+        raise UsageError("A quotation mark is not closed.") from None
+
+
+def _address(url: str, headers: dict[str, str], secrets: Secrets) -> Address:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return Address(url, secrets, headers)
+    raise UsageError(f"{secrets.hide(url)!r} is not an address such as http://127.0.0.1:8000/mcp.")
+
+
+def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Program:
+    workspace, name = Workspace.find(), words[0]
+    env = {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_SHOW_SERVER_BANNER": "false", **os.environ, **given}
+    script: Path | None
+    try:
+        script = find_program(name, workspace)
+        command = [sys.executable, str(script), *words[1:]]
+        env = (workspace.dotenv() if workspace else {}) | env  # As `mcplings serve` does.
+    except UsageError as error:
+        if not (program := shutil.which(name)):
+            if name.endswith(".py"):
+                raise
+            nearest = re.search(r" Did you mean .*", str(error)) if name.isidentifier() else None
+            problem = f"{secrets.hide(name)!r} is not a Python file, a command, a URL or a server of the course."
+            raise UsageError(problem + (nearest[0] if nearest else "")) from None
+        command = [os.path.abspath(program), *words[1:]]  # Not resolved: a virtual environment's python is a link.
+        runs_a_file = INTERPRETER.fullmatch(Path(program).stem) and words[1:] and os.path.isfile(words[1])
+        script = Path(words[1]).resolve() if runs_a_file else None
+    for variable, value in env.items():
+        secrets.add(variable, value)
+    # The server may load one of these by itself.
+    for folder in [Path.cwd(), *([script, *script.parents] if script else [])]:
+        with suppress(UsageError):
+            text = read_text(folder / ".env", MAX_DOTENV_BYTES)
+            for variable, setting in dotenv_values(stream=io.StringIO(text)).items():
+                secrets.add(variable, setting or "")
+    return Program(" ".join(words), command, env, secrets, script)
+
+
+def _absolute(word: str, surely_a_value: bool = False) -> str:
+    is_a_path = (surely_a_value or re.search(r"[./\\]", word)) and os.path.exists(word)
+    return os.path.abspath(word) if is_a_path and not os.path.isabs(word) else word

@@ -1,0 +1,52 @@
+"""A Review in words."""
+
+from mcplings.grading.text import printable
+from mcplings.review.report import Finding, Review
+from mcplings.review.rules import RULES
+
+MARKS = {"error": "✗", "warning": "!"}
+
+
+def headline(review: Review) -> str:
+    counts = {"error": review.count("error"), "warning": review.count("warning")}
+    parts = [f"{count or 'no'} {kind}{'' if count == 1 else 's'}" for kind, count in counts.items()]
+    return " and ".join(parts).capitalize()
+
+
+def groups(review: Review) -> list[list[Finding]]:
+    """Findings that share a heading and a fix."""
+    alike: dict[tuple[str, ...], list[Finding]] = {}
+    for finding in review.findings:
+        alike.setdefault((finding.rule, finding.severity, finding.fix), []).append(finding)
+    return list(alike.values())
+
+
+def coverage(review: Review) -> list[str]:
+    """What was looked at, and what was not."""
+    lines = [f"Reviewed {review.target}" + (f", speaking {review.protocol}." if review.protocol else ".")]
+    if review.called:
+        lines.append(f"Called: {', '.join(review.called)}.")
+    if review.left_alone:
+        names = ", ".join(review.left_alone)
+        lines.append(f"Left alone, as not marked read-only: {names}. --call NAME adds one.")
+    return [one_line(line) for line in [*lines, *review.notes]]
+
+
+def one_line(text: str) -> str:
+    """So that a server cannot write what looks like a line of ours."""
+    return printable(text).replace("\n", r"\n")
+
+
+def as_text(review: Review) -> str:
+    lines = []
+    for group in groups(review):
+        first = group[0]
+        lines.append(f"{MARKS[first.severity]} {first.severity}: {RULES[first.rule].title} [{first.rule}]")
+        for finding in group:
+            lines.append(f"  {one_line(finding.message)}")
+            if finding.sent:
+                lines.append(f"    Sent      {one_line(finding.sent)}")
+            if finding.evidence:
+                lines.append("    Evidence  " + printable(finding.evidence).replace("\n", f"\n{' ' * 12}│ "))
+        lines += [f"  Fix     {first.fix}", f"  Lesson  {first.lesson}", ""]
+    return "\n".join([*lines, *coverage(review), "", f"{headline(review)}."])
