@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from mcplings.notebook.views.messages import show_messages
     from mcplings.notebook.views.playground import playground
     from mcplings.notebook.views.schema import show_schema
+    from mcplings.notebook.views.snapshot import show_widget
     from mcplings.notebook.views.timeline import show_timeline
     from mcplings.notebook.views.trace import Trace, show_trace
     from mcplings.notebook.views.web import LocalServer
@@ -27,6 +28,7 @@ __all__ = [
     "show_schema",
     "show_timeline",
     "show_trace",
+    "show_widget",
     "start_services",
     "stdio",
 ]
@@ -41,6 +43,7 @@ _VIEWS = {
     "show_schema": "schema",
     "show_timeline": "timeline",
     "show_trace": "trace",
+    "show_widget": "snapshot",
     "Trace": "trace",
 }
 
