@@ -41,6 +41,10 @@ class Options:
     config: Path | None
     allow: tuple[str, ...]
     select: str | None
+    team: bool
+    agent: str | None
+    skill: str | None
+    team_file: Path | None
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -54,6 +58,10 @@ class Options:
 @click.option("--config", type=Path, metavar="FILE", help="Use the servers in this mcpServers file, and no gateway.")
 @click.option("--allow", multiple=True, metavar="PATTERN", help="With --config: tools that run without asking.")
 @click.option("--select", type=click.Choice(["keywords", "meaning"]), help="Offer only the five tools that fit best.")
+@click.option("--team", is_flag=True, help="QUESTION is a web page or a file, for the team of four roles.")
+@click.option("--as", "agent", metavar="AGENT", help="Ask one agent of the team's file, such as forecaster.")
+@click.option("--skill", metavar="NAME", help="Use one skill, with no agent and no tools.")
+@click.option("--team-file", type=Path, metavar="FILE", help="Your own connectors, agents and team.")
 @click.option("--quiet", is_flag=True, help="Leave out the trace.")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer, any error and the trace as JSON.")
 def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> None:
@@ -65,6 +73,10 @@ def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> No
         raise Misused("--server takes an http:// or https:// address, and goes with neither --policy nor --role.")
     if (options.server or options.policy or options.role) if options.config else options.allow:
         raise Misused("--allow needs --config, which goes with none of --server, --policy and --role.")
+    modes = sum(map(bool, (options.team, options.agent, options.skill)))
+    others = options.graph or options.server or options.policy or options.role or options.config or options.select
+    if (modes or options.team_file) and (modes != 1 or others):
+        raise Misused("Give one of --team, --as and --skill, with no other option that chooses tools.")
     try:
         load_dotenv(encoding="utf-8-sig")  # Windows editors may begin the file with a byte order mark.
     except UnicodeDecodeError:
@@ -115,6 +127,11 @@ async def reach(options: Options, trace: Trace) -> AsyncIterator[Server]:
 
 
 async def ask(question: str, options: Options, trace: Trace) -> str:
+    if options.team or options.agent or options.skill:
+        from agent.team.run import run  # Only the team needs the libraries that read a page.
+
+        async with Model(options.max_tokens) as model:
+            return await run(question, model, trace, options.max_steps, options.team_file, options.agent, options.skill)
     async with Model(options.max_tokens) as model, reach(options, trace) as server:
         with talking_to_server():
             tools = await server.list_tools()

@@ -43,6 +43,10 @@ def command(args: tuple[str, ...], simulate: bool) -> int:
       --config FILE    use the servers in this mcpServers file, and no gateway
       --allow PATTERN  with --config: tools that run without asking
       --select HOW     offer only the five best tools, by keywords or meaning
+      --team           QUESTION is a page or a file, for the team of four roles
+      --as AGENT       ask one agent of the team's file, such as forecaster
+      --skill NAME     use one skill, with no agent and no tools
+      --team-file FILE your own connectors, agents and team
       --quiet          leave out the trace
       --json           print the answer, any error and the trace as JSON
     """
