@@ -53,7 +53,7 @@ def ask(services, backend, tmp_path):
     def ask(*args, edit=("", "")):
         text = (TEAM / "team.toml").read_text("utf-8").replace('gateway_role = "researcher"', f'url = "{backend.url}"')
         (tmp_path / "team.toml").write_text(text.replace(*edit), "utf-8")
-        env = services.env | {"WORKSPACE_ROOT": str(tmp_path), "no_proxy": "127.0.0.1"}
+        env = services.env | {"WORKSPACE_ROOT": str(tmp_path), "no_proxy": "127.0.0.1", "UPSTREAM_TIMEOUT": "60"}
         command = ["--quiet", "--team-file", str(tmp_path / "team.toml"), *args]
         return CliRunner().invoke(main, command, env=env, catch_exceptions=False)
 
