@@ -61,6 +61,8 @@ def _parameters(tool: Tool) -> Iterator[Finding]:
     if not schema.keys() & {"$ref", "patternProperties", *COMBINATORS} and not schema.get("additionalProperties"):
         untyped += [name for name in tool.required if name not in written]
     unexplained = [name for name, part in tool.parameters.items() if not _is_explained(name, part, tool)]
+    # A reference that we could not follow may lead to a description.
+    unexplained = [name for name in unexplained if tool.parameters[name] or "$ref" not in as_object(written[name])]
     odd = [name for name in written if not PARAMETER_NAME.fullmatch(name)]
     for rule, names, words in [
         ("missing-type", untyped, "gives no type for"),

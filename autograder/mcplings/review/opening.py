@@ -43,6 +43,9 @@ def find_way(target: Target, era: Era | None, seconds: float, empty: Path, revie
     def start(program: Program, folder: Path, review: Review) -> tuple[Way, Link]:
         return _first([partial(StdioLink, program, folder, era, seconds) for era in eras], review)
 
+    if target.needs_its_project:
+        review.notes.append("Started in this folder only, since the command looks for its project here.")
+        return start(target, Path.cwd(), review)
     try:
         return start(target.anchored(), empty, review)
     except Breakdown as failure:

@@ -14,7 +14,8 @@ MADE_UP = "mcplings-review"
 """Names nothing that exists, and is not an address."""
 MAX_BAD_CALLS = 12
 MAX_LENGTH = 10_000
-MAX_ITEMS = 20
+MAX_ITEMS = 10
+MAX_PADDING = 200
 MAX_DEPTH = 3
 FORMATS = {
     "date": "2024-01-02",
@@ -70,7 +71,7 @@ def sample(schema: Message, root: Message, depth: int = MAX_DEPTH) -> Any:
         return sample(next((one for one in options if one.get("type") != "null"), options[0]), root, depth - 1)
     kinds = types(schema)
     if not kinds or "string" in kinds:
-        low, high = _size(schema, "minLength", MAX_LENGTH) or 0, _size(schema, "maxLength", MAX_LENGTH)
+        low, high = _size(schema, "minLength", MAX_PADDING) or 0, _size(schema, "maxLength", MAX_LENGTH)
         return FORMATS.get(str(schema.get("format")), MADE_UP.ljust(low, "x")[:high])
     if kinds & {"integer", "number"}:
         above = _number(schema, "exclusiveMinimum")
@@ -87,6 +88,8 @@ def sample(schema: Message, root: Message, depth: int = MAX_DEPTH) -> Any:
 
 def _example(schema: Message) -> list[Any]:
     """At most one. An address is never taken, since the tool would go there."""
+    if schema.get("type") == "array":
+        return [[item] for item in _example(as_object(schema.get("items")))]
     listed = schema.get("examples")
     found = listed if isinstance(listed, list) else []
     if types(schema) == {"string"} and "enum" not in schema:
@@ -99,7 +102,8 @@ def _breaches(name: str, schema: Message, needed: bool, usual: Message) -> Itera
         return Probe(usual | {name: value}, f"{name} {breach}", forgivable)
 
     if needed and "default" not in schema:
-        yield Probe({key: value for key, value in usual.items() if key != name}, f"{name} is required")
+        without = {key: value for key, value in usual.items() if key != name}
+        yield Probe(without, f"{name} is required", forgivable="null" in types(schema))
     # These cannot be converted, as "3" can be to 3. A choice among alternatives may allow more than it seems to.
     options = as_objects(schema.get("anyOf") or schema.get("oneOf"))
     kinds = types(schema) if "type" in schema or all("type" in option for option in options) else set()

@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -108,7 +107,7 @@ class Visit:
         greeting = show({"capabilities": self.link.capabilities})
         if tools and not declared:
             self.report.add(found("undeclared-tools", "Its capabilities do not name tools.", greeting))
-        if not listed and not self.offers_more():
+        if not listed and self.report.passed and not self.offers_more():
             self.report.add(found("nothing-offered", "It lists no tools, resources or prompts.", greeting))
         self.report.add(*listing_findings(tools, self.link.era))
         return tools
@@ -130,7 +129,7 @@ class Visit:
             if name not in named and (named or self.report.passed):
                 raise unknown("tool", name, map(self.target.secrets.hide, named))
         # Where two tools share a name, we cannot know which would run.
-        writers = Counter(tool.name for tool in tools if not _is_read_only(tool))
+        writers = {tool.name for tool in tools if not _is_read_only(tool)}
         end = time.monotonic() + max(CALLING_SECONDS, 5 * self.options.seconds)
         unreached, never_worked = [], []
         for name, tool in named.items():
@@ -143,7 +142,7 @@ class Visit:
                 if not self.try_out(tool, read_only=name not in writers, end=end):
                     never_worked.append(name)
         if never_worked:
-            advice = """--call 'NAME={"parameter": "value"}' gives one real arguments."""
+            advice = """--call 'NAME={"parameter": "value"}' tries real arguments."""
             self.report.notes.append(f"Only refusals were seen from: {', '.join(never_worked)}. {advice}")
         if unreached:
             why = "time ran out" if time.monotonic() > end else "the server kept breaking down"

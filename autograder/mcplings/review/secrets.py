@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from urllib.parse import quote, quote_plus, unquote
 
 MIN_CHARACTERS = 4
-MAYBE_SECRET = re.compile(r"(?i)(?:^|[^a-z])(?:key|pat|pass|pw|auth|sig|dsn)$|apikey|secret|token|passw|credential")
+MAYBE_SECRET = re.compile(
+    r"(?i)(?:^|[^a-z])(?:keys?|pat|pass|pw|auth|sig|dsn)(?![a-z])|apikey|secret|token|passw|credential"
+)
 SURELY_SECRET = re.compile(r"(?i)(?:(?:api|access|private|secret)[_-]?key|secret|token|password|authorization)$")
 URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
-SETTING = re.compile(r"(?:^|[?&\s])-*([\w.-]+)=([^&\s]+)")
+SETTING = re.compile(r"(?:^|[?&;\s])-*([\w.-]+)=([^&\s]+)")
 COMMONPLACE = {"true", "false", "none", "null"}
 
 
@@ -22,12 +24,10 @@ class Secrets:
 
     def add(self, name: str, value: str, always: bool = False) -> None:
         """A setting. Unless `always`, its name decides whether it is a secret."""
-        for password in URL_PASSWORD.findall(value):
-            self.add("password", password)
-            self.add("password", unquote(password))
-        for inner, text in SETTING.findall(value):
-            self.add(inner, text)
-            self.add(inner, unquote(text))
+        inside = [("password", password) for password in URL_PASSWORD.findall(value)] + SETTING.findall(value)
+        for inner, text in inside:
+            for spelling in {text, unquote(text)}:
+                self.add(inner, spelling)
         if not (always or MAYBE_SECRET.search(name)):
             return
         bare = re.sub(r"(?i)^(?:bearer|basic|token) +", "", value)

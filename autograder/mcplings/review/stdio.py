@@ -24,6 +24,9 @@ ADVICE = {
         "Version 2 of the `mcp` package has no `mcp.server.fastmcp`. Write `from fastmcp import FastMCP`, "
         "or install `mcp<2` for a server that you cannot change."
     ),
+    r"^AttributeError: 'Server' object has no attribute '(list|call|read|get)_": (
+        "It was written for version 1 of the `mcp` package. Require `mcp<2`, or move it to `fastmcp`."
+    ),
     r"^ModuleNotFoundError": (
         "Install the package, or name the Python that has it: `mcplings review path/to/python server.py`."
     ),

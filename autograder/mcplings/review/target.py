@@ -21,6 +21,9 @@ from mcplings.review.secrets import Secrets
 from mcplings.workspace import MAX_DOTENV_BYTES, Workspace
 
 INTERPRETER = re.compile(r"(?i)python[\d.]*|node")
+PROJECT_RUNNER = re.compile(
+    r"(?i)npx|npm|pnpm|yarn|bunx?|deno|uv|poetry|pdm|pipenv|hatch|pixi|cargo|go|dotnet|mvnw?|gradlew?|make|just|docker"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ class Program:
     secrets: Secrets
     script: Path | None = None
     """The file that an interpreter runs, where that is known."""
+
+    @property
+    def needs_its_project(self) -> bool:
+        """In another folder `npx NAME` would mean another program, and might even download one."""
+        return bool(PROJECT_RUNNER.fullmatch(Path(self.command[0]).stem))
 
     def anchored(self) -> "Program":
         """The same program for any working folder: the paths that we were given no longer count from this one."""
@@ -113,7 +121,8 @@ def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Pr
         runs_a_file = INTERPRETER.fullmatch(Path(program).stem) and words[1:] and os.path.isfile(words[1])
         script = Path(words[1]).resolve() if runs_a_file else None
     for variable, value in env.items():
-        secrets.add(variable, value)
+        # What was typed for this server alone may be a key, whatever it is called.
+        secrets.add(variable, value, always=variable in given and len(value) >= 8 and not os.path.exists(value))
     # The server may load one of these by itself.
     for folder in [Path.cwd(), *([script, *script.parents] if script else [])]:
         with suppress(UsageError):
