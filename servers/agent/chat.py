@@ -25,7 +25,7 @@ class Chat:
         self._log = widgets.VBox()
         self._entry = widgets.Text(placeholder="Ask, or type / for commands", layout={"flex": "1"})
         self._send = widgets.Button(description="Send", button_style="primary")
-        self.picker = widgets.Dropdown(description="Attach", options=[("nothing", None)])
+        self.picker = widgets.Dropdown(description="Attach", options=[("nothing", "")])
         row = widgets.HBox([self._entry, self._send])
         self.view = widgets.VBox([self._title, self._log, self.picker, row], layout={"padding": "8px"})
         self.set_title("Copilot")
@@ -63,7 +63,7 @@ class Chat:
         approve = widgets.Button(description="Approve", button_style="success")
         decline = widgets.Button(description="Decline")
         clicks: asyncio.Queue[bool] = asyncio.Queue()
-        for button in (approve, decline):  # JupyterLab may deliver a click on another thread.
+        for button in (approve, decline):  # While a cell is running, a click may arrive on another thread.
             button.on_click(lambda pressed: self._loop.call_soon_threadsafe(clicks.put_nowait, pressed is approve))
         row = widgets.HBox([approve, decline], layout={"margin": "4px 0 4px 114px"})
         self._log.children += (row,)

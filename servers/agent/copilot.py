@@ -68,7 +68,7 @@ class Copilot:
             host = await stack.enter_async_context(self._host)
             self._toolbox = await Toolbox.of(host, Trace(self._show_call))
             self._commands = await context.list_commands(host)
-            self._chat.picker.options = [("nothing", None), *await context.list_attachments(host)]
+            self._chat.picker.options = [("nothing", ""), *await context.list_attachments(host)]
             self._stack = stack.pop_all()
         for notice in [SCRIPTED_NOTICE] * (self._model.name == SCRIPTED_MODEL) + host.notices:
             self._chat.say("note", notice)

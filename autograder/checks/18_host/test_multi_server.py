@@ -1,0 +1,166 @@
+"""multi_server: one client a server, over stdio and HTTP, with clashing names and servers that fail."""
+
+import json
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from hosts import ANSWER, expect_answer, expect_told
+from mcplings.checking import check
+from mcplings.checking.backend import Backend, Result
+from mcplings.standins._places import coined
+from mcplings.standins.model import call
+
+RELAY = Path(__file__).parent.with_name("relay_server.py")
+
+
+class Servers:
+    """The entries of one mcpServers file, and the backends behind them."""
+
+    def __init__(self, agent, folder, stack):
+        self.agent, self.folder, self.stack = agent, folder, stack
+        self.entries, self.backends = {}, []
+        (folder / "server.py").write_bytes(RELAY.read_bytes())
+
+    def http(self, name, tools, **entry):
+        """`tools` has each tool's name, and its reply or its handler."""
+        backend = self.stack.enter_context(Backend(name))
+        for tool, reply in tools.items():
+            backend.add_tool(tool, reply if callable(reply) else lambda _, reply=reply: reply, query="string")
+        self.backends.append(backend)
+        self.entries[name] = {"url": backend.url, **entry}
+        return backend
+
+    def stdio(self, name, tools, **entry):
+        backend = self.http(name, tools)
+        args = ["-I", "-S", str(self.folder / "server.py"), str(urlsplit(backend.url).port)]
+        self.entries[name] = {"command": sys.executable, "args": args, **entry}
+        return backend
+
+    def ask(self, circumstance, *turns):
+        path = self.folder / "servers.json"
+        path.write_text(json.dumps({"mcpServers": self.entries}), encoding="utf-8")
+        self.agent.model.play(*turns, ANSWER)
+        run = self.agent.ask(str(path), "What do my servers know?", backends=self.backends)
+        run.sent = f"a file with the servers {', '.join(self.entries)}"
+        return run.given(circumstance)
+
+
+@pytest.fixture
+def servers(agent, answer):
+    with ExitStack() as stack:
+        yield Servers(agent, answer.new_folder(), stack)
+
+
+def starts(backend):
+    """The environment of each process that was started for it."""
+    return [message.get("params") for message in backend.messages if message.get("method") == "started"]
+
+
+def expect_offered(run, names, next_step):
+    offered = run.prompts[0].tools if run.prompts else {}
+    received = f"the model was offered {', '.join(offered) or 'nothing'}"
+    run.expect(set(offered) == set(names), f"the tools {', '.join(names)}", next_step, received)
+
+
+@check(gate=True, visible=True, weight=2)
+def test_stdio_and_http(servers):
+    """The model uses a stdio server and an HTTP server, and the stdio one is started only once."""
+    notes = servers.stdio("notes", {"find": lambda arguments: f"A note on {arguments['query']}."})
+    servers.http("web", {"search": "Oslo is in Norway."})
+    first = [call("notes__find", query="Oslo"), call("web__search", query="Oslo")]
+    run = servers.ask("notes is a program, and web has an address", first, call("notes__find", query="Lima"))
+    expect_offered(run, ["notes__find", "web__search"], "connect to both kinds of entry, and name a tool SERVER__TOOL")
+    next_step = "call the tool by its own name, tool.name, on a client that the stack keeps open"
+    expect_answer(run, next_step)
+    expect_told(run, ["A note on Oslo.", "Oslo is in Norway.", "A note on Lima."], next_step)
+    run.expect(len(run.calls) == 3, "3 calls, each made once", "send each call to one server, once", run.called)
+    run.expect(
+        len(starts(notes)) == 1,
+        received=f"the notes server was started {len(starts(notes))} times",
+        expected="one process, which keeps what it knows from call to call",
+        next_step="keep each client open, with await stack.enter_async_context(Client(transport))",
+    )
+
+
+@check(weight=3)
+def test_names(servers, rng):
+    """Tools of the same name, and names that the API refuses, each reach their own server."""
+    one, two, *found = (coined(rng) for _ in range(6))
+    servers.http(one, {"search": found[0], "Files.v2.read-all": found[1]})
+    servers.http(f"my {two}", {"search": found[2], "old__search": found[3]})
+    names = [f"{one}__search", f"{one}__Files_v2_read-all", f"my_{two}__search", f"my_{two}__old__search"]
+    circumstance = "both have search, and the other tools are Files.v2.read-all and old__search"
+    run = servers.ask(circumstance, [call(name, query="tea") for name in names])
+    expect_offered(run, names, 'pass the whole name through re.sub(r"[^a-zA-Z0-9_-]", "_", …)')
+    next_step = "look the name up in routes, and call tool.name: the model's name cannot be split back into its parts"
+    expect_answer(run, next_step)
+    expect_told(run, found, next_step)
+
+
+@check(weight=2)
+def test_keys(servers, model, rng):
+    """Each server gets its own entry's env or headers, and no other key."""
+    key, token = f"key-{coined(rng)}", f"Bearer {coined(rng)}"
+    notes = servers.stdio("notes", {"find": "Nothing."}, env={"NOTES_KEY": key})
+    web = servers.http("web", {"search": "Nothing."}, headers={"Authorization": token})
+    others = servers.stdio("diary", {"find": "Nothing."}), servers.http("shop", {"search": "Nothing."})
+    run = servers.ask("notes has NOTES_KEY in its env, and web has an Authorization header")
+    expect_answer(run, "use entry.get(…) for env and headers, which an entry may lack")
+    run.expect(
+        starts(notes) and all(env.get("NOTES_KEY") == key for env in starts(notes)),
+        received="the notes server did not get NOTES_KEY",
+        expected="a server that is started with its entry's env",
+        next_step='pass env=entry.get("env") to StdioTransport',
+    )
+    run.expect(
+        web.requests and all(request.headers.get("Authorization") == token for request in web.requests),
+        received="the web server did not get the Authorization header",
+        expected="requests with the entry's headers",
+        next_step='pass headers=entry.get("headers") to StreamableHttpTransport',
+    )
+    for backend in (notes, web, *others):
+        seen = f"{starts(backend)} {[request.headers.items() for request in backend.requests]}"
+        keys = {"OPENAI_API_KEY": (model.key, None), "NOTES_KEY": (key, notes), "the web token": (token, web)}
+        leaked = [name for name, (value, owner) in keys.items() if value in seen and backend is not owner]
+        run.expect(
+            not leaked,
+            received=f"the {backend.server_name} server was given {' and '.join(leaked)}",
+            expected="only what its own entry names",
+            next_step="pass the entry's own env or headers, and leave os.environ out of it",
+        )
+
+
+@check(weight=2)
+def test_server_down(servers, rng):
+    """Servers that cannot be reached are named on stderr, and the rest are used."""
+    missing, broken, good, found = (coined(rng) for _ in range(4))
+    servers.entries[missing] = {"command": str(servers.folder / "not-installed"), "args": []}
+    with servers.http(broken, {"search": "Nothing."}).failing(503):
+        servers.http(good, {"search": found})
+        circumstance = f"the command of {missing} does not exist, and {broken} answers 503"
+        run = servers.ask(circumstance, call(f"{good}__search", query="tea"))
+    next_step = "put try and except Exception around each server's connection, inside the loop, and go on to the next"
+    expect_offered(run, [f"{good}__search"], next_step)
+    expect_answer(run, next_step)
+    expect_told(run, [found], next_step)
+    run.expect(
+        missing in run.finished.stderr and broken in run.finished.stderr,
+        received=f"on stderr: {run.finished.stderr.strip() or '(nothing)'}",
+        expected=f"lines that name {missing} and {broken}",
+        next_step="print the name of a server that you leave out, with file=sys.stderr",
+    )
+
+
+@check(weight=2)
+def test_server_dies(servers, rng):
+    """A failing tool, and a server that dies during a call, are reported to the model."""
+    complaint, found = f"No page about {coined(rng)}.", coined(rng)
+    servers.stdio("notes", {"find": Backend.hang_up})
+    servers.http("web", {"search": found, "open": Result.error(complaint)})
+    turns = [call("notes__find", query="tea"), call("web__open", query="tea")], call("web__search", query="tea")
+    run = servers.ask("notes died during its call, and web__open gave a tool error", *turns)
+    expect_answer(run, "a dead server raises even with raise_on_error=False: catch that, and return a sentence")
+    expect_told(run, [None, complaint, found], "return a sentence for a dead server, and a tool's error as it is")

@@ -1,0 +1,130 @@
+"""parallel_calls: read-only calls overlap, up to a limit, and any others keep their order."""
+
+import threading
+
+from hosts import ANSWER, expect_answer, expect_told
+from mcplings.checking import check
+from mcplings.checking.backend import Result
+from mcplings.runner.deadline import patience
+from mcplings.standins._places import coined
+from mcplings.standins.model import ToolCall, call
+
+AT_ONCE = 3
+READS = {"annotations": {"readOnlyHint": True}}
+# Seconds of idling. The long wait is for what a right answer does, and the short one for what it does not.
+LONG, SHORT = 2.0, 0.25
+GATHER = "start them all with asyncio.gather(*[…]); an await inside a loop finishes each call before the next begins"
+
+
+class Shelf:
+    """The tools look and put. A call about one of `items` waits until that item is let go."""
+
+    def __init__(self, agent, items):
+        self.agent = agent
+        self.gates = {item: threading.Event() for item in items}
+        agent.backend.add_tool("look", self.handle, "Look for an item.", READS, item="string")
+        agent.backend.add_tool("put", self.handle, "Put an item on the shelf.", item="string")
+
+    def handle(self, arguments):
+        self.gates[arguments["item"]].wait()
+        return self.result(arguments["item"])
+
+    @staticmethod
+    def result(item):
+        return f"{item[::-1].upper()} is its code."
+
+    def arrived(self, process, count):
+        """The items of the calls that have arrived, once there are `count` and the host has nothing more to send."""
+        calls = self.agent.backend.calls
+        process.wait_until(lambda: calls, poll=0.01)
+        process.wait_until(lambda: len(calls) >= count, LONG * patience(), poll=0.01)
+        process.wait_until(lambda: len(calls) > count, SHORT)
+        return [each.arguments.get("item") for each in calls]
+
+    def ask(self, calls, *steps):
+        """Each step is the items to let go, and how many calls should then have arrived. Gives what had."""
+        seen = []
+
+        def meanwhile(process):
+            try:
+                for items, count in steps:
+                    for item in items:
+                        self.gates[item].set()
+                    seen.append(self.arrived(process, count))
+            finally:
+                for gate in self.gates.values():
+                    gate.set()
+
+        self.agent.model.play(calls, ANSWER)
+        return self.agent.ask("What is on the shelf?", meanwhile=meanwhile), seen
+
+    def expect_results(self, run):
+        next_step = "return one text for each call, in the order of the calls, as gather does"
+        expect_answer(run, next_step)
+        expect_told(run, [self.result(item) for item in self.gates], next_step)
+        run.expect(len(run.calls) == len(self.gates), "each call made once", "run each call once", run.called)
+
+
+@check(gate=True, visible=True, weight=3)
+def test_together(agent):
+    """Three read-only calls are in flight together, and each gets its own result."""
+    items = ["tea", "rice", "salt"]
+    shelf = Shelf(agent, items)
+    run, (first, _) = shelf.ask([call("look", item=item) for item in items], ([], 3), (items[1:], 3))
+    run.given("the model made three read-only calls, and the server answered the first one last")
+    run.expect(len(first) >= 3, "all three before any reply", GATHER, f"{len(first)} of the calls reached the server")
+    shelf.expect_results(run)
+
+
+@check(weight=2)
+def test_limit(agent, rng):
+    """At most three calls run at a time, and the next starts as soon as one ends."""
+    items = [f"{coined(rng)}{number}" for number in range(rng.randint(5, 7))]
+    shelf = Shelf(agent, items)
+
+    def one_that_began():
+        yield from [each.arguments["item"] for each in agent.backend.calls[1:2]]
+
+    calls = [call("look", item=item) for item in items]
+    run, (first, then) = shelf.ask(calls, ([], AT_ONCE), (one_that_began(), AT_ONCE + 1))
+    run.given(f"the model made {len(items)} read-only calls, and the server answered one and held the others")
+    run.expect(
+        (len(first), len(then)) == (AT_ONCE, AT_ONCE + 1),
+        received=f"{len(first)} calls arrived at first, and {len(then) - len(first)} more after that one reply",
+        expected=f"{AT_ONCE} at first, and then 1 more",
+        next_step="make one asyncio.Semaphore(AT_ONCE) for all the calls, and run each inside `async with` it",
+    )
+    shelf.expect_results(run)
+
+
+@check(weight=3)
+def test_order(agent, rng):
+    """If one call changes something, they all run one at a time, in order."""
+    items = [f"{coined(rng)}{number}" for number in range(3)]
+    shelf = Shelf(agent, items)
+    calls = [call(tool, item=item) for tool, item in zip(["look", "put", "look"], items, strict=True)]
+    run, seen = shelf.ask(calls, ([], 1), (items[:1], 2))
+    run.given(f"the model called look, put and look, for {', '.join(items)}; put is not read-only")
+    run.expect(
+        seen == [items[:1], items[:2]],
+        received=f"before any reply the server had calls for {seen[0]}, and after the first reply for {seen[1]}",
+        expected="each call only once the one before it has its result",
+        next_step="gather only if all(…) of the calls are read-only, and otherwise await them one by one",
+    )
+    shelf.expect_results(run)
+
+
+@check(weight=2)
+def test_failure(agent, rng):
+    """A call that fails is reported, and the others keep their results."""
+    good, bad, code = (coined(rng) for _ in range(3))
+    replies = {good: code, bad: Result.error(f"There is no {bad}.")}
+    agent.backend.add_tool("look", lambda arguments: replies[arguments["item"]], "", READS, item="string")
+    agent.backend.add_tool("put", lambda arguments: replies[arguments["item"]], item="string")
+    turns = [[call(tool, item=bad), ToolCall(tool, '{"item": '), call(tool, item=good)] for tool in ("look", "put")]
+    agent.model.play(*turns, ANSWER)
+    run = agent.ask("What is on the shelf?")
+    run.given("in each of two replies, one call failed, one had broken arguments and one was good")
+    next_step = "put try and except Exception around each run_call, in both cases, and return the error as a string"
+    expect_answer(run, next_step)
+    expect_told(run, [f"There is no {bad}.", None, code] * 2, next_step)

@@ -1,0 +1,105 @@
+"""tool_selection: the model is offered only the tools that keywords, a mapping or embeddings choose."""
+
+import math
+
+from hosts import ANSWER
+from mcplings.checking import check, show
+from mcplings.standins import Reply
+from mcplings.standins._places import coined
+
+
+def serve(agent, descriptions):
+    agent.backend.tools.clear()
+    for name, description in descriptions.items():
+        agent.backend.add_tool(name, lambda _: "Done.", description)
+
+
+def shuffled(rng, descriptions):
+    return dict(rng.sample(list(descriptions.items()), len(descriptions)))
+
+
+def ask(agent, method, *questions):
+    """The run, and for each question the names that the model was offered, in order."""
+    agent.model.play(*[ANSWER] * len(questions))
+    run = agent.ask(method, *questions)
+    run.expect_success("return a list of the tools themselves, even if it is empty")
+    run.expect(len(run.prompts) == len(questions), "one request for each question", "leave the last lines as they were")
+    return run, [list(prompt.tools) for prompt in run.prompts]
+
+
+def expect_offer(run, question, offered, wanted, next_step):
+    received = f"for {show(question)} the model was offered {', '.join(offered) or 'no tool'}"
+    run.expect(offered == wanted, ", ".join(wanted) or "no tool", next_step, received)
+
+
+@check(visible=True)
+def test_weather_keywords(agent):
+    """by_keywords offers get_weather, and not web_search, for the weather in Mumbai."""
+    question = "What is the weather in Mumbai?"
+    run, (offered,) = ask(agent, "keywords", question)
+    expect_offer(run, question, offered, ["get_weather"], "keep only the tools that share a word with the question")
+
+
+@check(needs="test_weather_keywords", weight=2)
+def test_keywords(agent, rng):
+    """by_keywords offers the three tools that share the most words, best first."""
+    a, b, c, d, other = (f"{coined(rng)}{number}" for number in range(5))
+    ranked = {f"{a}_{b}": f"For {c} and {d}.", f"get_{c}": f"{a.title()}, {b}.", "list_all": f"Each {a} or {d}."}
+    rest = {"repeat_it": f"The {a} {a} {a} {a} {a} is in the way.", f"{other}_x{b}": f"What is the x{c} of x{d}?"}
+    serve(agent, shuffled(rng, ranked | rest))
+    questions = f"What is the {a} {b} of {c} in {d}?", "Good morning!"
+    run, (offered, none) = ask(agent, "keywords", *questions)
+    run.given(f"{', '.join(ranked)} and repeat_it share 4, 3, 2 and 1 words with the first question")
+    next_step = "score a tool by len(words(question) & words(text_of(tool))), sort with reverse=True, and keep COUNT"
+    expect_offer(run, questions[0], offered, list(ranked), next_step)
+    expect_offer(run, questions[1], none, [], "leave out every tool whose score is 0")
+
+
+@check(weight=3)
+def test_mapping(agent, rng):
+    """by_mapping offers the tools of every topic in the question, once each."""
+    names = ["get_weather", "get_forecast", "find_flights", "book_hotel", "convert_currency", coined(rng)]
+    serve(agent, shuffled(rng, dict.fromkeys(names, "About the weather, a trip or money.")))
+    cases = [
+        (f"Weather for my {coined(rng)} trip?", names[:4], "collect the names for every word in words(question)"),
+        (f"How much money is {rng.randrange(999)} yen?", names[4:5], "keep only tools that the server has listed"),
+        ("Is a triple room free?", [], "look up whole words, with words(question)"),
+    ]
+    run, offers = ask(agent, "mapping", *(case[0] for case in cases))
+    run.given("the server has no stock_price")
+    for (question, wanted, next_step), offered in zip(cases, offers, strict=True):
+        expect_offer(run, question, sorted(offered), sorted(wanted), next_step)
+    sent = [tool["function"]["name"] for tool in run.prompts[0].body["tools"]]
+    expect_offer(run, cases[0][0], sorted(sent), sorted(names[:4]), "a tool may be in two topics: offer it once")
+
+
+@check(weight=4)
+def test_meaning(agent, model, rng):
+    """by_meaning offers the three tools whose vectors point most nearly the question's way."""
+    # Degrees and lengths at which the dot product, the distance and the absolute cosine each rank differently.
+    arrows = [(5, 0.2), (20, 3), (40, 1), (65, 50), (110, 0.5), (175, 9)]
+    turn, topics = rng.uniform(0, 360), [f"{coined(rng)}{number}" for number in range(len(arrows))]
+    questions = {f"Where is my {coined(rng)} now?": (0, 2), f"Who took the {coined(rng)} away?": (180, 0.1)}
+    meanings = dict(zip(topics, arrows, strict=True)) | questions
+    names = [f"tool_{number}" for number in rng.sample(range(100), len(topics))]
+    serve(agent, shuffled(rng, {name: f"About {topic}." for name, topic in zip(names, topics, strict=True)}))
+
+    def vector(text):
+        degrees, length = next((arrow for key, arrow in meanings.items() if key in str(text)), (90, 1))
+        return [length * math.cos(math.radians(turn + degrees)), 0.0, length * math.sin(math.radians(turn + degrees))]
+
+    def respond(request):
+        if request.path != "/v1/embeddings":
+            return model.respond(request)
+        texts = request.json.get("input") if isinstance(request.json, dict) else None
+        listed = enumerate(texts if isinstance(texts, list) else [texts])
+        data = [{"object": "embedding", "index": index, "embedding": vector(text)} for index, text in listed]
+        return Reply.json({"object": "list", "model": "planted", "data": data})
+
+    with model.answering(respond):
+        run, offers = ask(agent, "meaning", *questions)
+    next_step = (
+        "embed the question and each text_of(tool), divide the dot product by both lengths, and sort high to low"
+    )
+    for question, offered, wanted in zip(questions, offers, [names[:3], names[:2:-1]], strict=True):
+        expect_offer(run, question, offered, wanted, next_step)
