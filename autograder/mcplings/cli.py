@@ -1,9 +1,11 @@
 """The `mcplings` command. Each module of `commands` is one subcommand, imported only when it is used."""
 
+import ast
 import importlib
 import io
 import pkgutil
 import sys
+from pathlib import Path
 
 import click
 
@@ -22,6 +24,17 @@ class Commands(click.Group):
             raise unknown("command", cmd_name, self.list_commands(ctx))
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, _summary(name)) for name in self.list_commands(ctx)])
+
+
+def _summary(name: str) -> str:
+    """The first line of a command's help, read from its source: importing every command takes seconds."""
+    module = ast.parse(Path(commands.__path__[0], f"{name}.py").read_bytes())
+    (function,) = (node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == "command")
+    return (ast.get_docstring(function) or "").partition("\n")[0]
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
