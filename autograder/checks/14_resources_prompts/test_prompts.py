@@ -1,0 +1,178 @@
+"""prompts: analyze-project, which embeds a log and a file."""
+
+import pytest
+from contents import REFUSE, expect_labels, get_prompt, is_type, listed
+from mcplings.checking import Failure, check, common, show
+from mcplings.runner.session import as_object, as_objects
+from mcplings.standins._places import coined
+from trees import RESOLVE, link
+
+NAME = "analyze-project"
+CODE = "print(1 / 0)\n"
+EMBED = "wrap it as the lesson's `attached` does: Message(T.EmbeddedResource(resource=T.TextResourceContents(…)))"
+
+
+@pytest.fixture(autouse=True)
+def write(answer):
+    def write(name, text):
+        path = answer.workspace / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        return path
+
+    write("app.py", CODE)
+    write("app.log", "started\nZeroDivisionError\n")
+    return write
+
+
+def find(server):
+    return listed(server, "prompts/list", "prompts", "name", NAME, f'put @mcp.prompt(name="{NAME}") above a function')
+
+
+def expect_parts(got, next_step="read the error: it says what went wrong"):
+    """Gives the request's text, the log's resource and the file's."""
+    got.expect_result(next_step)
+    messages = as_objects(got.result.get("messages"))
+    blocks = [as_object(message.get("content")) for message in messages]
+    kinds = [block.get("type") for block in blocks]
+    wanted = ["text", "resource", "resource"]
+    got.expect(kinds == wanted, f"three messages, with the content {show(wanted)}", EMBED, f"the content {show(kinds)}")
+    roles = [message.get("role") for message in messages]
+    got.expect(roles == ["user"] * 3, "the role user for all", "leave role= out", f"the roles {show(roles)}")
+    return str(blocks[0].get("text") or ""), as_object(blocks[1].get("resource")), as_object(blocks[2].get("resource"))
+
+
+def expect_text(got, what, resource, text, next_step):
+    held = resource.get("text")
+    right = isinstance(held, str) and held.rstrip("\n") == text.rstrip("\n")
+    got.expect(right, f"as {what}, {show(text)}", next_step, f"as {what}, {show(held)}")
+
+
+test_starts = common.starts
+
+
+@check(gate=True, weight=0, visible=True)
+def test_listed(server):
+    """The prompt is listed, with a required path and an optional lines."""
+    arguments = {str(each.get("name")): each for each in as_objects(find(server).get("arguments"))}
+    required = [name for name, each in arguments.items() if each.get("required")]
+    if required != ["path"] or "lines" not in arguments:
+        raise Failure(
+            sent="prompts/list",
+            received=f"the arguments ({', '.join(arguments)}), of which these are required: ({', '.join(required)})",
+            expected="path, which is required, and lines, which is not",
+            next_step="name the function's parameters as the task does, and give lines its default",
+        )
+
+
+@check(gate=True, weight=0, visible=True)
+def test_three_messages(server):
+    """It gives a request, the log and the file."""
+    got = get_prompt(server, NAME, path="app.py")
+    _, log, file = expect_parts(got)
+    expect_text(got, "the log", log, "started\nZeroDivisionError", 'embed app.log first, joining its lines with "\\n"')
+    expect_text(got, "the file", file, CODE, "embed the text of ROOT / path last")
+
+
+@check(gate=True, weight=2)
+def test_any_file(server, write, rng):
+    """The file is the one that was named, as it is now."""
+    name = f"src/{coined(rng)}..v2.py"
+    for absolute in (False, True):
+        text = f"def {coined(rng)}():\n\n    return '20°C in 東京'\n"
+        path = write(name, text)
+        got = get_prompt(server, NAME, path=str(path) if absolute else name).given("that is a file in the project")
+        advice = "read (ROOT / path).resolve() as UTF-8 each time, and judge the path only by where it leads"
+        expect_text(got, "the file", expect_parts(got, advice)[2], text, advice)
+
+
+def test_words(server):
+    """The prompt has a description, and its request holds neither the log nor the code."""
+    expect_labels(find(server), "prompts/list")
+    got = get_prompt(server, NAME, path="app.py")
+    request = expect_parts(got)[0]
+    alone = request.strip() and CODE.strip() not in request and "ZeroDivisionError" not in request
+    advice = "say what the model should do, and leave the material to the two embedded resources"
+    got.expect(alone, "a request in your own words", advice, f"the request {show(request)}")
+
+
+def test_labels(server, write, rng):
+    """Each embedded resource has its URI and its MIME type."""
+    path = write(f"my code/{coined(rng)} #2.py", CODE)
+    got = get_prompt(server, NAME, path=f"my code/{path.name}")
+    _, log, file = expect_parts(got)
+    for resource, uri, mime_type, advice in [
+        (log, "logs://recent", "text/plain", "give both uri= and mime_type=, as in the task"),
+        (file, path.as_uri(), "text/x-python", "give mime_type=, and the resolved path's as_uri(), which escapes it"),
+    ]:
+        received = f"{resource.get('uri')} as {resource.get('mimeType')}"
+        got.expect(
+            resource.get("uri") == uri and is_type(resource, mime_type), f"{uri} as {mime_type}", advice, received
+        )
+
+
+@check(weight=2)
+def test_last_lines(server, write, rng):
+    """The log is cut to its last lines: 20, unless lines says otherwise."""
+    for count in (None, 1, rng.randint(2, 19), 200):
+        log = [f"{number}° {coined(rng, 4)}" for number in range(1, 211)]
+        write("app.log", "\n".join(log) + "\n")
+        got = get_prompt(server, NAME, path="app.py", **({"lines": str(count)} if count else {}))
+        advice = "give lines the type int and the default 20, and take splitlines()[-lines:] of the log at each call"
+        parts = expect_parts(got.given("app.log had 210 lines"), advice)
+        expect_text(got, "the log", parts[1], "\n".join(log[-(count or 20) :]), advice)
+
+
+def test_no_log(server, answer):
+    """With no log, the embedded log is empty."""
+    (answer.workspace / "app.log").unlink()
+    got = get_prompt(server, NAME, path="app.py").given("there was no app.log")
+    advice = "ask is_file() before you read the log, and embed an empty text if it is not there"
+    expect_text(got, "the log", expect_parts(got, advice)[1], "", advice)
+
+
+def test_bad_lines(server, answer):
+    """A number of lines that is not from 1 to 200 is refused."""
+    for lines in ("0", "-3", "201", "many", "2.5"):
+        got = get_prompt(server, NAME, path="app.py", lines=lines)
+        got.expect_refusal("give lines the type Annotated[int, Field(ge=1, le=200)]", answer.workspace)
+
+
+def test_not_python(server, answer, write, rng):
+    """Whatever is not an existing .py file is refused."""
+    write(".env", "KEY=private")
+    write("package.py/inside.txt", "")
+    write("app.py.bak", CODE)
+    for path, why, advice in [
+        (".env", "that is not a .py file", 'ask whether the resolved path\'s suffix is ".py"'),
+        ("app.py.bak", "that is not a .py file", 'ask whether the resolved path\'s suffix is ".py"'),
+        (f"{coined(rng)}.py", "there is no such file", "ask is_file() before you read"),
+        ("package.py", "that is a folder", "ask is_file() before you read"),
+    ]:
+        got = get_prompt(server, NAME, path=path).given(why)
+        got.expect_refusal(f"{advice}, and if not, {REFUSE}", answer.workspace)
+
+
+@check(weight=2)
+def test_outside(server, answer, write):
+    """A path that leads outside is refused."""
+    sibling = f"../{answer.workspace.name}-old/private.py"
+    write(sibling, CODE)
+    for path, advice in [
+        ("../outside/private.py", RESOLVE),
+        (str(write("../outside/private.py", CODE).resolve()), RESOLVE),
+        (sibling, "compare paths with is_relative_to, not text with startswith"),
+    ]:
+        got = get_prompt(server, NAME, path=path).given("that file is outside the project")
+        got.expect_refusal(f"{advice}; if it is not, {REFUSE}", answer.workspace)
+
+
+def test_symlinks(server, answer, write):
+    """A symlink is judged by where it leads."""
+    for name, target in [("shortcut.py", "../outside/private.py"), ("settings.py", ".env")]:
+        write(target, "KEY = 'private'")
+        got = get_prompt(server, NAME, path=link(answer.workspace, name, target)).given(f"it is a symlink to {target}")
+        got.expect_refusal("resolve() follows symlinks: ask every question of the resolved path", answer.workspace)
+
+
+test_stdout_is_clean = common.stdout_is_clean

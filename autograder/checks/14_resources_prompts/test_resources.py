@@ -1,0 +1,99 @@
+"""resources: a text, a list and a picture, each read afresh."""
+
+import base64
+
+import pytest
+from contents import REFUSE, expect_labels, listed, read
+from mcplings.checking import check, common, show
+from mcplings.standins._places import coined
+
+TYPES = {"station://notes": "text/markdown", "station://cities": "application/json", "station://map": "image/png"}
+FILES = {"station://notes": "notes.md", "station://cities": "cities.txt", "station://map": "map.png"}
+PNG = b"\x89PNG\r\n\x1a\n"
+AFRESH = "read the file inside the function, so that it is read for every request"
+
+
+@pytest.fixture(autouse=True)
+def _furnished(answer):
+    """Every file is there before the server starts, so that only its own check finds one missing."""
+    for name, data in {"notes.md": b"# Notes\n", "cities.txt": b"Oslo\n", "map.png": PNG}.items():
+        (answer.workspace / name).write_bytes(data)
+
+
+def expect_notes(server, answer, text):
+    (answer.workspace / "notes.md").write_bytes(text.encode())
+    got = read(server, "station://notes").given("notes.md had just been written")
+    content = got.expect_content("text/markdown")
+    got.expect("text" in content, "text, and not a blob", 'return a str: use read_text(encoding="utf-8")')
+    got.expect(str(content["text"]).strip() == text.strip(), show(text), f"{AFRESH}, as UTF-8")
+
+
+def find(server, uri):
+    return listed(server, "resources/list", "resources", "uri", uri, f'put @mcp.resource("{uri}") above a function')
+
+
+test_starts = common.starts
+
+
+@check(gate=True, weight=0, visible=True)
+def test_listed(server):
+    """The three resources are listed."""
+    for uri in TYPES:
+        find(server, uri)
+
+
+@check(gate=True, weight=0, visible=True)
+def test_first_read(server):
+    """The notes can be read."""
+    got = read(server, "station://notes").given('notes.md held "# Notes"')
+    got.expect_result()
+    got.expect(got.holds("# Notes"), "the text of notes.md", 'return (ROOT / "notes.md").read_text(encoding="utf-8")')
+
+
+@check(gate=True, weight=2)
+def test_notes(server, answer, rng):
+    """The notes are the file's text, as it is at each read."""
+    for _ in range(2):
+        expect_notes(server, answer, f"# {coined(rng)}\n\n  {rng.randint(1, 30)}°C in 東京\n")
+
+
+def test_labels(server):
+    """The list gives each resource's description and MIME type."""
+    for uri, mime_type in TYPES.items():
+        expect_labels(find(server, uri), "resources/list", mime_type)
+
+
+@check(weight=2)
+def test_cities(server, answer, rng):
+    """The cities are a JSON array of the file's lines, without the empty ones."""
+    first, second = f"São {coined(rng).title()}", f"{coined(rng).title()}, Peru"
+    for text, cities in [(f"{first}\n\n{second}\nOslo\n", [first, second, "Oslo"]), (second, [second]), ("", [])]:
+        (answer.workspace / "cities.txt").write_bytes(text.encode())
+        got = read(server, "station://cities").given(f"cities.txt held {show(text)}")
+        advice = f"use splitlines(), and keep each line that is not empty; {AFRESH}"
+        got.expect(got.expect_json() == cities, show(cities), advice)
+
+
+@check(weight=2)
+def test_map(server, answer, rng):
+    """The map is a blob that decodes to the file's bytes."""
+    for _ in range(2):
+        data = PNG + rng.randbytes(24)
+        (answer.workspace / "map.png").write_bytes(data)
+        got = read(server, "station://map").given("map.png had just been written")
+        advice = f"return what read_bytes() gives, and leave the base64 to FastMCP; {AFRESH}"
+        wanted = base64.b64encode(data).decode()
+        got.expect(got.expect_content("image/png", advice).get("blob") == wanted, f"the blob {wanted}", advice)
+
+
+@check(weight=2)
+def test_missing_file(server, answer, rng):
+    """A file that is not there is refused with -32602, and can be read once it is back."""
+    for uri, name in FILES.items():
+        (answer.workspace / name).unlink()
+        got = read(server, uri).given(f"there was no {name}")
+        got.expect_refusal(f"if the file is not there, {REFUSE}; other exceptions become -32603", answer.workspace)
+    expect_notes(server, answer, coined(rng))
+
+
+test_stdout_is_clean = common.stdout_is_clean
