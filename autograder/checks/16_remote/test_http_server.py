@@ -1,0 +1,91 @@
+"""http_server: the weather server on Streamable HTTP, fit to stand behind a proxy."""
+
+import pytest
+from mcplings.checking import check, show
+from mcplings.checking.listening import listen, shared_site
+from mcplings.runner.session import CLIENT_INFO, LEGACY
+
+PUBLIC_HOST = "mcp.weather.example"
+APP_ORIGIN = "https://chat.weather.example"
+ENV = {"PUBLIC_HOST": PUBLIC_HOST, "APP_ORIGIN": APP_ORIGIN}
+STREAMABLE = 'serve Streamable HTTP at /mcp, with transport="http"; "sse" is the older form'
+GUARD = "pass host_origin_protection=True, and allow only the names that the task gives"
+
+
+@pytest.fixture
+def site(answer):
+    return shared_site(answer, ENV)
+
+
+def expect_weather(response, place, next_step):
+    call = response.as_call(next_step)
+    call.expect_success()
+    call.expect(
+        call.holds(place.country), f"the weather in {place.name}, {place.country}", "leave get_weather as it was"
+    )
+
+
+def ask(site, place, name, value):
+    return site.call("get_weather", {"city": place.name}, {name: value}).given(f"the header {name}: {value}")
+
+
+def expect_refused(response, wttr, statuses):
+    response.expect(response.status in statuses, f"HTTP {statuses[0]}", GUARD)
+    response.expect(not wttr.requests, "a refusal before the tool runs", GUARD, "a refusal, but the tool had run")
+
+
+@check(gate=True, weight=0, visible=True)
+def test_listens(site):
+    """The server listens on PORT, and on loopback only."""
+    site.expect_loopback_only()
+
+
+@check(gate=True, weight=2, visible=True)
+def test_streamable_http(site, wttr):
+    """A POST to /mcp calls get_weather."""
+    expect_weather(site.call("get_weather", {"city": "Mumbai"}), wttr.places["mumbai"], STREAMABLE)
+
+
+@check(weight=2)
+def test_origin(site, wttr, rng):
+    """A web page is refused with 403, unless it comes from APP_ORIGIN."""
+    place = wttr.plant(rng)
+    for origin in ("https://other.example", f"{APP_ORIGIN}.other.example", "null"):
+        expect_refused(ask(site, place, "Origin", origin), wttr, [403])
+    expect_weather(ask(site, place, "Origin", APP_ORIGIN), place, "pass allowed_origins=[APP_ORIGIN]")
+
+
+@check(weight=2)
+def test_host(site, wttr, rng):
+    """A request for another host name is refused, unless that is PUBLIC_HOST."""
+    place = wttr.plant(rng)
+    for host in (f"other.example:{site.port}", f"{PUBLIC_HOST}.other.example"):
+        expect_refused(ask(site, place, "Host", host), wttr, [421, 400, 403])
+    expect_weather(ask(site, place, "Host", PUBLIC_HOST), place, "pass allowed_hosts=[PUBLIC_HOST]")
+
+
+def test_health(site, wttr):
+    """GET /health says that the server is up, without asking the weather service."""
+    response = site.send("GET", "/health")
+    response.expect_status(200, 'add a function under @mcp.custom_route("/health", methods=["GET"])')
+    response.expect(response.json.get("status") == "ok", show({"status": "ok"}), "return that in a JSONResponse")
+    next_step = "answer at once: starting your server again would not mend the weather service"
+    response.expect(not wttr.requests, "no request to the weather service", next_step, "a request to it")
+
+
+@check(weight=3)
+def test_second_copy(site, answer, wttr, rng):
+    """A host that shook hands with one copy of the server can go on with another."""
+    hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
+    greeting = site.post({"id": 1, "method": "initialize", "params": hello})
+    greeting.expect("result" in greeting.json, "a result: most hosts still begin so", "leave both eras to FastMCP")
+    headers = {"MCP-Protocol-Version": LEGACY}
+    if session := greeting.headers.get("Mcp-Session-Id"):
+        headers["Mcp-Session-Id"] = session
+    site.post({"method": "notifications/initialized"}, headers)
+
+    place = wttr.plant(rng)
+    message = {"id": 2, "method": "tools/call", "params": {"name": "get_weather", "arguments": {"city": place.name}}}
+    other = listen(answer, ENV)
+    response = other.post(message, headers, "initialize to one copy of the server, and tools/call to another")
+    expect_weather(response, place, "pass stateless_http=True: a session lives in the memory of one process")

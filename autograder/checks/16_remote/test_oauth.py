@@ -1,0 +1,172 @@
+"""oauth: who may call the server, with which tools, and whose history they see."""
+
+import base64
+import json
+import re
+
+import pytest
+from mcplings.checking import check, show
+from mcplings.checking.listening import shared_site
+from mcplings.runner.session import CLIENT_INFO, LEGACY, as_object
+from mcplings.standins._places import coined
+
+PUBLIC_URL = "https://mcp.weather.example"
+AUDIENCE = f"{PUBLIC_URL}/mcp"
+METADATA = "/.well-known/oauth-protected-resource"
+SETTINGS = (
+    'give JWTVerifier jwks_uri=f"{ISSUER}/jwks", issuer=ISSUER and audience=f"{PUBLIC_URL}/mcp", '
+    'and require only the scope "weather" of every request'
+)
+
+
+@pytest.fixture
+def site(answer):
+    return shared_site(answer, {"PUBLIC_URL": PUBLIC_URL})
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def weather(site, token, city="Oslo"):
+    return site.call("get_weather", {"city": city}, bearer(token) if token else None)
+
+
+def expect_refused(response, wttr, next_step, status=401):
+    response.expect_status(status, next_step)
+    response.expect(not wttr.requests, "a refusal before the tool runs", next_step, "a refusal, but the tool had run")
+
+
+def encoded(value):
+    return base64.urlsafe_b64encode(json.dumps(value).encode()).decode().rstrip("=")
+
+
+@check(gate=True, weight=0, visible=True)
+def test_listens(site):
+    """The server listens on PORT, and on loopback only."""
+    site.expect_loopback_only()
+
+
+@check(gate=True, weight=0, visible=True)
+def test_good_token(site, issuer, wttr):
+    """A good token gets the weather, unless it comes from a foreign Origin."""
+    token = issuer.token(AUDIENCE, "weather")
+    call = weather(site, token, "Mumbai").given(f"a token for {AUDIENCE}, with the scope weather").as_call(SETTINGS)
+    call.expect_success()
+    call.expect(call.holds("India"), "the weather in Mumbai, India", "return what get_weather returned before")
+    foreign = site.request("tools/list", headers=bearer(token) | {"Origin": "https://other.example"})
+    foreign.given("a good token, from the Origin https://other.example")
+    foreign.expect_status(403, "leave the last line as it was")
+
+
+@check(gate=True, visible=True)
+def test_no_token(site, wttr):
+    """A request with no token gets 401, in either era."""
+    next_step = "make a RemoteAuthProvider, and pass it to FastMCP as auth="
+    expect_refused(weather(site, None).given("no token"), wttr, next_step)
+    hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
+    for response in (site.request("tools/list"), site.post({"id": 1, "method": "initialize", "params": hello})):
+        response.given("no token").expect_status(401, next_step)
+
+
+def test_discovery(site, issuer):
+    """The refusal leads a host to the issuer, and to the scopes that it should ask for."""
+    refusal = weather(site, None).given("no token")
+    challenge = refusal.headers.get("WWW-Authenticate", "")
+    link = re.search(rf'resource_metadata="{re.escape(PUBLIC_URL)}({re.escape(METADATA)}(/mcp)?)"', challenge)
+    refusal.expect(
+        link,
+        received=f"WWW-Authenticate: {challenge or '(missing)'}",
+        expected=f'a WWW-Authenticate header with resource_metadata="{PUBLIC_URL}{METADATA}/mcp"',
+        next_step="wrap the verifier in a RemoteAuthProvider, with base_url=PUBLIC_URL",
+    )
+    page = site.send("GET", link[1]).expect_status(200, "wrap the verifier in a RemoteAuthProvider, which serves it")
+    resource, servers, scopes = map(page.json.get, ("resource", "authorization_servers", "scopes_supported"))
+    page.expect(resource == AUDIENCE, f"the resource {AUDIENCE}", "pass base_url=PUBLIC_URL")
+    listed = servers in ([issuer.url], [f"{issuer.url}/"])
+    page.expect(listed, f"authorization_servers: {show([issuer.url])}", "pass authorization_servers=[ISSUER]")
+    page.expect(
+        isinstance(scopes, list) and "weather" in scopes and "search" in scopes,
+        expected="weather and search in scopes_supported, or a host will not ask for them",
+        next_step='pass scopes_supported=["weather", "search"]',
+    )
+
+
+def test_expired(site, issuer, wttr, rng):
+    """An expired token gets 401."""
+    minutes = rng.randint(20, 50)
+    response = weather(site, issuer.token(AUDIENCE, "weather", seconds=-60 * minutes))
+    next_step = "compare the claim exp with the time; JWTVerifier does it for you"
+    expect_refused(response.given(f"a token that expired {minutes} minutes ago"), wttr, next_step)
+
+
+def test_wrong_audience(site, issuer, wttr, rng):
+    """A token that was made for another server gets 401."""
+    for audience in (f"https://{coined(rng)}.example/mcp", f"{AUDIENCE}-admin"):
+        response = weather(site, issuer.token(audience, "weather")).given(f"a token for {audience}")
+        expect_refused(response, wttr, 'give JWTVerifier audience=f"{PUBLIC_URL}/mcp"; without it, any audience passes')
+
+
+def test_not_from_the_issuer(site, issuer, wttr, rng):
+    """A token that was altered, is unsigned or names another issuer gets 401."""
+    head, claims, _ = issuer.token(AUDIENCE, "weather").split(".")
+    other_signature = issuer.token(AUDIENCE, "nothing").rpartition(".")[2]
+    for token, what in (
+        (f"{head}.{claims}.{other_signature}", "a token whose claims were changed after it was signed"),
+        (f"{encoded({'alg': 'none'})}.{claims}.", "a token with no signature"),
+        (coined(rng), "a word in place of a token"),
+    ):
+        next_step = "verify the signature with the issuer's keys before you believe a claim; JWTVerifier does"
+        expect_refused(weather(site, token).given(what), wttr, next_step)
+    name = f"{issuer.url}/{coined(rng)}"
+    response = weather(site, issuer.token(AUDIENCE, "weather", iss=name)).given(f"a token whose iss is {name}")
+    expect_refused(response, wttr, "give JWTVerifier issuer=ISSUER: one key may sign for many issuers")
+
+
+def test_missing_scope(site, issuer, wttr):
+    """A token without the scope weather gets 403 and insufficient_scope."""
+    next_step = 'give required_scopes=["weather"] to the RemoteAuthProvider, and not to the verifier, which answers 401'
+    for scope in ("search", "weatherman"):
+        response = weather(site, issuer.token(AUDIENCE, scope)).given(f"a good token whose only scope is {scope}")
+        expect_refused(response, wttr, next_step, 403)
+        challenge = response.headers.get("WWW-Authenticate", "")
+        received = f"WWW-Authenticate: {challenge or '(missing)'}"
+        response.expect("insufficient_scope" in challenge, 'error="insufficient_scope" in it', next_step, received)
+
+
+@check(weight=2)
+def test_search_scope(site, issuer, serper, rng):
+    """web_search runs only for a token that also has the scope search."""
+    query = coined(rng)
+    title = serper.plant(rng, query)["organic"][0]["title"]
+    next_step = 'write @mcp.tool(auth=require_scopes("search")) above web_search'
+    response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, "weather")))
+    response.given("a token whose only scope is weather")
+    response.expect(not serper.requests, "a refusal, and no search", next_step, "the search service was asked")
+    refused = (
+        response.status == 403 or "error" in response.json or as_object(response.json.get("result")).get("isError")
+    )
+    response.expect(refused, "a tool error, or HTTP 403", next_step)
+
+    response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, "weather search")))
+    call = response.given("a token with the scopes weather and search").as_call(next_step)
+    call.expect_success(next_step)
+    call.expect(call.holds(title), f"the titles that were found, such as {show(title)}", "leave its body as it was")
+
+
+@check(weight=2)
+def test_own_history(site, issuer, wttr, rng):
+    """recent_cities gives each user their own cities, whichever token or host they come with."""
+    cities = {coined(rng): [wttr.plant(rng).name for _ in range(count)] for count in (2, 1, 0)}
+    for turn in range(2):
+        for user, asked in cities.items():
+            for city in asked[turn : turn + 1]:
+                weather(site, issuer.token(AUDIENCE, "weather", user), city).as_call(SETTINGS).expect_success()
+    for user, asked in cities.items():
+        response = site.call("recent_cities", {}, bearer(issuer.token(AUDIENCE, "weather", user, client_id="other")))
+        call = response.given(f"a new token for one of three users, who had asked about {show(asked)}").as_call(
+            SETTINGS
+        )
+        next_step = 'keep one list for each user, under get_access_token().claims["sub"]'
+        data = call.expect_success(next_step)
+        call.expect((data or []) == asked, show(asked), next_step)

@@ -1,0 +1,150 @@
+"""delegate: an MCP tool that hands a question to another agent."""
+
+import pytest
+from mcplings.checking import check, common, show
+from mcplings.standins import Reply
+from mcplings.standins._places import coined
+from peers import Peer, error, message, task, text_of
+
+SEND = "read the card at AGENT_URL, and send new_text_message(text, role=Role.ROLE_USER) with a client made from it"
+
+
+@pytest.fixture(scope="module")
+def running_peer():
+    with Peer() as peer:
+        yield peer
+
+
+@pytest.fixture
+def peer(running_peer):
+    running_peer.reset()
+    return running_peer
+
+
+@pytest.fixture
+def server(answer, peer):
+    return answer.shared(env=peer.env)
+
+
+test_starts = common.starts
+test_has_tool = common.has_tool("ask_agent", "text", "task_id")
+
+
+def expect_reply(call, state, texts, next_step):
+    reply = call.expect_object("state", "text", next_step=next_step)
+    call.expect(reply["state"] == state, f"the state {show(state)}", next_step)
+    places = [str(reply["text"]).find(text) for text in texts]
+    call.expect(-1 not in places and places == sorted(places), f"a text with {show(texts)}, in that order", next_step)
+    return reply
+
+
+@check(gate=True, weight=0, visible=True)
+def test_one_question(server, peer):
+    """The other agent gets the question, and the tool returns its answer."""
+    peer.result = {"task": task("COMPLETED", artifacts=[["Take the night train."]])}
+    call = server.call("ask_agent", text="How do I get to Oslo?")
+    call.expect_success(SEND)
+    expect_reply(call, "completed", ["Take the night train."], "return the text of the task's artifacts")
+
+
+@check(gate=True, weight=2)
+def test_completed(server, peer, rng):
+    """The question is sent once, and the answer has the text of every artifact."""
+    question, texts = f"Où est {coined(rng)}?", [f"{coined(rng)} {number}." for number in range(3)]
+    peer.result = {"task": task("COMPLETED", "Done.", [texts[:2], texts[2:]])}
+    call = server.call("ask_agent", text=question).given("the task had two artifacts, and the first had two parts")
+    got = [(text_of(each), each.get("taskId") or None) for each in peer.messages]
+    received = f"the agent got {show(peer.messages)}"
+    call.expect(got == [(question, None)], "one message, with that text and no task id", SEND, received)
+    expect_reply(call, "completed", texts, "join get_artifact_text(artifact) for each of task.artifacts")
+
+
+def test_plain_message(server, peer, rng):
+    """An agent that answers with a message, and makes no task, is understood."""
+    peer.result = {"message": message(text := coined(rng))}
+    call = server.call("ask_agent", text="Hello").given("the agent answered with a message")
+    expect_reply(call, "completed", [text], 'if reply.HasField("message"), return get_message_text(reply.message)')
+
+
+@check(weight=2)
+def test_input_required(server, peer, rng):
+    """A question from the other agent is passed on, and the reply goes to the same task."""
+    question, reply, answer = (coined(rng) for _ in range(3))
+    peer.result = {"task": (waiting := task("INPUT_REQUIRED", question))}
+    call = server.call("ask_agent", text="Book a room").given("the task stopped in TASK_STATE_INPUT_REQUIRED")
+    asked = expect_reply(call, "input_required", [question], "return that state, with the text of task.status.message")
+    call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
+
+    ids = {"id": waiting["id"], "contextId": waiting["contextId"]}
+    peer.result = {"task": task("COMPLETED", artifacts=[[answer]]) | ids}
+    peer.messages.clear()
+    call = server.call("ask_agent", text=reply, task_id=waiting["id"])
+    call.expect(
+        [(text_of(each), each.get("taskId")) for each in peer.messages] == [(reply, waiting["id"])],
+        received=f"the agent got {show(peer.messages)}",
+        expected="one message, with that text and that taskId",
+        next_step="pass task_id= to new_text_message; without it the agent starts a new task",
+    )
+    expect_reply(call, "completed", [answer], "treat the second reply as you did the first")
+
+
+@check(weight=2)
+def test_unfinished(server, peer, rng):
+    """A task that ends in any other state is a tool error, with the agent's reason."""
+    for state in ("FAILED", "REJECTED", "CANCELED", "AUTH_REQUIRED"):
+        reason = f"No {coined(rng)}."
+        peer.result = {"task": task(state, reason, [["Half of an answer"]])}
+        call = server.call("ask_agent", text="Plan a trip").given(f"the task ended in TASK_STATE_{state}")
+        call.expect_error("look at task.status.state: the client raises nothing for a task that went wrong")
+        call.expect(reason in call.text, f"an error that holds {show(reason)}", "add the text of task.status.message")
+    peer.result = {"task": task("FAILED")}
+    call = server.call("ask_agent", text="Plan a trip").given("the task failed, and the agent gave no reason")
+    call.expect_error("begin the error with words of your own")
+
+
+def test_broken_agent(server, peer, rng):
+    """An agent that is down is a tool error that hides its address, and the next call works."""
+    secret = coined(rng)
+    for responder, what in (
+        (lambda _: peer.error(503), "answered 503"),
+        (peer.hang_up, "dropped the connection"),
+        (lambda asked: internal_error(peer, asked, secret), "answered with a JSON-RPC error"),
+    ):
+        with peer.answering(responder):
+            call = server.call("ask_agent", text="Hello").given(f"the agent {what}")
+        call.expect_error("catch A2AError, and raise ToolError", without=[peer.url, secret])
+    call = server.call("ask_agent", text="Hello").given("the agent had recovered")
+    expect_reply(call, "completed", ["Hello."], "make a new client for each call")
+
+
+def internal_error(peer, request, secret):
+    if request.method == "GET":
+        return peer.respond(request)
+    return Reply.json({"jsonrpc": "2.0", "id": None} | error(-32603, f"KeyError: {secret}"))
+
+
+def test_stalled_agent(answer, peer):
+    """An agent that stalls is given up on after UPSTREAM_TIMEOUT."""
+    server = answer.serve(env=peer.env | common.SHORT_TIMEOUT)
+    for prompt_replies, what in (([], "send its card"), ([peer.respond], "reply to the message")):
+        with peer.stalling():
+            peer.script(*prompt_replies)
+            call = server.call("ask_agent", text="Hello")
+        call.given(f"UPSTREAM_TIMEOUT was 0.2, and the agent took over ten times as long to {what}").expect_error(
+            "give ClientConfig an httpx.AsyncClient(timeout=TIMEOUT), and read the card with it too"
+        )
+
+
+def test_card_points_elsewhere(answer, peer):
+    """A card that names another server is a tool error, and nothing is sent there."""
+    next_step = "compare urlsplit(url)[:2] of every interface with that of AGENT_URL, before you make the client"
+    with Peer() as other:
+        # What stands before an @ is a user name, so this address only looks like the agent's.
+        peer.endpoint = f"{peer.url}@{other.endpoint.removeprefix('http://')}"
+        call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
+        call.given(f"AGENT_URL was {peer.url}, and its card gave the address {peer.endpoint}")
+        call.expect(not other.requests, "no request to that address", next_step, "the message was sent there")
+        call.expect_error(next_step)
+
+
+test_stdout_is_clean = common.stdout_is_clean
