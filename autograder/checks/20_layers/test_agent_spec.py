@@ -128,7 +128,7 @@ def test_unsourced(agent, answer, rng):
     """A number is sourced only by the same number, in a call of this run that succeeded."""
     level, cold, depth, missing, guess = rng.sample(range(100, 1000), 5)
     add_gauges(agent, answer, {"river": f"Level {level}0 cm, at -{cold}.5 degrees.", "lake": f"Depth {depth} m."})
-    whole = "compare whole numbers: NUMBER.findall on both sides, not `in` on the result's text"
+    whole = "compare complete numbers: NUMBER.findall on both sides, not `in` on the result's text"
     lines = [
         ("Here is the report.", False, "a line with no number needs no source"),
         (f"The river is at {level}0 cm and -{cold}.5 degrees.", False, "gather the numbers of every result"),
