@@ -60,10 +60,12 @@ def test_no_tool(agent, rng):
 
 @check(weight=1.5)
 def test_wrapped_json(agent, rng):
-    """JSON with words and a code fence around it is still read."""
+    """JSON with words or a code fence around it is still read."""
     errand = agent.weather_errand(rng)
-    run = ask(agent, errand.question, f"Sure!\n```json\n{json.dumps(errand.route, indent=1)}\n```\nAnything else?")
-    expect_route(run, errand.route, "decode only the part from the first { to the last }")
+    fenced = f"Sure!\n```json\n{json.dumps(errand.route, indent=1)}\n```\nAnything else?"
+    for reply in (fenced, f"My choice is {json.dumps(errand.route)}."):
+        run = ask(agent, errand.question, reply)
+        expect_route(run, errand.route, "decode only the part from the first { to the last }")
 
 
 @check(weight=2)
