@@ -1,36 +1,58 @@
-"""Our own servers have nothing to find. A new file or package in servers/ is reviewed without being listed here."""
+"""Our own servers have nothing to find. To have another reviewed, add a line to one of the two lists."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import suppress
 
 import pytest
 from mcplings.course.catalog import KIT
 from mcplings.review.text import as_text
+from support import free_port, wait_for
 
-SERVERS = KIT / "servers"
-NOT_STDIO_SERVERS = {"agent"}
-ARGUMENTS = {}
-"""What a server needs on its command line to speak stdio, by name."""
-
-
-def is_server(path):
-    source = path.read_text(encoding="utf-8")
-    return "FastMCP(" in source and "__main__" in source
-
-
-PROGRAMS = [path for path in SERVERS.glob("[!_]*.py") if is_server(path)]
-PROGRAMS += [path.parent for path in SERVERS.glob("*/__main__.py")]
-NAMES = sorted({path.stem for path in PROGRAMS} - NOT_STDIO_SERVERS)
+OVER_STDIO = [
+    "weather_search",
+    "charts",
+    "project_tools",
+    "reading_tools",
+    "files_terminal",
+    "gateway",
+]
+OVER_HTTP = [
+    "weather_http.py --no-auth --port {port}",
+]
 
 
-def test_the_servers_are_found():
-    assert {"weather_search", "charts", "files_terminal", "gateway"} <= set(NAMES)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_finished_server_has_no_finding(name, look, services, tmp_path, monkeypatch):
+@pytest.fixture
+def env(services, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (root := tmp_path / "root").mkdir()
-    env = {"WORKSPACE_ROOT": str(root), "GATEWAY_STATE": str(tmp_path / "state.db"), "no_proxy": "*"}
-    env |= {"RETRY_PAUSE": "0.01", "SSL_CERT_DIR": str(root)}
+    places = {"WORKSPACE_ROOT": str(root), "GATEWAY_STATE": str(tmp_path / "state.db")}
+    quick = {"RETRY_PAUSE": "0.01", "SSL_CERT_DIR": str(root), "FASTMCP_CHECK_FOR_UPDATES": "off"}
+    return services.env | places | quick | {"no_proxy": "*"}
 
-    review = look(name, *ARGUMENTS.get(name, ()), env=services.env | env)
 
+@pytest.mark.parametrize("line", OVER_STDIO)
+def test_a_finished_server_has_no_finding(line, look, env):
+    review = look(line, env=env)
     assert review.protocol and review.findings == [], as_text(review)
+
+
+@pytest.mark.parametrize("line", OVER_HTTP)
+def test_a_finished_http_server_has_no_finding(line, look, env):
+    port = free_port()
+    name, *args = line.format(port=port).split()
+
+    def listening():
+        assert server.poll() is None
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return True
+
+    with subprocess.Popen([sys.executable, KIT / "servers" / name, *args], env=os.environ | env) as server:
+        try:
+            wait_for(listening)
+            review = look(f"http://127.0.0.1:{port}/mcp")
+        finally:
+            server.kill()
+    assert review.called and review.findings == [], as_text(review)

@@ -5,9 +5,11 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+import psutil
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, line_magic, magics_class, no_var_expand
 from IPython.display import display
@@ -19,8 +21,10 @@ from mcplings.review import text
 from mcplings.review.report import Review
 from mcplings.review.rules import RULES
 from mcplings.review.target import split
-from mcplings.runner.cleanup import kill_family
+from mcplings.runner.cleanup import family
 from mcplings.workspace import Workspace
+
+TIDYING_SECONDS = 3
 
 
 @magics_class
@@ -72,7 +76,11 @@ def _run(words: list[str]) -> Review:
         try:
             output, complaint = process.communicate()
         except KeyboardInterrupt:
-            kill_family(process.pid)
+            started = family(process.pid)
+            process.terminate()  # It tidies up, except on Windows, where this is a kill.
+            for survivor in psutil.wait_procs(started, timeout=TIDYING_SECONDS)[1]:
+                with suppress(psutil.Error):
+                    survivor.kill()
             raise McplingsError("Interrupted, and the server was stopped.") from None
     if not output.startswith("{"):
         raise UsageError(printable((complaint or output).strip().removeprefix("mcplings: ")))

@@ -34,7 +34,9 @@ def _naming(tool: Tool) -> Iterator[Finding]:
         legal = bool(LEGAL_NAME.fullmatch(name))
         odd = sorted(set(re.findall(r"[^A-Za-z0-9_-]", name)))
         why = f"holds {', '.join(map(show, odd))}" if odd else f"has {len(name)} characters"
-        message = f"The name {show(name)} {why}, which {'MCP allows' if legal else 'MCP advises against'}."
+        message = (
+            f"The name {show(name)} {why}, which {'MCP allows but not every host' if legal else 'MCP advises against'}."
+        )
         yield found("tool-name", message, show({"name": name}), tool=name, mild=legal)
     if not tool.description:
         evidence = show({"name": name, "description": tool.listing.get("description")})

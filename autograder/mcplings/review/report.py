@@ -84,4 +84,5 @@ class Review:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields = {key: value for key, value in data.items() if key != "passed"}
-        return cls(**fields | {"findings": [Finding(**finding) for finding in data["findings"]]})
+        fields["findings"] = [Finding(**finding) for finding in data["findings"]]
+        return cls(**fields)
