@@ -36,7 +36,8 @@ class Chat:
                 text, self._entry.value = self._entry.value, ""
                 on_send(text)
 
-        self._send.on_click(lambda _: self._loop.call_soon_threadsafe(submit))
+        # The page holds typing back while the kernel is busy, so the last letters can arrive after the click.
+        self._send.on_click(lambda _: self._loop.call_soon_threadsafe(self._loop.call_later, 0.15, submit))
         # The Enter key. A change of value would not do, since leaving the box is one too.
         self._entry.on_msg(lambda _, content, __: content.get("event") == "submit" and self._send.click())
 
