@@ -84,8 +84,10 @@ def test_canvas(class_, grader):
     returned = feedback(class_)
     assert list(returned) == ["onestudent_501_9001_feedback.ipynb", "11student_LATE_502_9002_feedback.ipynb"]
     assert "20 of 25 points" in nbformat.reads(next(iter(returned.values())), 4).cells[0].outputs[0].data["text/html"]
-    with pytest.raises(UsageError, match="Nobody here is known to Moodle"):
+    with pytest.raises(UsageError, match="Moodle needs email addresses"):
         teach(class_, "export", "--format=moodle")
+    enrol(class_, "id,name\nlatecomer,Five\n")
+    assert ["Five", "", "", "latecomer", "", ""] in exported(class_, "--format=canvas")
 
 
 def test_moodle(class_, grader):

@@ -12,6 +12,7 @@ from mcplings.runner.failure import Failure
 from mcplings.runner.process import Note
 from mcplings.runner.session import Message, as_object, as_objects
 
+PYDANTIC_CLUTTER = re.compile(r"\n +For further information visit https://errors\.pydantic\.dev/\S*")
 TRACEBACK = re.compile(r'Traceback \(most recent call last\)|File "[^"]+", line \d+')
 
 
@@ -71,7 +72,7 @@ class Call:
         if "result" not in self.reply:
             return f"a protocol error: {show(self.reply.get('error'))}"
         if self.is_error:
-            return f"a tool error: {self.text}"
+            return f"a tool error: {PYDANTIC_CLUTTER.sub('', self.text)}"
         others = "".join(f" [{block.get('type')}]" for block in self.content if block.get("type") != "text")
         return f"a successful result: {show(self.data) if self.text or self.structured else '(nothing)'}{others}"
 

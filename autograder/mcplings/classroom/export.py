@@ -22,8 +22,8 @@ class Column:
 
 
 def unknown_to(lms: str, standing: Standing) -> bool:
-    """Moodle gives up a whole import at one row that it cannot match."""
-    return {"canvas": not standing.student.lms_user_id, "moodle": not standing.student.email}.get(lms, False)
+    """Moodle gives up a whole import at one row that it cannot match. Canvas asks the teacher about that row."""
+    return lms == "moodle" and not standing.student.email
 
 
 def plain(columns: list[Column]) -> Iterator[Row]:
@@ -43,7 +43,7 @@ def plain(columns: list[Column]) -> Iterator[Row]:
 
 
 def canvas(columns: list[Column]) -> Iterator[Row]:
-    """Canvas matches a row by ID, and a column by the assignment's name. It insists on these first five."""
+    """Canvas matches a row by ID or else by login, and a column by the assignment's name. It needs these five."""
     yield ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *(column.lesson for column in columns)]
     yield ["Points Possible", "", "", "", "", *(column.points for column in columns)]
     for standing, scores in _by_student(columns, "canvas", none=""):

@@ -163,13 +163,13 @@ def export_grades(names: tuple[str, ...], kind: str, missing_as_zero: bool, outp
     ]
     strangers = [each.student.id for each in columns[0].standings if export.unknown_to(kind, each)]
     if strangers and len(strangers) == len(columns[0].standings):
-        raise UsageError(f"Nobody here is known to {kind.title()}. Give its own roster to `mcplings teach roster`.")
+        raise UsageError("Moodle needs email addresses, and nobody here has one. Add them with `mcplings teach roster`.")
     path = output or class_.root / "outbox" / f"grades-{kind}.csv"
     # Without the mark at its start, Excel takes a file for the local code page.
     write_atomically(path, as_csv(export.FORMATS[kind](columns)).encode("utf-8-sig" if kind == "plain" else "utf-8"))
     for column in columns:
         mention_unfinished(column.lesson, column.standings, "left blank")
-    mention(f"Not on {kind.title()}'s roster, so left out", strangers)
+    mention("No email address, so left out", strangers)
     click.echo(f"Wrote {path}")
 
 
