@@ -18,6 +18,8 @@ OVER_STDIO = [
     "reading_tools",
     "files_terminal",
     "gateway",
+    "weather_station",
+    "sampling_roots",
 ]
 OVER_HTTP = [
     "weather_http.py --no-auth --port {port}",
