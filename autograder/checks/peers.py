@@ -1,5 +1,6 @@
-"""Another agent, which a check owns: A2A 1.0 over JSON-RPC, without streaming."""
+"""Another agent, which a check owns: A2A 1.0 over JSON-RPC, with or without streaming."""
 
+import json
 import uuid
 
 from mcplings.runner.session import as_object, as_objects
@@ -48,7 +49,11 @@ class Peer(StandIn):
         if (request.method, request.path) != ("POST", self.path):
             return self.error(404)
         body = as_object(request.json)
-        return Reply.json({"jsonrpc": "2.0", "id": body.get("id")} | self.outcome(request, body))
+        envelope, outcome = {"jsonrpc": "2.0", "id": body.get("id")}, self.outcome(request, body)
+        if body.get("method") != "SendStreamingMessage" or "error" in outcome:
+            return Reply.json(envelope | outcome)
+        lines = [f"data: {json.dumps(envelope | {'result': event})}\n\n" for event in events_of(self.result)]
+        return Reply.text("".join(lines), kind="text/event-stream")
 
     def outcome(self, request, body):
         sent = as_object(as_object(body.get("params")).get("message"))
@@ -56,7 +61,7 @@ class Peer(StandIn):
             return error(-32009, "The header A2A-Version must be 1.0")
         if body.get("method") == "GetTask" and "task" in self.result:
             return {"result": self.result["task"]}
-        if body.get("method") != "SendMessage":
+        if body.get("method") not in ("SendMessage", "SendStreamingMessage"):
             return error(-32601, "Method not found")
         if sent.get("role") != "ROLE_USER" or not sent.get("messageId"):
             return error(-32602, "A message needs a messageId, and the role ROLE_USER")
@@ -69,11 +74,24 @@ class Peer(StandIn):
             "description": "Plans trips.",
             "version": "1.0.0",
             "supportedInterfaces": [{"url": self.endpoint, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}],
-            "capabilities": {"streaming": False},
+            "capabilities": {"streaming": True},
             "defaultInputModes": ["text/plain"],
             "defaultOutputModes": ["text/plain"],
             "skills": [{"id": "trips", "name": "Trips", "description": "Plans a trip.", "tags": ["travel"]}],
         }
+
+
+def events_of(result):
+    """A task comes first as it was when submitted, and then as the changes to it."""
+    if "task" not in result:
+        return [result]
+    final = result["task"]
+    ids = {"taskId": final["id"], "contextId": final["contextId"]}
+    return [
+        {"task": final | {"status": {"state": "TASK_STATE_SUBMITTED"}, "artifacts": []}},
+        *({"artifactUpdate": ids | {"artifact": artifact}} for artifact in final["artifacts"]),
+        {"statusUpdate": ids | {"status": final["status"]}},
+    ]
 
 
 def error(code, text):

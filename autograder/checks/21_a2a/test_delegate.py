@@ -6,7 +6,10 @@ from mcplings.standins import Reply
 from mcplings.standins._places import coined
 from peers import Peer, error, message, task, text_of
 
-SEND = "read the card at AGENT_URL, and send new_text_message(text, role=Role.ROLE_USER) with a client made from it"
+SEND = (
+    "read the card at AGENT_URL, make a client from it with streaming=False, "
+    "and send new_text_message(text, role=Role.ROLE_USER)"
+)
 
 
 @pytest.fixture(scope="module")
