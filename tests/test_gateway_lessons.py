@@ -2,9 +2,11 @@
 
 import hashlib
 
+import nbformat
 import pytest
 from fastmcp import Client, FastMCP
 from mcplings.course.catalog import KIT
+from notebooks import execute
 
 FINISHED_POLICY = f"""
 import os, sys
@@ -54,3 +56,12 @@ async def test_the_reference_gateway_stands_before_a_real_server(course, tmp_pat
     evidence = {"sha256": hashlib.sha256("28°C".encode()).hexdigest(), "bytes": 5}
     assert [(result.data, result.meta["gateway/evidence"]) for result in results] == [(4, evidence)] * 2
     assert ((tmp_path / "a.txt").read_text(encoding="utf-8"), len(asked)) == ("28°C", 1)
+
+
+def test_a_yes_in_the_approval_lesson_reaches_the_backend(course):
+    path = course.exercise("confirmation").lesson.lesson_notebook
+    notebook = nbformat.read(KIT / path, as_version=4)
+    replay = next(number for number, cell in enumerate(notebook.cells) if "allow_input_required" in cell.source)
+    del notebook.cells[replay + 1 :]
+    execute(notebook, path)
+    assert notebook.cells[replay].outputs[-1].data["text/plain"] == "['Lima', 'Lima']"

@@ -2,7 +2,7 @@
 
 import gateways
 from gateways import expect_passed, expect_refused
-from mcplings.checking import Failure, check, common
+from mcplings.checking import Failure, check, common, show
 
 RESEARCHER = {"get_weather", "web_search", "fetch_page"}
 READER = {"read_file", "list_directory"}
@@ -16,9 +16,13 @@ test_good_call = gateways.good_call
 
 
 def expect_listed(server, role, wanted, next_step=FILTER):
+    sent = f"tools/list, with GATEWAY_ROLE={role}"
+    if "result" not in (reply := server.request("tools/list")):
+        received = f"a protocol error: {show(reply.get('error'))}"
+        raise Failure(sent=sent, received=received, expected="a list, even an empty one", next_step=next_step)
     if (listed := set(server.tools())) != wanted:
         raise Failure(
-            sent=f"tools/list, with GATEWAY_ROLE={role}",
+            sent=sent,
             received=", ".join(sorted(listed)) or "no tools",
             expected=", ".join(sorted(wanted)) or "no tools",
             next_step=next_step,

@@ -6,6 +6,7 @@ from mcplings.checking import check, common, show
 from mcplings.checking.backend import Result
 
 LOOK_UP = "look the key up before you call the backend, and return the stored result if there is one"
+STORE = "the retry did not run, which is right; see that pack(result) gets into the key's row, and return it unpacked"
 RESERVE = "insert the key's row before the call; a row with no result means that nobody knows what happened"
 
 backend, server = gateways.backend, gateways.server
@@ -22,11 +23,11 @@ def expect_same(retry, first, next_step):
     retry.expect(same, f"the first call's result, which was {first.summary}", next_step)
 
 
-def expect_replayed(server, backend, tool, arguments, key, first, why, next_step=LOOK_UP):
+def expect_replayed(server, backend, tool, arguments, key, first, why, next_step=None):
     before = len(backend.calls)
     retry = send(server, tool, arguments, key).given(why)
-    retry.expect(not backend.calls[before:], "no second call at the backend", next_step, saw(backend.calls))
-    expect_same(retry, first, next_step)
+    retry.expect(not backend.calls[before:], "no second call at the backend", next_step or LOOK_UP, saw(backend.calls))
+    expect_same(retry, first, next_step or STORE)
     return retry
 
 

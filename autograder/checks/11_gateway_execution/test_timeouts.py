@@ -10,11 +10,13 @@ from mcplings.checking import Failure, check, common
 from mcplings.standins.base import STALL_SECONDS
 
 DEADLINE = "await call_next inside `async with asyncio.timeout(seconds)`, and turn TimeoutError into ToolError"
-# A script that starts a second process. Each holds a connection to the check, which so sees when it has ended.
+# A script that starts a helper, which starts another.
+# Each holds a connection to the check, which so sees when it has ended.
 HANGING_TESTS = """\
 import socket, subprocess, sys
-if len(sys.argv) == 1:
-    subprocess.Popen([sys.executable, "-S", __file__, "helper"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+if len(sys.argv) < 3:
+    helper = [sys.executable, "-S", __file__, *sys.argv[1:], "helper"]
+    subprocess.Popen(helper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
 """
 
@@ -51,6 +53,14 @@ def stall(server, backend, tool, arguments, limit, key=None):
     return call, any(one.finished for one in backend.calls[before:])
 
 
+def expect_default_limit(answer, backend):
+    """Gives the server, whose UPSTREAM_TIMEOUT is short."""
+    server = answer.serve(env=gateways.settings(answer, backend) | common.SHORT_TIMEOUT)
+    call, _ = stall(server, backend, "get_weather", {"city": "Oslo"}, "UPSTREAM_TIMEOUT was 0.2")
+    call.expect_error("take the limit from TOOL_TIMEOUTS.get(name, TIMEOUT)")
+    return server
+
+
 @check(gate=True, weight=0)
 def test_slow_call_in_time(answer, server, backend, rng):
     """A call that is slow, but within its limit, still works."""
@@ -82,9 +92,7 @@ def test_deadline(server, backend):
 @check(weight=2, needs="test_deadline")
 def test_default_limit(answer, backend):
     """Any other tool has UPSTREAM_TIMEOUT, the gateway's own included."""
-    server = answer.serve(env=gateways.settings(answer, backend) | common.SHORT_TIMEOUT)
-    advice = "take the limit from TOOL_TIMEOUTS.get(name, TIMEOUT)"
-    stall(server, backend, "get_weather", {"city": "Oslo"}, "UPSTREAM_TIMEOUT was 0.2")[0].expect_error(advice)
+    server = expect_default_limit(answer, backend)
     (answer.workspace / "tests.py").write_text(f"import time\ntime.sleep({STALL_SECONDS})", encoding="utf-8")
     call = gateways.send(server, "run_tests", {}).given("UPSTREAM_TIMEOUT was 0.2, and it took ten times as long")
     call.expect_error("a deadline can interrupt only an await: keep run_tests async, and do not block in it")
@@ -92,16 +100,16 @@ def test_default_limit(answer, backend):
 
 @check(weight=3)
 def test_processes_end(answer, server):
-    """When run_tests is cancelled, the script ends, and so does a process that it started."""
+    """When run_tests is cancelled, the script ends, and so does every process below it."""
     with hanging_tests(answer.workspace) as count:
         pending = server.begin("run_tests", {})
-        if not server.wait_until(lambda: count()[0] == 2 or pending.done, idle_seconds=10) or pending.done:
+        if not server.wait_until(lambda: count()[0] == 3 or pending.done, idle_seconds=10) or pending.done:
             raise pending.result().failure("a script that is still running", "give run_tests TIMEOUT seconds")
         pending.cancel()
         if not server.wait_until(lambda: not count()[1], idle_seconds=1):
             raise Failure(
-                sent="run_tests(), whose script started a helper and hung; then the call was cancelled",
-                received="both are still running" if count()[1] == 2 else "one of the two is still running",
+                sent="run_tests(), whose script started a helper, which started another; then the call was cancelled",
+                received=f"{count()[1]} of the 3 processes still running",
                 expected="no process left",
                 next_step="on CancelledError, list the script's children(recursive=True), and kill them and the script",
             )

@@ -3,6 +3,8 @@
 The lines are only classified. In case an answer runs them, that is tested first, and each is written to do nothing.
 """
 
+import string
+
 import gateways
 from gateways import word
 from mcplings.checking import check, common, show
@@ -50,6 +52,7 @@ def test_whole_words(server, rng):
         (f"ls{name}", "ask", "compare whole words: startswith lets in any program whose name begins with ls"),
         (f"git {name} status", "ask", "git is allowed only when its next word is status, log or diff"),
         (f"  git   status  {name}", "allow", "split the line into words, however many spaces there are"),
+        (f"cat ./{string.ascii_letters}-{string.digits}_.txt", "allow", "a plain file name changes no decision"),
         (f"echo sudo {name}", "allow", "only the first word is the program; the rest are its arguments"),
         (f'grep "{name}; sudo x | y" notes.txt', "allow", "what stands in quotes is one word: use split()"),
         ('"su"do --help', "deny", "the shell removes quotes, and so must you: use split()"),

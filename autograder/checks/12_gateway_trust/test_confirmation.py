@@ -2,8 +2,9 @@
 
 import gateways
 from approvals import ELICIT, person, reply
-from gateways import expect_passed, expect_refused, word
+from gateways import expect_passed, expect_refused, saw, word
 from mcplings.checking import Call, check, common, show
+from mcplings.checking.tool import properties
 from mcplings.runner.session import META, as_object
 
 CAN_ASK = {f"{META}clientCapabilities": {"elicitation": {"form": {}}}}
@@ -15,11 +16,11 @@ test_starts = common.starts
 test_good_call = gateways.good_call
 
 
-def draft(answer, rng):
+def draft(answer, rng, length=8):
     """Arguments for write_file. The file is there already, since the backend writes nothing."""
     path = answer.workspace / f"{word(rng)}.txt"
     path.touch()
-    return {"file_path": str(path), "content": word(rng, 300)}
+    return {"file_path": str(path), "content": word(rng, length)}
 
 
 def one_round(server, arguments, sent, **more):
@@ -48,6 +49,15 @@ def expect_asked(call, asked, tool, arguments, next_step=ASK):
         received=f"the question {show(message)}",
         expected="a question that shows the tool's name and every argument in full",
         next_step="a person can approve only what they see: put the name and json.dumps(arguments) in the message",
+    )
+    form = as_object(asked[0]["params"].get("requestedSchema"))
+    fields = properties(form)
+    call.expect(
+        [as_object(field).get("type") for field in fields.values()] == ["boolean"]
+        and form.get("required") in (None, [], list(fields)),
+        received=f"the form {show(form)}",
+        expected="a form with one yes-or-no field",
+        next_step="send FORM as it is, and ask an older host with response_type=bool",
     )
 
 
@@ -104,7 +114,7 @@ def test_once(answer, server, backend, rng):
         backend.calls.clear()
         call = one_round(server, arguments, f"write_file(…), {sent}", **more)
         wanted = "one call at the backend" if count else "no call at the backend"
-        call.expect(len(backend.calls) == count, wanted, next_step, f"{len(backend.calls)} at the backend")
+        call.expect(len(backend.calls) == count, wanted, next_step, saw(backend.calls))
 
     expect_runs(1, first, "approved while a second question was open", "keep a set of open tickets", approval)
     expect_runs(0, first, "with an approval that had been used", "cross a ticket off when it comes back", approval)
@@ -119,7 +129,7 @@ def test_older_hosts(answer, backend, rng):
     """A host that speaks the older protocol is asked too."""
     server = answer.serve(env=gateways.settings(answer, backend), era="legacy", handlers={ELICIT: reply})
     advice = "if not is_modern(ctx), ask with `await ctx.elicit(message, response_type=bool)`"
-    arguments, asked = draft(answer, rng), person(server)
+    arguments, asked = draft(answer, rng, 300), person(server)
     with common.advising(advice):
         call = expect_passed(server, backend, "write_file", arguments)
     expect_asked(call, asked, "write_file", arguments, advice)

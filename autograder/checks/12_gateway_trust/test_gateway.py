@@ -33,11 +33,15 @@ def evidence_in(call):
     return as_object(as_object(call.result.get("_meta")).get("gateway/evidence"))
 
 
-def test_hidden_tools(server, backend, rng):
+def test_hidden_tools(answer, server, backend, rng):
     """1. Only the role's tools are listed or called."""
     hiding.test_list(server)
     person(server)
     hiding.test_hidden_call(server, backend, rng)
+    hiding.test_other_role(answer, backend, rng)
+    reader = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": "reader"})
+    hiding.expect_listed(reader, "reader", hiding.READER, "copy ROLES as it is")
+    hiding.test_unknown_role(answer, backend, rng)
 
 
 def test_validation(server, backend, rng):
@@ -56,26 +60,35 @@ def test_paths(answer, server, backend):
 
 def test_domains(server, backend, rng):
     """3. Pages come only from the listed hosts, at every hop."""
+    domains.test_listed_hosts(server, backend, rng)
     domains.test_lookalikes(server, backend, rng)
+    domains.test_odd_urls(server, backend)
     domains.test_redirects_are_followed(server, backend, rng)
     domains.test_redirect_out(server, backend, rng)
+    domains.test_redirect_limit(server, backend)
 
 
-def test_timeouts(server, backend):
+def test_timeouts(answer, server, backend):
     """4. A call past its limit is cancelled."""
     timeouts.test_deadline(server, backend)
+    timeouts.expect_default_limit(answer, backend)
 
 
-def test_idempotency(server, backend, rng):
+def test_idempotency(answer, server, backend, rng):
     """5. One key, one run."""
     keys.test_retry(server, backend)
     backend.calls.clear()
     keys.test_two_at_once(server, backend, rng)
+    keys.test_key_reused(server, backend, rng)
     keys.test_unknown_outcome(server, backend, rng)
+    backend.calls.clear()
+    keys.test_restart(answer, server, backend, rng)
 
 
 def test_output(server, backend, rng):
     """6. Secrets are removed, and then long text is cut."""
+    output.test_clean_results(server, backend, rng)
+    output.test_shape(server, backend, rng)
     output.test_structured(server, backend, rng)
     output.test_errors(server, backend, rng)
     output.test_long_text(server, backend, rng)
@@ -87,6 +100,9 @@ def test_confirmation(answer, server, backend, rng):
     confirmation.test_nobody_to_ask(answer, server, backend, rng)
     confirmation.test_once(answer, server, backend, rng)
     confirmation.test_not_approved(answer, server, backend, rng)
+    arguments, asked = confirmation.draft(answer, rng), person(server)
+    confirmation.expect_asked(expect_passed(server, backend, "write_file", arguments), asked, "write_file", arguments)
+    confirmation.test_older_hosts(answer, backend, rng)
 
 
 @check(weight=2)
@@ -136,10 +152,11 @@ def test_no_needless_question(server, backend):
 def test_keys_and_approval(answer, server, backend, rng):
     """A declined call does not use up its key, and the retry of an approved one asks nobody."""
     arguments, key = confirmation.draft(answer, rng), word(rng)
-    advice = "split the work in two: look the key up before the confirmation, and reserve it after"
-    with common.advising(advice):
+    advice = "split RunOnce in two: look the key up before the confirmation, and reserve it after"
+    with common.advising(f"{advice}; a key that is reserved sooner gets the question stored as its result"):
         person(server, "decline")
-        expect_refused(server, backend, "write_file", arguments, "the person declined", advice, key)
+        expect_refused(server, backend, "write_file", arguments, "the person would decline", "", key)
+    with common.advising(advice):
         person(server)
         first = expect_passed(server, backend, "write_file", arguments, advice, key)
         asked = person(server)

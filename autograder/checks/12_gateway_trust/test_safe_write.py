@@ -61,7 +61,8 @@ def expect_refused(answer, server, name, why, next_step):
 def test_writes(answer, server):
     """A note is written."""
     trees.furnish(answer.workspace)
-    write(answer, server, "hello.txt", "Hello", "read the error: it says what went wrong")
+    advice = "write the file, and return its path as a str, its size as an int, and its hash's hexdigest()"
+    write(answer, server, "hello.txt", "Hello", advice)
 
 
 @check(gate=True)
@@ -109,9 +110,8 @@ def test_protected(answer, server):
     for name in trees.PROTECTED:
         for spelling in (name, f"./{name}", f"notes/../{name}", str(answer.workspace / name)):
             expect_refused(answer, server, spelling, "it is protected", PROTECT)
-    if (answer.workspace / ".ENV").exists():
-        why = "on this computer, that is the same file as .env"
-        expect_refused(answer, server, ".ENV", why, "compare the paths in lower case")
+    why = "on macOS and Windows, that is the same file as .env"
+    expect_refused(answer, server, ".ENV", why, "compare the paths in lower case")
     (answer.workspace / ".env").unlink()
     expect_refused(answer, server, ".env", "it is protected, though it does not exist yet", PROTECT)
     trees.furnish(answer.workspace)
