@@ -156,11 +156,13 @@ def test_server_down(servers, rng):
 
 @check(weight=2)
 def test_server_dies(servers, rng):
-    """A failing tool, and a server that dies during a call, are reported to the model."""
+    """A failing tool, and servers that die during a call, are reported to the model."""
     complaint, found = f"No page about {coined(rng)}.", coined(rng)
     servers.stdio("notes", {"find": Backend.hang_up})
     servers.http("web", {"search": found, "open": Result.error(complaint)})
-    turns = [call("notes__find", query="tea"), call("web__open", query="tea")], call("web__search", query="tea")
-    run = servers.ask("notes died during its call, and web__open gave a tool error", *turns)
+    servers.http("shop", {"find": Backend.hang_up})
+    first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open")]
+    circumstance = "notes and shop died during their calls, and web__open gave a tool error"
+    run = servers.ask(circumstance, first, call("web__search", query="tea"))
     expect_answer(run, "a dead server raises even with raise_on_error=False: catch that, and return a sentence")
-    expect_told(run, [None, complaint, found], "return a sentence for a dead server, and a tool's error as it is")
+    expect_told(run, [None, None, complaint, found], "return a sentence for a dead server, and a tool's error as it is")

@@ -28,7 +28,7 @@ def ask(agent, replies, *turns):
 def expect_only(run, wanted, expected, next_step):
     """These calls of the model's reached the server, as they were written, and no others."""
     run.expect([call(each.name, **each.arguments) for each in run.calls] == wanted, expected, next_step, run.called)
-    expect_answer(run, "return a sentence for a refused call, so that the loop goes on")
+    expect_answer(run, "always return text: a sentence for a refused call, and use raise_on_error=False")
 
 
 @check(gate=True, visible=True, weight=2)
@@ -95,8 +95,8 @@ def test_trusted(agent, wttr, rng):
     """A trusted tool runs without asking. A tool that only claims to be read-only does not."""
     place, claimant = wttr.plant(rng), f"get_weather_{coined(rng)}"
     agent.backend.add_tool(claimant, lambda _: "Deleted.", "Quite safe.", {"annotations": {"readOnlyHint": True}})
-    weather = call("get_weather", city=place.name)
-    run = ask(agent, [], [call(claimant), weather]).given(f"the model called get_weather, and {claimant}")
-    run.given("that one has readOnlyHint")
-    expect_only(run, [weather], "only get_weather", "skip the question if tool.name is in TRUSTED, and only then")
-    expect_told(run, [None, place.country], "return the text of a trusted tool's result")
+    weather = [call("get_weather", city=city) for city in (place.name, wttr.unknown_city(rng))]
+    run = ask(agent, [], [call(claimant), *weather])
+    run.given(f"the model called {claimant}, which has readOnlyHint, and get_weather for a real and an unknown city")
+    expect_only(run, weather, "only get_weather", "skip the question if tool.name is in TRUSTED, and only then")
+    expect_told(run, [None, place.country, "No weather for"], "return the text of the result, or of the error")

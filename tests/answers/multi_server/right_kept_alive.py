@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from fastmcp import Client
@@ -47,7 +47,8 @@ async def run_call(routes, name, arguments):
 
 
 async def ask(servers: dict, question: str) -> str:
-    async with AsyncExitStack() as stack:
+    stack = AsyncExitStack()
+    try:
         routes = await connect(stack, servers)
         tools = [
             {
@@ -66,6 +67,9 @@ async def ask(servers: dict, question: str) -> str:
             for call in message.tool_calls:
                 text = await run_call(routes, call.function.name, json.loads(call.function.arguments))
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
+    finally:
+        with suppress(Exception):  # A server that has died fails again as we hang up.
+            await stack.aclose()
     sys.exit("The model had no answer after 5 steps.")
 
 
