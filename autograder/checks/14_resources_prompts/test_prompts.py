@@ -91,7 +91,7 @@ def test_words(server):
     expect_labels(find(server), "prompts/list")
     got = get_prompt(server, NAME, path="app.py")
     request = expect_parts(got)[0]
-    alone = request.strip() and CODE.strip() not in request and "ZeroDivisionError" not in request
+    alone = request.strip() not in ("", "null") and CODE.strip() not in request and "ZeroDivisionError" not in request
     advice = "say what the model should do, and leave the material to the two embedded resources"
     got.expect(alone, "a request in your own words", advice, f"the request {show(request)}")
 
