@@ -123,6 +123,15 @@ def test_where_each_host_keeps_its_config(home, monkeypatch, system, folder):
         }
 
 
+def test_a_server_gets_the_stand_ins_of_a_module_that_it_imports(workspace):
+    assert "--simulate" in mcplings("connect", "cursor", "weather_station").stdout
+
+
+def test_a_finished_program_that_is_no_stdio_server_is_refused(workspace):
+    result = mcplings("connect", "cursor", "weather_http")
+    assert result.returncode == 2 and "it listens on HTTP" in result.stderr
+
+
 def test_claude_as_a_windows_package_has_its_own_folder(home):
     (folder := home / "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude").mkdir(parents=True)
     assert HOSTS["claude"].config_path().parent == folder

@@ -6,11 +6,19 @@ from pathlib import Path
 
 import click
 
+from mcplings.course.catalog import KIT
+from mcplings.errors import UsageError
 from mcplings.hosts.config import add_server
 from mcplings.hosts.known import HOSTS
 from mcplings.hosts.launch import plan
 from mcplings.programs import find_program
 from mcplings.workspace import Workspace
+
+NOT_OVER_STDIO = {
+    "weather_http": "it listens on HTTP. Start it with `mcplings serve`, and give the host its address",
+    "wire_client": "it is a client",
+    "agent": "it is a host itself. Run it with `mcplings ask`",
+}
 
 
 @click.command()
@@ -26,6 +34,8 @@ def command(host_name: str, name: str, write: bool, config: Path | None, simulat
     """
     host, workspace = HOSTS[host_name], Workspace.find()
     program = find_program(name, workspace)
+    if program.parent == KIT / "servers" and program.stem in NOT_OVER_STDIO:
+        raise UsageError(f"A host cannot start {program.stem}: {NOT_OVER_STDIO[program.stem]}.")
     launch = plan(program, workspace, simulate)
     label = "mcplings-" + re.sub(r"[^A-Za-z0-9_-]+", "-", program.stem)
     transport = {"type": "stdio"} if host.names_transport else {}

@@ -1,6 +1,7 @@
 """The command and the environment with which a host starts a program, from whatever folder the host is in."""
 
 import os
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,11 @@ def plan(program: Path, workspace: Workspace | None, simulate: bool | None) -> L
 
 def _source_of(program: Path) -> str:
     """In capitals, since a settings class names its variables in lower case."""
-    paths = [*program.rglob("*.py"), *program.rglob("*.toml")] if program.is_dir() else [program]
+    if program.is_dir():
+        paths = [*program.rglob("*.py"), *program.rglob("*.toml")]
+    else:
+        imported = re.findall(rb"^(?:from|import) (\w+)", read_bytes(program), re.MULTILINE)
+        paths = [program, *filter(Path.is_file, (program.with_name(f"{name.decode()}.py") for name in imported))]
     return b"\n".join(map(read_bytes, paths)).decode(errors="replace").upper()
 
 
