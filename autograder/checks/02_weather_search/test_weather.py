@@ -19,7 +19,8 @@ test_has_tool = common.has_tool("get_weather", "city")
 
 
 def expect_weather(call, place):
-    weather = call.expect_object(*WHERE, next_step="ask for ?format=j1, and check each key against the lesson")
+    advice = 'ask for ?format=j1; "current_condition" and "nearest_area" are lists, so take [0] before a key'
+    weather = call.expect_object(*WHERE, next_step=advice)
     wanted = {
         "location": f"{place.name}, {place.country}",
         "temperature": f"{place.temp_c}°C / {place.temp_f}°F",

@@ -32,7 +32,8 @@ def expect_profile(server, user, next_step):
 @check(gate=True, weight=0, visible=True)
 def test_user_seven(server):
     """User 7 is found."""
-    expect_profile(server, ASHA, 'return the dict whose "id" is user_id; an id is not a position in the list')
+    advice = 'return the dict whose "id" is user_id, wherever it is in the list; raise only after the loop has ended'
+    expect_profile(server, ASHA, advice)
 
 
 @check(gate=True, weight=2)

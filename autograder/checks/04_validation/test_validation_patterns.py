@@ -111,7 +111,8 @@ def test_error_names_parameter(alerts):
     """A refusal names the parameter at fault."""
     for name, value in ONE_BAD_EACH.items():
         call = alerts.create(**{name: value})
-        call.expect(name in call.text.lower(), f"an error that names {name}", "a model can mend only what it can find")
+        advice = f"write {name} in the message, spelled as in the signature, so that a model knows what to mend"
+        call.expect(name in call.text.lower(), f"an error that names {name}", advice)
 
 
 @check(needs=RULES)

@@ -38,7 +38,8 @@ def expect_comparison(call, places, failed=(), next_step="read the error: it say
 def test_two_cities(server, wttr):
     """Oslo and Mumbai both have their weather."""
     places = {"Oslo": wttr.places["oslo"], "mumbai": wttr.places["mumbai"]}
-    expect_comparison(server.call("compare_weather", cities=list(places)), places)
+    advice = "write await asyncio.gather(*jobs), and keep it inside the `async with` block, whose end closes the client"
+    expect_comparison(server.call("compare_weather", cities=list(places)), places, next_step=advice)
 
 
 @check(weight=4)

@@ -32,7 +32,7 @@ def expect_status(call, project, lost=(), next_step="read the error: it says wha
         if isinstance(found, dict) and isinstance(right, dict):
             found = {key: found.get(key) for key in right}
         advice = "a part that failed is None: a model would take 0 or [] for a fact" if part in lost else HOW[part]
-        if found is None:
+        if found is None or (part not in lost and not project[part]):
             advice = "only a request that failed gives None; test with `is None`, since an empty list is false too"
         call.expect(found == right, f"{part}: {show(right)}", advice, f"{part}: {show(status[part])}")
     named = status["unavailable"]

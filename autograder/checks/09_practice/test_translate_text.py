@@ -5,7 +5,7 @@ from mcplings.standins.translate import LANGUAGES
 
 MOST = 2000
 BODY = 'send json={"q": text, "source": source_language, "target": target_language}, and read "translatedText"'
-DETECTED = 'with "auto", take it from the reply\'s "detectedLanguage"; otherwise that key is not there'
+DETECTED = 'with "auto", it is reply["detectedLanguage"]["language"]; otherwise that key is not there'
 
 test_starts = common.starts
 test_has_tool = common.has_tool("translate_text", "text", "target_language", "source_language")

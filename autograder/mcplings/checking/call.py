@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mcplings.checking.slips import UNDEFINED_NAME, advice_for
 from mcplings.runner.failure import Failure
 from mcplings.runner.process import Note
 from mcplings.runner.session import Message, as_object, as_objects
@@ -96,8 +97,12 @@ class Call:
         if self.raised and self.raised.text.startswith("NotImplementedError"):
             raise self.failure("a result", "replace the placeholder with your code", "the starter's placeholder")
         if self.raised and not self.raised.text.startswith("ToolError"):
-            raise self.failure("a result", next_step, f"a tool error, because the tool raised {self.raised.text}")
-        raise self.failure("a result", next_step)
+            raise self._crash(self.raised, "a result", next_step)
+        raise self.failure("a result", advice_for(self.text) or next_step)
+
+    def _crash(self, raised: Note, expected: str, next_step: str) -> Failure:
+        received = f"a tool error, because the tool raised {raised.text}"
+        return self.failure(expected, advice_for(raised.text) or next_step, received)
 
     def expect_object(self, *keys: str, next_step: str = "read the error: it says what went wrong") -> Message:
         """The call worked and gave an object with at least these keys."""
@@ -115,6 +120,8 @@ class Call:
     ) -> None:
         """The call was a tool error whose message is there, with no traceback, internal path or given secret."""
         self.expect(self.is_error, "isError: true, so that the model knows the call failed", next_step)
+        if self.raised and UNDEFINED_NAME.match(self.raised.text):  # The call failed, but only by accident.
+            raise self._crash(self.raised, "an error whose message says what went wrong", next_step)
         own_words = "raise ToolError with a sentence of your own, and log the details to stderr"
         self.expect(self.text.strip() not in ("", "None"), "an error whose message says what went wrong", own_words)
         self.expect(not TRACEBACK.search(self.text), "an error message with no traceback in it", own_words)

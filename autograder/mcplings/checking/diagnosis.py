@@ -6,6 +6,7 @@ import signal
 from contextlib import suppress
 from importlib.metadata import version
 
+from mcplings.checking.slips import advice_for
 from mcplings.runner.failure import Failure
 from mcplings.runner.process import Note, Process, Trouble
 from mcplings.standins import available
@@ -97,11 +98,9 @@ def _crash_advice(note: Note) -> str:
         )
     if note.text.startswith("ModuleNotFoundError"):
         return "check the spelling; an answer is one file, and can import only installed packages"
-    if note.text.startswith("NameError"):
-        return "import or define that name in this program: an answer cannot see the notebook's other cells"
     if note.text.startswith("NotImplementedError"):
         return "replace the placeholder with your code"
-    return "mend the line that raised it"
+    return advice_for(note.text) or "mend the line that raised it"
 
 
 def _uncalled_run(source: str) -> int | None:
