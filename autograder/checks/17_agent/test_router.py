@@ -83,6 +83,7 @@ def test_unusable_route(agent, rng):
     city = errand.arguments["city"]
     for route, next_step in (
         (errand.route | {"tool": "book_flight"}, "a model can invent a tool: accept only the ones that exist"),
+        (errand.route | {"tool": ["get_weather", "web_search"]}, "see that tool is a str before you look it up"),
         (errand.route | {"params": {"query": city}}, "see that params has the chosen tool's own parameter"),
         (errand.route | {"params": f"city={city}"}, "see that params is a dict"),
         ({"params": errand.arguments, "tool": errand.tool}, "see that the reply has all three keys"),

@@ -4,6 +4,7 @@ import json
 
 from mcplings.checking import check, show
 from mcplings.checking.agent import MUMBAI, Errand
+from mcplings.checking.backend import Result
 from mcplings.checking.call import TRACEBACK
 from mcplings.standins.model import ToolCall, call
 
@@ -76,6 +77,23 @@ def test_many_calls(agent, wttr, rng):
         expected="every result so far, each under the id of its own call",
         next_step="keep one list of messages for the whole run, and give each result its call's id",
     )
+
+
+def test_any_blocks(agent, rng):
+    """A result with several blocks, a picture or no block at all reaches the model."""
+    captions, answer = [f"caption{number}" for number in rng.sample(range(1000, 10000), 2)], "It is a fine day."
+    blocks = [{"type": "image", "data": "AAAA", "mimeType": "image/png"}]
+    blocks += [{"type": "text", "text": caption} for caption in captions]
+    agent.backend.add_tool("take_photo", lambda _: Result(content=blocks))
+    agent.backend.add_tool("switch_off", lambda _: Result(content=[]))
+    agent.model.play([call("take_photo"), call("switch_off")], answer)
+    run = agent.ask("How does the garden look?")
+    run.given("take_photo returned a picture and two texts, and switch_off returned no block")
+    next_step = 'go through all of result.content, and join the text of each block whose type is "text"'
+    expect_answer(run, answer, next_step)
+    told = results_of(run, 1)[0]
+    holds = all(caption in told for caption in captions)
+    run.expect(holds, f"both texts: {show(captions)}", next_step, f"the model was told {show(told)}")
 
 
 @check(weight=1.5)

@@ -11,6 +11,7 @@
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,6 +43,20 @@ ADVICE = {
     "the word 'json'": "say in the prompt that you want JSON",
     ".content'": "send a message's content as a string",
     "'model'": 'pass model=os.environ["OPENAI_MODEL"]',
+}
+# Patterns of a crash that any agent can have, and advice that is closer than a check's own.
+CRASHES = {
+    r"type coroutine is not JSON": "an await is missing: a message holds a coroutine, in place of its result",
+    r"'await' outside async function|ChatCompletion'? (object )?can't be (used in 'await'|awaited)": (
+        "await belongs in an async def, with AsyncOpenAI: with the plain OpenAI client, leave it out"
+    ),
+    r"TypeError: .*CallToolResult|'CallToolResult' object": (
+        "call_tool gives a result, not a string: the text is in its blocks, as in result.content[0].text"
+    ),
+    r"'(ChatCompletion\w*|Choice|Function|Tool)' object is not subscriptable": (
+        "that is an object, not a dict: reach its parts with a dot, as in message.content or tool.name"
+    ),
+    r"Client is not connected": "a client works only inside its `async with` block: open one around this call",
 }
 
 
@@ -112,6 +127,7 @@ class Run:
             received = crash.received
             # The check's own advice knows more than "mend the line" does.
             next_step = next_step if crash.next_step.startswith("mend the line") else crash.next_step
+            next_step = next((advice for words, advice in CRASHES.items() if re.search(words, received)), next_step)
         received = received or f"exit status {self.finished.status}, and on stdout: {self.stdout or '(nothing)'}"
         line = crash.line if crash else None
         raise Failure(sent=self.sent, received=received, expected=expected, next_step=next_step, line=line)

@@ -12,7 +12,7 @@ from openai import AsyncOpenAI
 async def output_of(client, call):
     try:
         result = await client.call_tool(call.name, {**json.loads(call.arguments)})
-        text = json.dumps(result.structured_content or result.content[0].text)
+        text = json.dumps(result.structured_content or [getattr(block, "text", None) for block in result.content])
     except Exception as error:
         text = f"That failed: {error}"
     return {"type": "function_call_output", "call_id": call.call_id, "output": text}
