@@ -13,6 +13,10 @@ ADVICE = {
     r"'coroutine' object (has no attribute|is not)|unknown type: <class 'coroutine'>": (
         "an await is missing: without it, calling an async function gives a coroutine and not its result"
     ),
+    r"unknown type: <class 'fastmcp\.utilities\.types\.": (
+        "an Image is a block of its own, and cannot go inside a dict: return a list such as [text, image], "
+        "or put that list in a ToolResult's content"
+    ),
     r"Unable to serialize unknown type": (
         "a result can hold only what JSON can: put str(...) round the value whose class the error names"
     ),
