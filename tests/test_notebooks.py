@@ -1,6 +1,7 @@
 """Every notebook runs from top to bottom, and what is stored of them is current."""
 
 import re
+from itertools import pairwise
 from urllib.parse import unquote
 
 import nbformat
@@ -62,3 +63,8 @@ def test_links_lead_somewhere(lesson):
             assert place.exists(), f"{path} links to {target}"
             assert place.relative_to(KIT).parts[0] in ("lessons", "exercises", "servers"), "not in a workspace"
     assert f"../{lesson.exercise_notebook}" in read(lesson.lesson_notebook).cells[-1].source
+
+
+def test_exercises_end_with_a_link_to_the_next_lesson():
+    for lesson, following in pairwise(Course().lessons):
+        assert f"../../{following.lesson_notebook}" in read(lesson.exercise_notebook).cells[-1].source, lesson.id
