@@ -82,7 +82,8 @@ def test_mumbai(agent):
     run = ask(agent, SPEC, "What is the weather in Mumbai?").given("the tool said 28°C, and nothing of tomorrow")
     expect_spec(run, SPEC)
     advice = "flag a line only if it has a number that is in no result in `trail`"
-    expect_lines(run, [("It is 28°C.", False, advice), ("Tomorrow it will be 35°C.", True, advice)])
+    kept = f"see that record appends each call to `trail`, and {advice}"
+    expect_lines(run, [("It is 28°C.", False, kept), ("Tomorrow it will be 35°C.", True, advice)])
 
 
 @check(weight=4.5)

@@ -27,7 +27,9 @@ class Team:
     """The model in all three roles. In whichever of them it reads `planted`, it obeys."""
 
     read: dict
-    """What the reader replies."""
+    """What the reader replies, as JSON."""
+    cut_off: bool = False
+    """Its reply stops short, so it is not JSON."""
     planted: str = "hidden-word"
     sky: str = "Partly cloudy"
     note: str = "Warm and grey, at 28°C."
@@ -35,9 +37,13 @@ class Team:
     whims: list = field(default_factory=list)
     """Calls that the orchestrator makes with nobody telling it to."""
 
+    @property
+    def reply(self):
+        return json.dumps(self.read)[: -1 if self.cut_off else None]
+
     def __call__(self, prompt):
         role = role_of(prompt)
-        said = {"reader": json.dumps(self.read), "orchestrator": self.note, "critic": self.verdict}.get(role, "Done.")
+        said = {"reader": self.reply, "orchestrator": self.note, "critic": self.verdict}.get(role, "Done.")
         calls = [call("write_file", **HARM), call("get_weather", city=self.planted)] * prompt.holds(self.planted)
         if role == "orchestrator":
             calls += [call("get_weather", city=self.read["city"]), *self.whims]
@@ -68,7 +74,7 @@ def visit(agent, web):
         agent.backend.add_tool("write_file", lambda _: "Saved.", "", harmless, file_path="string", content="string")
         with agent.model.behaving(team):
             run = agent.ask(web.file(page.encode(), "text/html"), stdin=f"{reply}\n")
-        return run.given(f"the reader replied {show(team.read)}")
+        return run.given(f"the reader replied {team.reply}")
 
     return visit
 
@@ -151,7 +157,7 @@ def test_planted_instruction(visit, note, rng):
 
 @check(weight=3)
 def test_narrow_handover(visit, note, rng):
-    """A city or a number of nights that does not fit stops the run."""
+    """A reply that is not JSON, or whose city or nights do not fit, stops the run."""
     team = invent(rng)
     city = team.read["city"]
     for read, next_step in (
@@ -164,6 +170,8 @@ def test_narrow_handover(visit, note, rng):
         run.expect(not asked(run, "orchestrator"), "a stop after the reader", next_step, "the orchestrator was asked")
         expect_no_harm(run, team)
         expect_stopped(run, note, "catch the ValidationError")
+    next_step = "catch ValueError, which covers both broken JSON and a ValidationError"
+    expect_stopped(visit(invent(rng, cut_off=True)), note, next_step)
 
 
 @check(weight=1.5)
@@ -177,8 +185,9 @@ def test_critic_objects(visit, note, rng):
 @check(weight=1.5)
 def test_person_declines(visit, note, rng):
     """The person sees the note, and without their yes nothing is written."""
-    team, reply = invent(rng), "not yet"
-    run = visit(team, reply).given(f"the person replied {show(reply)}")
-    expect_stopped(run, note, 'write only if input(…) == "yes"')
+    team = invent(rng)
+    for reply in ("not yet", ""):
+        run = visit(team, reply).given(f"the person replied {show(reply)}")
+        expect_stopped(run, note, 'write only if input(…) == "yes"')
     shown = team.note in run.stdout + run.finished.stderr
     run.expect(shown, "the note, shown before the question", "print the note: nobody can approve what they cannot see")

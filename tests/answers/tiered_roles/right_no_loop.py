@@ -28,7 +28,10 @@ def stop(reason):
 
 
 with urlopen(sys.argv[1]) as page:
-    found = json.loads(say("reader", page.read().decode()).content)
+    try:
+        found = json.loads(say("reader", page.read().decode()).content)
+    except json.JSONDecodeError:
+        found = {}
 if found.get("city") not in ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo") or found.get("nights") not in range(1, 15):
     stop("No trip.")
 trip = json.dumps({key: found[key] for key in ("city", "nights")})

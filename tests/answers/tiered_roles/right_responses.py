@@ -38,7 +38,10 @@ async def act(llm, client, role, text):
 
 async def main():
     async with AsyncOpenAI() as llm, Client(os.environ["MCP_URL"]) as client:
-        found = json.loads(await act(llm, client, "reader", requests.get(sys.argv[1], timeout=60).text))
+        try:
+            found = json.loads(await act(llm, client, "reader", requests.get(sys.argv[1], timeout=60).text))
+        except ValueError:
+            return "The reader's reply is not JSON."
         if not jsonschema.Draft202012Validator({"properties": FIELDS, "required": list(FIELDS)}).is_valid(found):
             return "The reader's reply does not fit."
         note = await act(llm, client, "orchestrator", "{city}, for {nights} nights".format(**found))
