@@ -71,8 +71,10 @@ def test_stdio_and_http(servers):
     notes = servers.stdio("notes", {"find": lambda arguments: f"A note on {arguments['query']}."})
     servers.http("web", {"search": "Oslo is in Norway."})
     first = [call("notes__find", query="Oslo"), call("web__search", query="Oslo")]
-    run = servers.ask("notes is a program, and web has an address", first, call("notes__find", query="Lima"))
-    expect_offered(run, ["notes__find", "web__search"], "connect to both kinds of entry, and name a tool SERVER__TOOL")
+    circumstance = "notes has only a command and args, and web only a url"
+    run = servers.ask(circumstance, first, call("notes__find", query="Lima"))
+    next_step = "connect to both kinds of entry, use entry.get(…) for env and headers, and name a tool SERVER__TOOL"
+    expect_offered(run, ["notes__find", "web__search"], next_step)
     next_step = "call the tool by its own name, tool.name, on a client that the stack keeps open"
     expect_answer(run, next_step)
     expect_told(run, ["A note on Oslo.", "Oslo is in Norway.", "A note on Lima."], next_step)

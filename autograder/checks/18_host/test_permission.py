@@ -90,7 +90,7 @@ def test_always(agent, rng):
     expect_only(run, emails, "the three emails, and nothing else", "after an a, run the call and remember tool.name")
 
 
-@check(weight=2)
+@check(weight=2, needs="test_anything_else_is_no")
 def test_trusted(agent, wttr, rng):
     """A trusted tool runs without asking. A tool that only claims to be read-only does not."""
     place, claimant = wttr.plant(rng), f"get_weather_{coined(rng)}"

@@ -122,6 +122,8 @@ class Run:
         if self.refusals:
             received, expected = f"the model's API refused a request: {self.refusals[0]}", "requests that it accepts"
             general = "compare your request with the lesson's"
+            if "'tools': empty array" in received:  # The check knows best why there were none.
+                general = f"the API takes no empty list of tools; {next_step}"
             next_step = next((advice for words, advice in ADVICE.items() if words in received), general)
         elif crash:
             received = crash.received
