@@ -8,8 +8,8 @@ import click
 from mcplings.course.catalog import Course, Exercise
 from mcplings.errors import GraderFault
 from mcplings.grading.grader import Grader
-from mcplings.grading.text import as_text
 from mcplings.proof import right_answers
+from mcplings.text import as_text
 
 
 def failures(exercise: Exercise, seeds: range) -> tuple[int, int]:

@@ -1,11 +1,11 @@
-"""The manual's links lead somewhere, and it leaves out no page and no command."""
+"""The manual is true to the project: its links, its list of commands, and its order of imports."""
 
 import re
 
 import click
 import pytest
 from mcplings.cli import mcplings
-from mcplings.course.catalog import KIT
+from mcplings.course.catalog import KIT, PACKAGE
 
 PAGES = sorted(KIT.glob("docs/*.md"))
 
@@ -34,3 +34,13 @@ def test_every_command_is_in_the_reference_and_in_the_help():
     for name in mcplings.list_commands(context):
         assert re.search(f"`{name}\\b", reference)
         assert f"{name} {mcplings.get_command(context, name).help.splitlines()[0]}" in shown
+
+
+def test_imports_flow_as_the_architecture_says():
+    table = (KIT / "docs/architecture.md").read_text("utf-8").partition("| part | job |")[2].partition("\n\n")[0]
+    order = [name for row in table.splitlines()[1:] for name in re.findall(r"`(\w+)`", row.split("|")[1])]
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        if not part.startswith("_"):
+            imported = re.findall(r"^ *(?:from|import) mcplings(?:\.| import )(\w+)", path.read_text("utf-8"), re.M)
+            assert set(imported) <= set(order[: order.index(part) + 1]), path

@@ -19,8 +19,8 @@ from mcplings.course.answers import MAX_ANSWER_BYTES, read_text
 from mcplings.course.catalog import Exercise
 from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
-from mcplings.grading.report import Report
-from mcplings.grading.text import as_text
+from mcplings.report import Report
+from mcplings.text import as_text
 
 RIGHT_ANSWERS = 2
 HINTS = 3

@@ -7,7 +7,7 @@ from mcplings.course.catalog import Course, Exercise
 from mcplings.course.released import course_at
 from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
-from mcplings.grading.report import Report
+from mcplings.report import Report
 from mcplings.workspace import Workspace
 
 

@@ -17,7 +17,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 WRITER = """
 import sys
 from pathlib import Path
-from mcplings.grading.report import Report
+from mcplings.report import Report
 from mcplings.progress.store import Progress
 print(flush=True)
 sys.stdin.readline()

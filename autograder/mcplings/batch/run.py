@@ -12,7 +12,7 @@ from mcplings.batch.verdicts import Verdicts
 from mcplings.course.catalog import Course, Lesson
 from mcplings.errors import GraderFault, UsageError, unknown
 from mcplings.grading.packed import Packed, pack
-from mcplings.grading.report import Report
+from mcplings.report import Report
 
 NOT_WORK = (".", "__MACOSX", "__pycache__")
 

@@ -10,7 +10,7 @@ from mcplings.course.answers import MAX_ANSWER_BYTES
 from mcplings.course.catalog import Exercise, Lesson
 from mcplings.errors import GraderFault
 from mcplings.grading.grader import Grader
-from mcplings.grading.report import CheckResult, Report, whole
+from mcplings.report import CheckResult, Report, whole
 from mcplings.sandbox.grader import SandboxedGrader
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mcplings.batch.jobs import Verdict
 from mcplings.errors import UsageError
-from mcplings.grading.report import CheckResult, new_seed
+from mcplings.report import CheckResult, new_seed
 
 FILE_NAME = ".mcplings-verdicts.sqlite3"
 SCHEMA = """

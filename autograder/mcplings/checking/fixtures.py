@@ -13,7 +13,7 @@ from mcplings.checking.answer import Answer
 from mcplings.checking.server import Server
 from mcplings.course.answers import read_answer
 from mcplings.errors import UsageError
-from mcplings.grading.report import new_seed
+from mcplings.report import new_seed
 from mcplings.runner.launcher import Launcher, make_launcher
 from mcplings.standins import Services, available
 from mcplings.workspace import Workspace

@@ -17,7 +17,7 @@ from mcplings.course.released import ASSIGNMENT, SUPPORT, ReleasedCourse
 from mcplings.errors import GraderFault, UsageError
 from mcplings.files import write_atomically
 from mcplings.grading.grader import Grader
-from mcplings.grading.text import as_text
+from mcplings.text import as_text
 
 NOTE = """\
 **This is an assignment of {course}.** Running an answer here tries only its visible checks. Your teacher runs more,

@@ -16,7 +16,7 @@ from mcplings.batch.submission import Submission
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import CONFIG_FILE, SEED_FILE, Course
 from mcplings.errors import UsageError
-from mcplings.grading.report import new_seed
+from mcplings.report import new_seed
 
 # Importing nbgrader takes over a second, which grading a bare folder of submissions need not pay.
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from mcplings.classroom.pages import render
 from mcplings.course.answers import grading_of, read_cells, source_of
 from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
 from mcplings.errors import UsageError
-from mcplings.grading.report import MARKS, Report
-from mcplings.grading.text import waiting_line
+from mcplings.report import MARKS, Report
+from mcplings.text import waiting_line
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from mcplings.classroom.lateness import refresh_penalties
 from mcplings.classroom.recording import fingerprint
 from mcplings.course.catalog import Lesson
 from mcplings.errors import UsageError
-from mcplings.grading.report import Report, whole
+from mcplings.report import Report, whole
 
 State = Literal["graded", "needs marking", "not graded", "missing"]
 

@@ -2,8 +2,8 @@
 
 import click
 
-from mcplings.grading.text import printable
 from mcplings.history import attempts_at, listing, numbered
+from mcplings.text import printable
 from mcplings.workspace import Workspace
 
 

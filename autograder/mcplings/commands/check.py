@@ -10,9 +10,9 @@ from mcplings.course.answers import read_answer
 from mcplings.course.catalog import Exercise
 from mcplings.errors import McplingsError, UsageError
 from mcplings.grading.grader import Grader
-from mcplings.grading.report import Report
-from mcplings.grading.text import as_text
+from mcplings.report import Report
 from mcplings.study import attempt, current_course
+from mcplings.text import as_text
 from mcplings.workspace import Workspace
 
 

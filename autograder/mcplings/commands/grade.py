@@ -17,9 +17,9 @@ from mcplings.batch.verdicts import open_verdicts
 from mcplings.classroom.course import ClassCourse, find_class
 from mcplings.commands import json_option
 from mcplings.errors import GraderFault, UsageError
-from mcplings.grading.text import printable
 from mcplings.sandbox.caps import MEMORY_BYTES
 from mcplings.study import current_course
+from mcplings.text import printable
 
 WORKER_BYTES = 256 << 20
 

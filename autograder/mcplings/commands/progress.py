@@ -6,8 +6,8 @@ import click
 
 from mcplings.commands import echo_json, json_option
 from mcplings.course.catalog import Lesson
-from mcplings.grading.text import printable
 from mcplings.progress.summary import MARKS, Summary, summarize
+from mcplings.text import printable
 from mcplings.workspace import Workspace
 
 COLOURS = {"passed": "green", "tried": "yellow", "not started": None}

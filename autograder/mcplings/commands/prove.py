@@ -7,8 +7,8 @@ import click
 from mcplings.course.catalog import KIT, Course
 from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
-from mcplings.grading.report import new_seed
 from mcplings.proof import prove
+from mcplings.report import new_seed
 
 
 @click.command()

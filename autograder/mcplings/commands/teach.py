@@ -14,7 +14,7 @@ from mcplings.classroom.standing import Standing, assigned, points_of, standings
 from mcplings.classroom.table import as_csv
 from mcplings.errors import UsageError, unknown
 from mcplings.files import write_atomically
-from mcplings.grading.text import printable
+from mcplings.text import printable
 
 NAMES_SHOWN = 10
 PATH = click.Path(path_type=Path)

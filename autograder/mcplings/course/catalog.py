@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text
 from mcplings.course.regions import solution_of, starter_of
 from mcplings.errors import UsageError, unknown
-from mcplings.grading.report import whole
+from mcplings.report import whole
 
 PACKAGE = Path(__file__).resolve().parent.parent
 KIT = PACKAGE / "kit" if (PACKAGE / "kit").is_dir() else PACKAGE.parent.parent

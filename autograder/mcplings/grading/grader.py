@@ -15,7 +15,7 @@ from mcplings.course.answers import MAX_ANSWER_BYTES
 from mcplings.course.catalog import Exercise
 from mcplings.errors import GraderFault, UsageError
 from mcplings.grading.packed import Packed
-from mcplings.grading.report import CheckResult, Report, new_seed
+from mcplings.report import CheckResult, Report, new_seed
 from mcplings.runner.cleanup import kill_family
 
 STOP_SECONDS = 10

@@ -10,7 +10,7 @@ import pytest
 
 from mcplings.checking import fixtures, plugin
 from mcplings.errors import GraderFault, McplingsError
-from mcplings.grading.report import CheckResult, Status
+from mcplings.report import CheckResult, Status
 from mcplings.runner.failure import Failure, shorten
 from mcplings.runner.launcher import Launcher
 

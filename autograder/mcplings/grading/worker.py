@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from mcplings.errors import GraderFault, UsageError
 from mcplings.grading.packed import unpack
-from mcplings.grading.report import CheckResult
+from mcplings.report import CheckResult
 from mcplings.runner.cleanup import adopt_orphans, sweep
 from mcplings.runner.deadline import patience
 from mcplings.runner.launcher import Launcher, make_launcher

@@ -7,8 +7,8 @@ from IPython.display import display
 from mcplings import history
 from mcplings.course.catalog import Exercise
 from mcplings.errors import UsageError
-from mcplings.grading.text import printable
 from mcplings.notebook.html import bundle, render
+from mcplings.text import printable
 from mcplings.workspace import Workspace
 
 

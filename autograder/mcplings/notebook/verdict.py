@@ -4,10 +4,10 @@ import ipywidgets
 from IPython.display import display
 
 from mcplings.course.catalog import Exercise
-from mcplings.grading.report import MARKS, Report
-from mcplings.grading.text import as_text, waiting_line
 from mcplings.notebook.html import bundle, render
+from mcplings.report import MARKS, Report
 from mcplings.study import hints_seen, take_hint
+from mcplings.text import as_text, waiting_line
 from mcplings.workspace import Workspace
 
 

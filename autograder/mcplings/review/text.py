@@ -1,8 +1,8 @@
 """A Review in words."""
 
-from mcplings.grading.text import printable
 from mcplings.review.report import Finding, Review
 from mcplings.review.rules import RULES
+from mcplings.text import printable
 
 MARKS = {"error": "✗", "warning": "!"}
 

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import psutil
 
-from mcplings.grading.report import CheckResult
+from mcplings.report import CheckResult
 from mcplings.runner.deadline import patience
 from mcplings.sandbox import caps
 from mcplings.sandbox.layout import SCRATCH

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from mcplings.grading import worker
 from mcplings.grading.packed import unpack
-from mcplings.grading.report import CheckResult
+from mcplings.report import CheckResult
 from mcplings.runner.deadline import patience
 from mcplings.runner.launcher import Child, ForkLauncher, Program
 from mcplings.sandbox import caps, forkserver, linux, syscalls

@@ -11,8 +11,8 @@ from fastmcp.client.transports import ClientTransport, StdioTransport, infer_tra
 from mcp_types import Tool
 
 from mcplings.errors import McplingsError, UsageError, unknown
-from mcplings.grading.text import printable
 from mcplings.notebook.views.output import brief
+from mcplings.text import printable
 
 CONNECT_SECONDS = 90
 CALL_SECONDS = 120

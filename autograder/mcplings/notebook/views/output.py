@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets
 from IPython.display import display
 
-from mcplings.grading.text import printable
 from mcplings.notebook.html import bundle
+from mcplings.text import printable
 
 MAX_TEXT = 10_000
 

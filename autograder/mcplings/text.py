@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from mcplings.grading.report import MARKS, Report
+from mcplings.report import MARKS, Report
 
 INDENT = " " * 12
 
