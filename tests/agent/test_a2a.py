@@ -10,9 +10,9 @@ import httpx
 import pytest
 from fastmcp import Client
 from mcplings.course.catalog import KIT
-from mcplings.grading.text import as_text
 from mcplings.standins import Services
 from mcplings.standins.model import call
+from mcplings.text import as_text
 from support import PATIENT
 
 pytestmark = pytest.mark.anyio

@@ -10,9 +10,9 @@ from random import Random
 import pytest
 from fastmcp import Client
 from mcplings.course.catalog import KIT
-from mcplings.grading.text import as_text
 from mcplings.standins import Reply
 from mcplings.standins.web import Web
+from mcplings.text import as_text
 from support import PATIENT
 
 pytestmark = pytest.mark.anyio

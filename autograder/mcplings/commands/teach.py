@@ -163,7 +163,7 @@ def export_grades(names: tuple[str, ...], kind: str, missing_as_zero: bool, outp
     ]
     strangers = [each.student.id for each in columns[0].standings if export.unknown_to(kind, each)]
     if strangers and len(strangers) == len(columns[0].standings):
-        raise UsageError("Moodle needs email addresses, and nobody here has one. Add them with `mcplings teach roster`.")
+        raise UsageError("Moodle needs email addresses, and there are none. Add them with `mcplings teach roster`.")
     path = output or class_.root / "outbox" / f"grades-{kind}.csv"
     # Without the mark at its start, Excel takes a file for the local code page.
     write_atomically(path, as_csv(export.FORMATS[kind](columns)).encode("utf-8-sig" if kind == "plain" else "utf-8"))
