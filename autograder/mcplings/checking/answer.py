@@ -56,7 +56,8 @@ class Answer:
         """Processes that outlast a check, as the shared server does."""
 
     def new_folder(self) -> Path:
-        folder = self.folder / f"folder {next(self._numbers)}"
+        # Of one width, since checks look for a path in a text, and "folder 1" would be found in "folder 10".
+        folder = self.folder / f"folder {next(self._numbers):04}"
         folder.mkdir()
         return folder
 

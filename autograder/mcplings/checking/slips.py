@@ -21,6 +21,10 @@ ADVICE = {
         "a result can hold only what JSON can: put str(...) round the value whose class the error names"
     ),
     r"as the client has been closed": "await the requests inside the `async with` block, whose end closes the client",
+    r"^(AttributeError|TypeError).*\b(Any|File)Url\b": "that URI is an object, and not text: put str(...) round it",
+    r"request_state\s+Input should be a valid string": (
+        "a request_state is text: send json.dumps(value), and read it back with json.loads(ctx.request_state)"
+    ),
     r"^ResponseNotRead": "a stream has no .content or .text: join the chunks of iter_bytes(), and use those bytes",
 }
 
