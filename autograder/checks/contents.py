@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 
 from mcplings.checking import Call, Failure, show
+from mcplings.checking.slips import advice_for
 from mcplings.runner.session import as_object, as_objects
 
 INVALID_PARAMS = -32602
@@ -19,7 +20,8 @@ class Exchange(Call):
         return f"error {error.get('code')}: {error.get('message')}"
 
     def expect_result(self, next_step="read the error: it says what went wrong"):
-        self.expect("result" in self.reply, "a result", next_step)
+        slip = advice_for(self.raised.text) if self.raised else None
+        self.expect("result" in self.reply, "a result", slip or next_step)
 
     def expect_content(self, mime_type, next_step="read the error: it says what went wrong"):
         """The read gave one item, of this type. Gives it."""

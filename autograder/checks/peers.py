@@ -26,6 +26,10 @@ def task(state, said=None, artifacts=()):
     return {"id": str(uuid.uuid4()), "contextId": str(uuid.uuid4()), "status": status, "artifacts": made}
 
 
+def interface(url, binding="JSONRPC"):
+    return {"url": url, "protocolBinding": binding, "protocolVersion": "1.0"}
+
+
 class Peer(StandIn):
     """It answers each message with `result`, and keeps in `messages` those that it accepted."""
 
@@ -40,6 +44,7 @@ class Peer(StandIn):
     def reset(self):
         super().reset()
         self.endpoint = self.url + self.path
+        self.listed_first = []
         self.result = {"message": message("Hello.")}
         self.messages = []
 
@@ -73,7 +78,7 @@ class Peer(StandIn):
             "name": "Travel agent",
             "description": "Plans trips.",
             "version": "1.0.0",
-            "supportedInterfaces": [{"url": self.endpoint, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}],
+            "supportedInterfaces": [*self.listed_first, interface(self.endpoint)],
             "capabilities": {"streaming": True},
             "defaultInputModes": ["text/plain"],
             "defaultOutputModes": ["text/plain"],

@@ -5,6 +5,10 @@ from mcplings.standins._places import coined
 from puppets import FLUSH, Plan, Run, weather_in
 
 SEND_ALL = "write every request, and flush, before you read the first reply"
+KEEP_REPLY = (
+    'the request arrived, so look at how you read: keep the whole decoded line if "id" in message '
+    "(an id of 0 is false), and stop once every call has its reply"
+)
 
 
 def some_calls(rng, count=3):
@@ -37,8 +41,9 @@ def test_runs(answer):
 def test_one_call(answer):
     """One call reaches the server, and its reply comes back."""
     calls = [weather_in("Oslo")]
-    advice = f"{FLUSH}; give back the whole decoded line, and stop reading once every call has its reply"
-    expect_replies(Run(answer, Plan(), calls), calls, advice)
+    run = Run(answer, Plan(), calls)
+    arrived = any(line.endswith("\n") for line in run.lines)
+    expect_replies(run, calls, KEEP_REPLY if arrived else FLUSH)
 
 
 @check(gate=True, weight=2)

@@ -99,6 +99,7 @@ def test_initialized(answer, rng):
     advice = f'after the reply to initialize, server.notify("{INITIALIZED}"); many servers ignore a wrong name silently'
     wanted = ["server/discover", "initialize", INITIALIZED, "tools/call"]
     run.expect_wire(steps == wanted, ", ".join(wanted), advice)
+    advice = "send initialize with server.request, which waits: its reply says which version to speak"
     run.expect_wire("interrupted" not in run.events, "nothing more until initialize has its reply", advice)
     note = run.heard(INITIALIZED)[0]
     run.expect_wire("id" not in note, "a notification, which has no id", "use server.notify, not server.request", note)

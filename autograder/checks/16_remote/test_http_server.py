@@ -67,7 +67,9 @@ def test_host(site, wttr, rng):
 def test_health(site, wttr):
     """GET /health says that the server is up, without asking the weather service."""
     response = site.send("GET", "/health")
-    response.expect_status(200, 'add a function under @mcp.custom_route("/health", methods=["GET"])')
+    crashed = "the route broke: its function takes one parameter, the request, and returns a JSONResponse, not a dict"
+    missing = 'add a function under @mcp.custom_route("/health", methods=["GET"])'
+    response.expect_status(200, crashed if response.status == 500 else missing)
     response.expect(response.json.get("status") == "ok", show({"status": "ok"}), "return that in a JSONResponse")
     next_step = "answer at once: starting your server again would not mend the weather service"
     response.expect(not wttr.requests, "no request to the weather service", next_step, "a request to it")

@@ -169,4 +169,6 @@ def test_own_history(site, issuer, wttr, rng):
         )
         next_step = 'keep one list for each user, under get_access_token().claims["sub"]'
         data = call.expect_success(next_step)
+        if not data:
+            next_step += ", and store a new user's list, as setdefault(user, []) does and get(user, []) does not"
         call.expect((data or []) == asked, show(asked), next_step)

@@ -60,12 +60,16 @@ def expect_state(response, state, next_step):
     response.expect(actual == f"TASK_STATE_{state}", f"a task in TASK_STATE_{state}", next_step, received)
 
 
+def ending(method):
+    return f'await task.{method}(task.new_agent_message([new_text_part("…")]))'
+
+
 def expect_reason(response, method):
     response.expect(
         text_of(task_in(response)["status"].get("message")).strip(),
         received="a status with no message",
         expected="a status message that says why",
-        next_step=f'pass one: await task.{method}(task.new_agent_message([new_text_part("…")]))',
+        next_step=f"pass one: {ending(method)}",
     )
 
 
@@ -164,7 +168,7 @@ def test_failure(site, model, rng):
     refusal = {"error": {"message": f"No credit on {secret}.", "type": "invalid_request_error"}}
     with model.answering(lambda _: Reply.json(refusal, 400)):
         response = send(site, {"text": coined(rng)}).given("the model's service refused, so ask raised an exception")
-    expect_state(response, "FAILED", "catch the exception, await task.failed(...), and return")
+    expect_state(response, "FAILED", f"catch the exception, {ending('failed')}, and return")
     response.expect(
         secret not in response.text and not TRACEBACK.search(text_of(task_in(response)["status"].get("message"))),
         received=f"the status {show(task_in(response)['status'])}",
@@ -178,7 +182,7 @@ def test_rejected(site, model, rng):
     """A message with no text, or too much, is rejected before the model is asked."""
     for part in ({"data": {"city": "Oslo"}}, {"text": "  "}, {"text": "x" * (MAX_QUESTION + 1)}):
         response = send(site, part)
-        next_step = "if the text is blank or longer than MAX_QUESTION, await task.reject(...) and return"
+        next_step = f"if the text is blank or longer than MAX_QUESTION, {ending('reject')} and return"
         expect_state(response, "REJECTED", next_step)
         response.expect(not model.requests, "no request to the model", next_step, "the model was asked")
         expect_reason(response, "reject")

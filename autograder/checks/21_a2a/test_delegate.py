@@ -4,7 +4,7 @@ import pytest
 from mcplings.checking import check, common, show
 from mcplings.standins import Reply
 from mcplings.standins._places import coined
-from peers import Peer, error, message, task, text_of
+from peers import Peer, error, interface, message, task, text_of
 
 SEND = (
     "read the card at AGENT_URL, make a client from it with streaming=False, "
@@ -47,7 +47,8 @@ def test_one_question(server, peer):
     peer.result = {"task": task("COMPLETED", artifacts=[["Take the night train."]])}
     call = server.call("ask_agent", text="How do I get to Oslo?")
     call.expect_success(SEND)
-    expect_reply(call, "completed", ["Take the night train."], "return the text of the task's artifacts")
+    advice = 'return the text of the artifacts, unless reply.HasField("message"); reply.message is always true'
+    expect_reply(call, "completed", ["Take the night train."], advice)
 
 
 @check(gate=True, weight=2)
@@ -146,6 +147,12 @@ def test_card_points_elsewhere(answer, peer):
         peer.endpoint = f"{peer.url}@{other.endpoint.removeprefix('http://')}"
         call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
         call.given(f"AGENT_URL was {peer.url}, and its card gave the address {peer.endpoint}")
+        call.expect(not other.requests, "no request to that address", next_step, "the message was sent there")
+        call.expect_error(next_step)
+
+        peer.endpoint, peer.listed_first = other.endpoint, [interface(peer.url, "GRPC")]
+        call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
+        call.given(f"AGENT_URL was {peer.url}, and the second interface on its card was at {peer.endpoint}")
         call.expect(not other.requests, "no request to that address", next_step, "the message was sent there")
         call.expect_error(next_step)
 
