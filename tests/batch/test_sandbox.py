@@ -17,6 +17,7 @@ from mcplings.batch.submission import class_grader
 from mcplings.course.catalog import KIT, PACKAGE
 from mcplings.errors import UsageError
 from mcplings.grading.packed import pack
+from mcplings.sandbox import view
 from support import PATIENT, need_program
 
 CHECKS = {
@@ -274,3 +275,35 @@ def test_without_a_sandbox_it_says_why_and_names_the_way_round(tmp_path, monkeyp
     os.chmod(tmp_path / "bwrap", 0o755)
     with pytest.raises(UsageError, match="No permissions to create a namespace.*--no-sandbox"):
         class_grader(sandbox=True).warm_up()
+
+
+WATCH_A_LIBRARY = """
+import pathlib, threading
+from mcplings.sandbox import worker
+
+(library := pathlib.Path("/tmp/library")).mkdir()
+worker.seal()
+misses = []
+
+def watch():
+    while not mounted.is_set():
+        misses.append(not library.exists())
+
+for _ in range(200):
+    mounted, watcher = threading.Event(), threading.Thread(target=watch)
+    watcher.start()
+    with worker.new_scratch():
+        mounted.set()
+        watcher.join()
+print(sum(misses), library.exists())
+"""
+
+
+def test_a_python_under_tmp_is_never_out_of_sight():
+    """The fork server may still be importing from it when the first answer's scratch folder is mounted."""
+    need_program("bwrap")
+    command = view.command(view.find_bubblewrap(), [], "MODULE")
+    at = command.index("MODULE")
+    command[at - 1 : at + 1] = "-c", WATCH_A_LIBRARY
+    watched = subprocess.run(command, env=view.environment(), capture_output=True, text=True)
+    assert watched.stdout == "0 True\n", watched.stderr

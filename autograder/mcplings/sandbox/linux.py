@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 CLONE_NEWNS, CLONE_NEWUSER, CLONE_NEWPID = 0x20000, 0x10000000, 0x20000000
-MS_RDONLY, MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_REMOUNT, MS_BIND, MS_REC = 1, 2, 4, 8, 32, 0x1000, 0x4000
+MS_RDONLY, MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_REMOUNT = 1, 2, 4, 8, 32
+MS_BIND, MS_MOVE, MS_REC = 0x1000, 0x2000, 0x4000
 MNT_DETACH = 2
 PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL = 47, 4
 CAPABILITY_VERSION = 0x20080522
@@ -24,6 +25,10 @@ def mount(kind: str, target: Path, flags: int = 0, options: str = "") -> None:
 
 def bind(source: Path, target: Path) -> None:
     call("mount", bytes(source), bytes(target), None, MS_BIND | MS_REC, None)
+
+
+def move(source: Path, target: Path) -> None:
+    call("mount", bytes(source), bytes(target), None, MS_MOVE, None)
 
 
 def unmount(target: Path) -> None:

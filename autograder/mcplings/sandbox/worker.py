@@ -17,7 +17,7 @@ from mcplings.report import CheckResult
 from mcplings.runner.deadline import patience
 from mcplings.runner.launcher import Child, ForkLauncher, Program
 from mcplings.sandbox import caps, forkserver, linux, syscalls
-from mcplings.sandbox.layout import CHECKS, SCRATCH, SHARED_MEMORY, UNDER_SCRATCH, USER_ID
+from mcplings.sandbox.layout import CHECKS, EMPTY, SCRATCH, SHARED_MEMORY, UNDER_SCRATCH, USER_ID
 from mcplings.sandbox.watchdog import Watchdog
 
 ANSWER_HOME = SCRATCH / "home"
@@ -71,13 +71,15 @@ class SandboxedWorker(worker.Worker):
 
 @contextmanager
 def new_scratch() -> Iterator[None]:
-    linux.mount("tmpfs", SCRATCH, options=f"size={caps.HARD_DISK_BYTES},nr_inodes={caps.HARD_FILES}")
-    for folder in (ANSWER_HOME, SCRATCH / ".shm"):
-        folder.mkdir()
-    linux.bind(SCRATCH / ".shm", SHARED_MEMORY)
+    """It is furnished aside and then moved, since the fork server may be importing from a Python under /tmp."""
+    linux.mount("tmpfs", EMPTY, options=f"size={caps.HARD_DISK_BYTES},nr_inodes={caps.HARD_FILES}")
     for kept in UNDER_SCRATCH.iterdir():
-        (SCRATCH / kept.name).mkdir(exist_ok=True)
-        linux.bind(kept, SCRATCH / kept.name)
+        (EMPTY / kept.name).mkdir()
+        linux.bind(kept, EMPTY / kept.name)
+    linux.move(EMPTY, SCRATCH)
+    for folder in (ANSWER_HOME, SCRATCH / ".shm"):
+        folder.mkdir(exist_ok=True)
+    linux.bind(SCRATCH / ".shm", SHARED_MEMORY)
     yield
     linux.unmount(SHARED_MEMORY)
     linux.unmount(SCRATCH)
