@@ -17,6 +17,7 @@ ADVICE = {
         "an Image is a block of its own, and cannot go inside a dict: return a list such as [text, image], "
         "or put that list in a ToolResult's content"
     ),
+    r"unknown type: <class '_hashlib\.": "that is the hash object: return its hexdigest(), which is text",
     r"Unable to serialize unknown type": (
         "a result can hold only what JSON can: put str(...) round the value whose class the error names"
     ),
