@@ -2,7 +2,8 @@
 
     python benchmarks/gateway_interop.py
 
-The server is installed into a temporary environment of its own. Exits 1 if any expectation fails.
+The server is installed into a temporary environment of its own. The Inspector is the one that .ci/run installs.
+Exits 1 if any expectation fails.
 """
 
 import json
