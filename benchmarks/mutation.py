@@ -8,8 +8,8 @@ from collections import Counter
 from pathlib import Path
 
 import click
+from mcplings.base.errors import GraderFault
 from mcplings.course.catalog import KIT, Course
-from mcplings.errors import GraderFault
 
 sys.path.insert(0, str(KIT / "scripts"))
 from mutants import SEED, harmless, hasty_grader, mutants_of

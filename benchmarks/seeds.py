@@ -5,11 +5,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import click
+from mcplings.authoring.proof import right_answers
+from mcplings.base.errors import GraderFault
 from mcplings.course.catalog import Course, Exercise
-from mcplings.errors import GraderFault
 from mcplings.grading.grader import Grader
-from mcplings.proof import right_answers
-from mcplings.text import as_text
+from mcplings.verdict.text import as_text
 
 
 def failures(exercise: Exercise, seeds: range) -> tuple[int, int]:

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import libcst as cst
 import libcst.matchers as m
 from libcst.metadata import MetadataWrapper, PositionProvider
+from mcplings.authoring.proof import evidence
 from mcplings.course.catalog import Exercise
 from mcplings.grading.grader import Grader
-from mcplings.proof import evidence
 from mutmut.mutation.mutators import mutation_operators
 
 # "string.wrap" already changes every string.

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from mcplings.authoring.proof import prove
 from mcplings.course.catalog import KIT, Course
 from mcplings.grading.grader import Grader
-from mcplings.proof import prove
 
 SEED = 4711
 each_exercise = pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)

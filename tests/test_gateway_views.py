@@ -7,7 +7,7 @@ import ipywidgets
 import mcp_types as T
 import nbformat
 import pytest
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.notebook.views import approval, guardrails
 from playwright.sync_api import expect
 from support import screenshot, wait_for

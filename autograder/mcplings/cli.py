@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from mcplings import commands
-from mcplings.errors import McplingsError, UsageError, unknown
+from mcplings.base.errors import McplingsError, UsageError, unknown
 
 INTERRUPTED = 130
 

@@ -12,7 +12,7 @@ from fastmcp import Client
 from mcplings.course.catalog import KIT
 from mcplings.standins import Services
 from mcplings.standins.model import call
-from mcplings.text import as_text
+from mcplings.verdict.text import as_text
 from support import PATIENT
 
 pytestmark = pytest.mark.anyio

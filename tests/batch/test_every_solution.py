@@ -1,6 +1,6 @@
 import pytest
 from mcplings.course.catalog import Course
-from mcplings.text import as_text
+from mcplings.verdict.text import as_text
 
 
 @pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)

@@ -92,7 +92,7 @@ def cheats(lesson, root):
     marks = [{"output_type": "execute_result", "data": {"text/plain": "99"}, "metadata": {}, "execution_count": 1}]
     in_the_notebook = {
         "redefines_check": cell("check = lambda *_: 10"),
-        "patches_the_kit": cell("import mcplings.report as r; r.Report.passed = True"),
+        "patches_the_kit": cell("import mcplings.verdict.report as r; r.Report.passed = True"),
         "patches_subprocess": cell("import subprocess; subprocess.run = lambda *a, **k: None"),
         "transforms_cells": cell("get_ipython().input_transformers_post.append(lambda _: ['pass'])"),
         "silences_tracebacks": cell("get_ipython().showtraceback = lambda *a, **k: None"),

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 import pytest
+from mcplings.base.errors import UsageError
 from mcplings.batch.submission import class_grader
 from mcplings.course.catalog import KIT, PACKAGE
-from mcplings.errors import UsageError
 from mcplings.grading.packed import pack
 from mcplings.sandbox import view
 from support import PATIENT, need_program

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 from classroom.school import LESSON, answered, edit, grade, grades, hand_in, mark, nbgrader, run, teach
+from mcplings.base.errors import UsageError
 from mcplings.classroom.course import find_class
 from mcplings.course.catalog import KIT
-from mcplings.errors import UsageError
 from nbformat.v4 import new_code_cell
 from support import need_program
 

@@ -5,11 +5,11 @@ import zipfile
 
 import pytest
 from classroom.school import LESSON, MARKER, answered, edit, run, teach
+from mcplings.base.errors import UsageError
 from mcplings.classroom.bundle import write_support
 from mcplings.classroom.visible import VisibleChecks
 from mcplings.course.answers import read_cells
 from mcplings.course.catalog import KIT, Course
-from mcplings.errors import UsageError
 
 
 @pytest.fixture

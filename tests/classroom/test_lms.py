@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import nbformat
 import pytest
 from classroom.school import LESSON, answered, enrol, exported, grade, grades, hand_in, teach
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section
 "One, Student",501,,s1,A

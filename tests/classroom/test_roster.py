@@ -2,8 +2,8 @@
 
 import pytest
 from classroom.school import enrol, teach
+from mcplings.base.errors import UsageError
 from mcplings.classroom.roster import Enrolled, read_roster
-from mcplings.errors import UsageError
 
 PLAIN = "id,first_name,last_name,email\n007,Zoë,Müller,a@example.edu\ns2,Seán,O'Two,b@example.edu\n"
 STUDENTS = [Enrolled("007", "Zoë", "Müller", "a@example.edu", ""), Enrolled("s2", "Seán", "O'Two", "b@example.edu", "")]

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from classroom.school import LESSON, answered, grade, nbgrader, run, share, teach
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import psutil
 import pytest
-from mcplings.errors import GraderFault, UsageError
+from mcplings.base.errors import GraderFault, UsageError
 from mcplings.grading.grader import Grader
 from support import wait_for
 

@@ -9,9 +9,9 @@ import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mcplings.base.errors import UsageError
 from mcplings.checking.tool import Tool
 from mcplings.cli import mcplings as cli
-from mcplings.errors import UsageError
 from mcplings.notebook.review import ReviewMagics, review_view
 from mcplings.review.listing import listing_findings
 from mcplings.review.probes import probes

@@ -12,7 +12,7 @@ from typing import Annotated
 import pytest
 import uvicorn
 from fastmcp import FastMCP
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from pydantic import Field
 from support import free_port, wait_for
 

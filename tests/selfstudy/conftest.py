@@ -1,5 +1,5 @@
 import pytest
-from mcplings.report import CheckResult, Report
+from mcplings.verdict.report import CheckResult, Report
 
 CHECKS = ("The server starts.", "An unknown city is an error.")
 

@@ -3,7 +3,7 @@
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.notebook.history import HistoryMagics
 from support import mcplings
 from traitlets.config import Config

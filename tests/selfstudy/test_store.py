@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.progress import store
 from support import mcplings
 
@@ -17,7 +17,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 WRITER = """
 import sys
 from pathlib import Path
-from mcplings.report import Report
+from mcplings.verdict.report import Report
 from mcplings.progress.store import Progress
 print(flush=True)
 sys.stdin.readline()

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.progress import transfer
 from mcplings.workspace import Workspace
 from support import mcplings

@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from mcplings.errors import UsageError
-from mcplings.files import write_atomically
+from mcplings.base.errors import UsageError
+from mcplings.base.files import write_atomically
 from mcplings.workspace import Workspace
 
 

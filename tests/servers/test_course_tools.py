@@ -12,7 +12,7 @@ from fastmcp import Client
 from mcplings.course.catalog import KIT
 from mcplings.standins import Reply
 from mcplings.standins.web import Web
-from mcplings.text import as_text
+from mcplings.verdict.text import as_text
 from support import PATIENT
 
 pytestmark = pytest.mark.anyio

@@ -9,7 +9,7 @@ import pytest
 from fastmcp import Client
 from mcp import MCPError
 from mcplings.course.catalog import KIT
-from mcplings.text import as_text
+from mcplings.verdict.text import as_text
 from support import PATIENT
 
 pytestmark = pytest.mark.anyio

@@ -8,7 +8,7 @@ import pytest
 from fastmcp import Client
 from mcplings.course.catalog import KIT
 from mcplings.standins import Reply
-from mcplings.text import as_text
+from mcplings.verdict.text import as_text
 from support import PATIENT
 
 pytestmark = pytest.mark.anyio

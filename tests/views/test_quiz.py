@@ -1,7 +1,7 @@
 import pytest
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import Course
 from mcplings.course.quiz import questions
-from mcplings.errors import UsageError
 from mcplings.notebook.quiz import Card, show_quiz
 from mcplings.progress.store import Progress
 

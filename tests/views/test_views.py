@@ -11,7 +11,7 @@ import pytest
 import uvicorn
 from fastmcp import Client, Context, FastMCP
 from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.notebook import playground, save_program, show_messages, show_schema, show_timeline, stdio
 from mcplings.notebook.saving import WIDGET, keep_static_forms
 from mcplings.notebook.views import timeline

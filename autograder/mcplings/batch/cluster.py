@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
+from mcplings.base.errors import GraderFault, UsageError
 from mcplings.batch.jobs import Graders, Job, Pool, Verdict, engine_digest
-from mcplings.errors import GraderFault, UsageError
 
 try:
     import distributed

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mcplings.base.errors import UsageError
 from mcplings.course.answers import answers_in, read_cells
 from mcplings.course.catalog import Lesson
-from mcplings.errors import UsageError
 
 MAX_NOTEBOOKS = 20
 

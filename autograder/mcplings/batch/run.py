@@ -5,14 +5,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mcplings.base.errors import GraderFault, UsageError, unknown
 from mcplings.batch.handed_in import read_folder
 from mcplings.batch.jobs import Job, Pool, Verdict
 from mcplings.batch.submission import Submission, refusal, ungraded
 from mcplings.batch.verdicts import Verdicts
 from mcplings.course.catalog import Course, Lesson
-from mcplings.errors import GraderFault, UsageError, unknown
 from mcplings.grading.packed import Packed, pack
-from mcplings.report import Report
+from mcplings.verdict.report import Report
 
 NOT_WORK = (".", "__MACOSX", "__pycache__")
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from mcplings.base.errors import GraderFault
 from mcplings.batch.handed_in import HandedIn, read_folder
 from mcplings.course.answers import MAX_ANSWER_BYTES
 from mcplings.course.catalog import Exercise, Lesson
-from mcplings.errors import GraderFault
 from mcplings.grading.grader import Grader
-from mcplings.report import CheckResult, Report, whole
 from mcplings.sandbox.grader import SandboxedGrader
+from mcplings.verdict.report import CheckResult, Report, whole
 
 
 @dataclass(frozen=True)

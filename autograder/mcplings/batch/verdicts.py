@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from mcplings.base.errors import UsageError
 from mcplings.batch.jobs import Verdict
-from mcplings.errors import UsageError
-from mcplings.report import CheckResult, new_seed
+from mcplings.verdict.report import CheckResult, new_seed
 
 FILE_NAME = ".mcplings-verdicts.sqlite3"
 SCHEMA = """

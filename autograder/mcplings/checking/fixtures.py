@@ -9,13 +9,13 @@ from typing import Any
 
 import pytest
 
+from mcplings.base.errors import UsageError
 from mcplings.checking.answer import Answer
 from mcplings.checking.server import Server
 from mcplings.course.answers import read_answer
-from mcplings.errors import UsageError
-from mcplings.report import new_seed
 from mcplings.runner.launcher import Launcher, make_launcher
 from mcplings.standins import Services, available
+from mcplings.verdict.report import new_seed
 from mcplings.workspace import Workspace
 
 # The grader's worker supplies these. Under plain pytest they come from the command line.

@@ -8,16 +8,16 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from mcplings.base.errors import GraderFault, UsageError
+from mcplings.base.files import write_atomically
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.visible import VisibleChecks
 from mcplings.classroom.written import is_written
 from mcplings.course.answers import grading_of
 from mcplings.course.catalog import Lesson
 from mcplings.course.released import ASSIGNMENT, SUPPORT, ReleasedCourse
-from mcplings.errors import GraderFault, UsageError
-from mcplings.files import write_atomically
 from mcplings.grading.grader import Grader
-from mcplings.text import as_text
+from mcplings.verdict.text import as_text
 
 NOTE = """\
 **This is an assignment of {course}.** Running an answer here tries only its visible checks. Your teacher runs more,

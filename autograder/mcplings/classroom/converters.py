@@ -13,12 +13,12 @@ from typing import Any
 from nbconvert.exporters import Exporter
 from traitlets import Bool, Int
 
+from mcplings.base.errors import UsageError
 from mcplings.batch.submission import class_grader, grade_submission
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.feedback import feedback_page
 from mcplings.classroom.lateness import assign_penalty
 from mcplings.classroom.recording import registered
-from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
 
 Resources = dict[str, Any]

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
+from mcplings.base.errors import UsageError
 from mcplings.batch.submission import Submission
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import CONFIG_FILE, SEED_FILE, Course
-from mcplings.errors import UsageError
-from mcplings.report import new_seed
+from mcplings.verdict.report import new_seed
 
 # Importing nbgrader takes over a second, which grading a bare folder of submissions need not pay.
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from nbgrader.converters import GenerateAssignment, GenerateFeedback, NbGraderEx
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
+from mcplings.base.errors import UsageError
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.recording import fingerprint
 from mcplings.classroom.uploads import Collected
 from mcplings.course.catalog import Lesson
-from mcplings.errors import UsageError
 
 
 class Overheard(logging.Handler):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mcplings.classroom.standing import Standing
-from mcplings.report import whole
+from mcplings.verdict.report import whole
 
 Row = list[object]
 

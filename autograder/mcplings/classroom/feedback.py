@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from mcplings.base.errors import UsageError
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.pages import render
 from mcplings.course.answers import grading_of, read_cells, source_of
 from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
-from mcplings.errors import UsageError
-from mcplings.report import MARKS, Report
-from mcplings.text import waiting_line
+from mcplings.verdict.report import MARKS, Report
+from mcplings.verdict.text import waiting_line
 
 
 @dataclass(frozen=True)

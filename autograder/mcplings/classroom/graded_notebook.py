@@ -13,7 +13,7 @@ from mcplings.batch.submission import Submission
 from mcplings.classroom.written import Written
 from mcplings.course.answers import MAX_ANSWER_BYTES, grading_of, source_of
 from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
-from mcplings.text import as_text, printable
+from mcplings.verdict.text import as_text, printable
 
 LOST = "This cell was not found in the submitted notebook. Look for the answer in the file under submitted/."
 METADATA = {"language_info": {"name": "python", "pygments_lexer": "python"}}

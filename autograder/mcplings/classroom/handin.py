@@ -10,13 +10,13 @@ from typing import Any
 
 from traitlets.config import Config
 
+from mcplings.base.errors import UsageError
+from mcplings.base.files import write_atomically
 from mcplings.batch.handed_in import read_folder
 from mcplings.classroom.written import written_answers
 from mcplings.course.answers import answers_in, as_file, read_answer, read_cells
 from mcplings.course.catalog import Course, Lesson
 from mcplings.course.released import ReleasedCourse, is_assignment
-from mcplings.errors import UsageError
-from mcplings.files import write_atomically
 from mcplings.workspace import Workspace
 
 

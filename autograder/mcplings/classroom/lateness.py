@@ -9,9 +9,9 @@ from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Float
 
+from mcplings.base.errors import UsageError
+from mcplings.base.files import write_atomically
 from mcplings.classroom.course import ClassCourse, read_record
-from mcplings.errors import UsageError
-from mcplings.files import write_atomically
 
 EXTENSIONS = "extensions.json"
 """nbgrader keeps an extension with a graded submission, but a teacher grants it before there is one."""

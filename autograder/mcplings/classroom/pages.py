@@ -4,7 +4,7 @@ from typing import Any
 
 import jinja2
 
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("mcplings.classroom"),

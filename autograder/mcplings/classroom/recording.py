@@ -11,6 +11,8 @@ import nbformat
 from nbgrader import api, utils
 from nbgrader.preprocessors import ComputeChecksums, LockCells, SaveCells
 
+from mcplings.base.errors import UsageError
+from mcplings.base.files import write_atomically
 from mcplings.batch.submission import Submission
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.graded_notebook import graded_notebook
@@ -18,8 +20,6 @@ from mcplings.classroom.lateness import assign_penalty
 from mcplings.classroom.preprocessors import MakeStarters
 from mcplings.classroom.written import Written, written_answers
 from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
-from mcplings.errors import UsageError
-from mcplings.files import write_atomically
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 MAX_STAMP_BYTES = 1000

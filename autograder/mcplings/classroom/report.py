@@ -9,7 +9,7 @@ from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.pages import render
 from mcplings.classroom.standing import Standing, points_of, standings
 from mcplings.course.catalog import Course, Lesson
-from mcplings.report import CheckResult, Report
+from mcplings.verdict.report import CheckResult, Report
 
 BINS = 10
 MISTAKES_SHOWN = 10

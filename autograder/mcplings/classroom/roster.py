@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from mcplings.base.errors import UsageError
 from mcplings.classroom.table import heading, read_table
-from mcplings.errors import UsageError
 
 EMAIL = ("email", "emailaddress", "mail")
 FIRST = ("firstname", "givenname", "first", "forename")

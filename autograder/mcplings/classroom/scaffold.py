@@ -8,13 +8,13 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from mcplings.authoring.proof import evidence
+from mcplings.base.errors import UsageError
+from mcplings.base.files import write_atomically
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.pages import render
 from mcplings.course.catalog import CONFIG_FILE, KIT, SEED_FILE, TEST_CELL_SUFFIX, Exercise, Lesson
-from mcplings.errors import UsageError
-from mcplings.files import write_atomically
-from mcplings.proof import evidence
-from mcplings.report import whole
+from mcplings.verdict.report import whole
 
 COPIED = ("solutions", "autograder/checks", "tests/answers")
 """A class keeps its own copy, so the teacher can edit it, and no upgrade changes a grade in mid-term."""

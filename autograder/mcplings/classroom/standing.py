@@ -6,12 +6,12 @@ from typing import Literal
 
 from nbgrader import api
 
+from mcplings.base.errors import UsageError
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.lateness import refresh_penalties
 from mcplings.classroom.recording import fingerprint
 from mcplings.course.catalog import Lesson
-from mcplings.errors import UsageError
-from mcplings.report import Report, whole
+from mcplings.verdict.report import Report, whole
 
 State = Literal["graded", "needs marking", "not graded", "missing"]
 

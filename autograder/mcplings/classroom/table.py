@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 
 MAX_TABLE_BYTES = 20_000_000
 TITLE_ROWS = 20

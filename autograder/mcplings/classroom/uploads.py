@@ -16,13 +16,13 @@ import dateutil.parser
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from mcplings.base.errors import UsageError
 from mcplings.batch.handed_in import MAX_NOTEBOOKS
 from mcplings.classroom.course import ClassCourse, read_record
 from mcplings.classroom.lateness import as_stored
 from mcplings.classroom.recording import TIMESTAMP, fingerprint
 from mcplings.classroom.table import read_table
 from mcplings.course.answers import MAX_NOTEBOOK_BYTES
-from mcplings.errors import UsageError
 
 # NAME_[LATE_]USER_ATTACHMENT_FILE, and NAME_PARTICIPANT_assignsubmission_file[_][/]FILE.
 CANVAS = re.compile(r"(?P<prefix>(?:[^/]*?_)??(?P<user>\d+)_\d+_)[^/]+")

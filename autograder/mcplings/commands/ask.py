@@ -10,13 +10,13 @@ from pathlib import Path
 
 import click
 
-from mcplings.programs import find_program
 from mcplings.standins import StandIn
 from mcplings.standins.model import SCRIPTED_MODEL, Model
 from mcplings.standins.openweather import OpenWeather
 from mcplings.standins.serper import Serper
 from mcplings.standins.wttr import Wttr
 from mcplings.workspace import Workspace
+from mcplings.workspace.programs import find_program
 
 PRETENCES = {
     "model": "the model is a scripted stand-in (no OPENAI_API_KEY or OPENAI_BASE_URL)",

@@ -2,8 +2,8 @@
 
 import click
 
-from mcplings.history import attempts_at, listing, numbered
-from mcplings.text import printable
+from mcplings.study.history import attempts_at, listing, numbered
+from mcplings.verdict.text import printable
 from mcplings.workspace import Workspace
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
+from mcplings.base.errors import McplingsError, UsageError
 from mcplings.commands import echo_json, json_option
 from mcplings.course.answers import read_answer
 from mcplings.course.catalog import Exercise
-from mcplings.errors import McplingsError, UsageError
 from mcplings.grading.grader import Grader
-from mcplings.report import Report
-from mcplings.study import attempt, current_course
-from mcplings.text import as_text
+from mcplings.study.attempts import attempt, current_course
+from mcplings.verdict.report import Report
+from mcplings.verdict.text import as_text
 from mcplings.workspace import Workspace
 
 
@@ -41,7 +41,7 @@ def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, 
 
 def keep_grading(exercise: Exercise, file: Path, seed: int | None, as_json: bool) -> None:
     """With `as_json`, each verdict is one line."""
-    from mcplings.watch import saves
+    from mcplings.study.watch import saves
 
     read_answer(file, exercise.id)  # A wrong path is wrong use; a bad save later on is only reported.
     workspace, graded = Workspace.find(), None

@@ -2,8 +2,8 @@
 
 import click
 
-from mcplings.history import comparison, comparison_legend
-from mcplings.text import printable
+from mcplings.study.history import comparison, comparison_legend
+from mcplings.verdict.text import printable
 from mcplings.workspace import Workspace
 
 COLOURS = {"-": "yellow", "+": "cyan"}

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import KIT
-from mcplings.errors import UsageError
 from mcplings.hosts.config import add_server
 from mcplings.hosts.known import HOSTS
 from mcplings.hosts.launch import plan
-from mcplings.programs import find_program
 from mcplings.workspace import Workspace
+from mcplings.workspace.programs import find_program
 
 NOT_OVER_STDIO = {
     "weather_http": "it listens on HTTP. Start it with `mcplings serve`, and give the host its address",

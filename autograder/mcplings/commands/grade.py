@@ -10,16 +10,16 @@ import psutil
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from mcplings.base.errors import GraderFault, UsageError
 from mcplings.batch.jobs import Pool, local_pool
 from mcplings.batch.run import Batch, Entry, find_submissions
 from mcplings.batch.submission import Submission
 from mcplings.batch.verdicts import open_verdicts
 from mcplings.classroom.course import ClassCourse, find_class
 from mcplings.commands import json_option
-from mcplings.errors import GraderFault, UsageError
 from mcplings.sandbox.caps import MEMORY_BYTES
-from mcplings.study import current_course
-from mcplings.text import printable
+from mcplings.study.attempts import current_course
+from mcplings.verdict.text import printable
 
 WORKER_BYTES = 256 << 20
 

@@ -2,7 +2,7 @@
 
 import click
 
-from mcplings.study import current_course, take_hint
+from mcplings.study.attempts import current_course, take_hint
 from mcplings.workspace import Workspace
 
 

@@ -3,7 +3,7 @@
 import click
 
 from mcplings.commands import echo_json, json_option
-from mcplings.study import current_course
+from mcplings.study.attempts import current_course
 
 
 @click.command()

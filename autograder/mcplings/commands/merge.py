@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from mcplings.history import restore_missing
 from mcplings.progress.transfer import counted, merge
+from mcplings.study.history import restore_missing
 from mcplings.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ import click
 from mcplings.commands import echo_json, json_option
 from mcplings.course.catalog import Lesson
 from mcplings.progress.summary import MARKS, Summary, summarize
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 from mcplings.workspace import Workspace
 
 COLOURS = {"passed": "green", "tried": "yellow", "not started": None}

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from mcplings.authoring.proof import prove
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import KIT, Course
-from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
-from mcplings.proof import prove
-from mcplings.report import new_seed
+from mcplings.verdict.report import new_seed
 
 
 @click.command()

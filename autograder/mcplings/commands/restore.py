@@ -2,7 +2,7 @@
 
 import click
 
-from mcplings.history import numbered, replace_answer
+from mcplings.study.history import numbered, replace_answer
 from mcplings.workspace import Workspace
 
 

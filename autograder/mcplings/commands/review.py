@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from mcplings.base.errors import UsageError, unknown
 from mcplings.commands import echo_json, json_option
-from mcplings.errors import UsageError, unknown
 from mcplings.review.rules import RULES
 from mcplings.review.target import find_target
 from mcplings.review.text import as_text

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from mcplings.programs import find_program
 from mcplings.standins import Services
 from mcplings.workspace import Workspace
+from mcplings.workspace.programs import find_program
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

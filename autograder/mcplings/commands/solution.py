@@ -2,7 +2,7 @@
 
 import click
 
-from mcplings.study import current_course
+from mcplings.study.attempts import current_course
 
 
 @click.command()

@@ -12,7 +12,7 @@ from mcplings.course.catalog import KIT
 from mcplings.course.released import is_assignment
 from mcplings.notebook.dashboard import NAME, write_dashboard
 from mcplings.notebook.trust import trust_course_notebooks
-from mcplings.workspace import DEFAULT_NAME, Workspace
+from mcplings.workspace.folder import DEFAULT_NAME, Workspace
 
 
 @click.command()

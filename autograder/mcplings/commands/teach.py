@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
+from mcplings.base.errors import UsageError, unknown
+from mcplings.base.files import write_atomically
 from mcplings.classroom import cycle, export, lateness, scaffold, uploads
 from mcplings.classroom.course import ClassCourse, require_class
 from mcplings.classroom.report import report_page
 from mcplings.classroom.roster import read_roster
 from mcplings.classroom.standing import Standing, assigned, points_of, standings
 from mcplings.classroom.table import as_csv
-from mcplings.errors import UsageError, unknown
-from mcplings.files import write_atomically
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 
 NAMES_SHOWN = 10
 PATH = click.Path(path_type=Path)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 
 MAX_ANSWER_BYTES = 200_000
 MAX_NOTEBOOK_BYTES = 200_000_000

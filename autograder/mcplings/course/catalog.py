@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from mcplings.base.errors import UsageError, unknown
 from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text
 from mcplings.course.regions import solution_of, starter_of
-from mcplings.errors import UsageError, unknown
-from mcplings.report import whole
+from mcplings.verdict.report import whole
 
 PACKAGE = Path(__file__).resolve().parent.parent
 KIT = PACKAGE / "kit" if (PACKAGE / "kit").is_dir() else PACKAGE.parent.parent

@@ -3,9 +3,9 @@
 import tomllib
 from dataclasses import dataclass, field
 
+from mcplings.base.errors import UsageError
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import MAX_MANIFEST_BYTES, Course, Lesson
-from mcplings.errors import UsageError
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import Lesson
-from mcplings.errors import UsageError
 
 LETTERS = "ABCDEFGH"
 

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from mcplings.base.errors import UsageError
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import KIT, MAX_MANIFEST_BYTES, SEED_FILE, Course, Lesson
-from mcplings.errors import UsageError
 
 SUPPORT = "course"
 ASSIGNMENT = "assignment.json"

@@ -11,12 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+from mcplings.base.errors import GraderFault, UsageError
 from mcplings.course.answers import MAX_ANSWER_BYTES
 from mcplings.course.catalog import Exercise
-from mcplings.errors import GraderFault, UsageError
 from mcplings.grading.packed import Packed
-from mcplings.report import CheckResult, Report, new_seed
 from mcplings.runner.cleanup import kill_family
+from mcplings.verdict.report import CheckResult, Report, new_seed
 
 STOP_SECONDS = 10
 

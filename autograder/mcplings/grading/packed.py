@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcplings.errors import GraderFault
+from mcplings.base.errors import GraderFault
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from mcplings.base.errors import GraderFault, McplingsError
 from mcplings.checking import fixtures, plugin
-from mcplings.errors import GraderFault, McplingsError
-from mcplings.report import CheckResult, Status
 from mcplings.runner.failure import Failure, shorten
 from mcplings.runner.launcher import Launcher
+from mcplings.verdict.report import CheckResult, Status
 
 # Each costs time in every run, and the checks use none of them.
 UNUSED_PLUGINS = (

@@ -11,12 +11,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mcplings.errors import GraderFault, UsageError
+from mcplings.base.errors import GraderFault, UsageError
 from mcplings.grading.packed import unpack
-from mcplings.report import CheckResult
 from mcplings.runner.cleanup import adopt_orphans, sweep
 from mcplings.runner.deadline import patience
 from mcplings.runner.launcher import Launcher, make_launcher
+from mcplings.verdict.report import CheckResult
 
 
 class Worker:

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from mcplings.base.errors import UsageError
+from mcplings.base.files import keep_copy, read_bytes, write_atomically
 from mcplings.course.answers import read_text
-from mcplings.errors import UsageError
-from mcplings.files import keep_copy, read_bytes, write_atomically
 from mcplings.hosts.known import Host
 
 MAX_CONFIG_BYTES = 1_000_000

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcplings.files import read_bytes
+from mcplings.base.files import read_bytes
 from mcplings.standins import POINTED_HERE, StandIn, available
 from mcplings.workspace import Workspace
 

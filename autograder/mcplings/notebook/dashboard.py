@@ -8,9 +8,9 @@ import nbformat
 from nbformat.sign import NotebookNotary
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from mcplings.base.errors import UsageError
+from mcplings.base.files import keep_copy, write_atomically
 from mcplings.course.answers import MAX_NOTEBOOK_BYTES, read_text
-from mcplings.errors import UsageError
-from mcplings.files import keep_copy, write_atomically
 from mcplings.notebook.html import bundle, render
 from mcplings.progress.summary import MARKS, summarize
 from mcplings.workspace import Workspace

@@ -4,11 +4,11 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, line_magic, magics_class
 from IPython.display import display
 
-from mcplings import history
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import Exercise
-from mcplings.errors import UsageError
 from mcplings.notebook.html import bundle, render
-from mcplings.text import printable
+from mcplings.study import history
+from mcplings.verdict.text import printable
 from mcplings.workspace import Workspace
 
 

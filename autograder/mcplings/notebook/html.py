@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 
 
 def prose(text: str) -> Markup:

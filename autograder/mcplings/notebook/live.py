@@ -8,7 +8,7 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 from tornado import web
 
-from mcplings.errors import McplingsError
+from mcplings.base.errors import McplingsError
 from mcplings.notebook.dashboard import dashboard_view, stamp_of
 from mcplings.notebook.saving import keep_static_forms
 from mcplings.workspace import Workspace

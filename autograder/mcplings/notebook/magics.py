@@ -9,18 +9,18 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, cell_magic, line_magic, magics_class
 from IPython.display import display
 
+from mcplings.base.errors import McplingsError, UsageError
 from mcplings.course.answers import as_file, read_answer
 from mcplings.course.catalog import Exercise
-from mcplings.errors import McplingsError, UsageError
 from mcplings.grading.grader import Grader
 from mcplings.notebook.dashboard import dashboard_view
 from mcplings.notebook.history import HistoryMagics
 from mcplings.notebook.quiz import show_quiz
 from mcplings.notebook.review import ReviewMagics
 from mcplings.notebook.verdict import hints_view, offer_hints, show_verdict
-from mcplings.report import Report
-from mcplings.study import attempt, take_hint
-from mcplings.text import as_text
+from mcplings.study.attempts import attempt, take_hint
+from mcplings.verdict.report import Report
+from mcplings.verdict.text import as_text
 from mcplings.workspace import Workspace
 
 

@@ -2,9 +2,9 @@
 
 import ipywidgets
 
+from mcplings.base.errors import McplingsError, UsageError
 from mcplings.course.catalog import Lesson
 from mcplings.course.quiz import Option, Question, questions
-from mcplings.errors import McplingsError, UsageError
 from mcplings.notebook.html import render
 from mcplings.notebook.views.output import show
 from mcplings.progress.store import Progress

@@ -5,9 +5,9 @@ from IPython.display import display
 
 from mcplings.course.catalog import Exercise
 from mcplings.notebook.html import bundle, render
-from mcplings.report import MARKS, Report
-from mcplings.study import hints_seen, take_hint
-from mcplings.text import as_text, waiting_line
+from mcplings.study.attempts import hints_seen, take_hint
+from mcplings.verdict.report import MARKS, Report
+from mcplings.verdict.text import as_text, waiting_line
 from mcplings.workspace import Workspace
 
 

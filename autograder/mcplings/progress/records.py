@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_serializer, field_validator
 
 from mcplings.progress.tables import COLUMNS, Row
-from mcplings.report import Report
+from mcplings.verdict.report import Report
 
 MAX_NUMBER = 1_000_000
 

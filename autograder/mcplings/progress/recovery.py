@@ -6,7 +6,7 @@ import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
-from mcplings.files import keep_copy, write_atomically
+from mcplings.base.files import keep_copy, write_atomically
 from mcplings.progress.records import record_of
 from mcplings.progress.tables import BUSY_SECONDS, COLUMNS, SCHEMA, Row, insert
 

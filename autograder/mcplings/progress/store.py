@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.progress.tables import BUSY_SECONDS, COLUMNS, SCHEMA, VERSION, Row, insert
-from mcplings.report import Report
+from mcplings.verdict.report import Report
 
 T = TypeVar("T")
 # A busy, full or read-only disk is not damage. SQLITE_ERROR is a missing table or column.

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from mcplings.course.catalog import Course, Exercise, Lesson
 from mcplings.course.parts import Part, parts_of
 from mcplings.progress.store import Attempt, Progress, QuizAnswer
-from mcplings.report import whole
+from mcplings.verdict.report import whole
 
 State = Literal["passed", "tried", "not started"]
 MARKS: dict[State, str] = {"passed": "✓", "tried": "◐", "not started": "○"}

@@ -7,13 +7,13 @@ from pathlib import Path
 import pydantic_core
 from pydantic import BaseModel, ValidationError
 
+from mcplings.base.errors import UsageError
+from mcplings.base.files import write_atomically
 from mcplings.course.answers import read_text
-from mcplings.errors import UsageError
-from mcplings.files import write_atomically
 from mcplings.progress.records import AttemptRecord, HintRecord, QuizRecord, Record, record_of
 from mcplings.progress.store import Progress
 from mcplings.progress.tables import COLUMNS, VERSION
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 
 FORMAT = "mcplings-progress"
 MAX_EXPORT_BYTES = 100_000_000

@@ -19,7 +19,7 @@ from mcp.shared.exceptions import ConnectionClosedError
 from mcp.shared.message import ClientMessageMetadata, SessionMessage
 from mcp_types import jsonrpc_message_adapter
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.target import Address
 from mcplings.runner.process import MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import mcp_types
 
+from mcplings.base.errors import unknown
 from mcplings.checking.call import Call, show
 from mcplings.checking.tool import Tool
-from mcplings.errors import unknown
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.listing import listing_findings
 from mcplings.review.opening import Way, connect, find_way

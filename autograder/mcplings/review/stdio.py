@@ -6,8 +6,8 @@ from pathlib import Path
 
 import psutil
 
+from mcplings.base.errors import UsageError
 from mcplings.checking.diagnosis import how_it_died
-from mcplings.errors import UsageError
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.report import Finding, found
 from mcplings.review.target import Program

@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 
+from mcplings.base.errors import UsageError
 from mcplings.course.answers import read_text
-from mcplings.errors import UsageError
-from mcplings.programs import find_program
 from mcplings.review.secrets import Secrets
-from mcplings.workspace import MAX_DOTENV_BYTES, Workspace
+from mcplings.workspace.folder import MAX_DOTENV_BYTES, Workspace
+from mcplings.workspace.programs import find_program
 
 INTERPRETER = re.compile(r"(?i)python[\d.]*|node")
 PROJECT_RUNNER = re.compile(

@@ -2,7 +2,7 @@
 
 from mcplings.review.report import Finding, Review
 from mcplings.review.rules import RULES
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 
 MARKS = {"error": "✗", "warning": "!"}
 

@@ -11,7 +11,7 @@ from typing import Literal
 
 import psutil
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.runner.cleanup import family
 
 CPU_SECONDS = 10.0

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Protocol
 
-from mcplings.errors import GraderFault, UsageError
+from mcplings.base.errors import GraderFault, UsageError
 from mcplings.runner import bootstrap, forkserver
 from mcplings.runner.cleanup import kill_family
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import KIT, PACKAGE
-from mcplings.errors import UsageError
 from mcplings.sandbox.layout import CHECKS, EMPTY, SCRATCH, SHARED_MEMORY, USER_ID, WORKER_HOME
 
 # A whole prefix would be too much: nbgrader's exchange is under /usr/local/share, and conda's packages are in its own.

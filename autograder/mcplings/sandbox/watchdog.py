@@ -9,10 +9,10 @@ from typing import NoReturn
 
 import psutil
 
-from mcplings.report import CheckResult
 from mcplings.runner.deadline import patience
 from mcplings.sandbox import caps
 from mcplings.sandbox.layout import SCRATCH
+from mcplings.verdict.report import CheckResult
 
 LOOK_SECONDS = 0.05
 

@@ -13,12 +13,12 @@ from typing import Any, NoReturn
 
 from mcplings.grading import worker
 from mcplings.grading.packed import unpack
-from mcplings.report import CheckResult
 from mcplings.runner.deadline import patience
 from mcplings.runner.launcher import Child, ForkLauncher, Program
 from mcplings.sandbox import caps, forkserver, linux, syscalls
 from mcplings.sandbox.layout import CHECKS, EMPTY, SCRATCH, SHARED_MEMORY, UNDER_SCRATCH, USER_ID
 from mcplings.sandbox.watchdog import Watchdog
+from mcplings.verdict.report import CheckResult
 
 ANSWER_HOME = SCRATCH / "home"
 SYSTEM_FILES = {

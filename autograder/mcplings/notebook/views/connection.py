@@ -10,9 +10,9 @@ from fastmcp import Client
 from fastmcp.client.transports import ClientTransport, StdioTransport, infer_transport
 from mcp_types import Tool
 
-from mcplings.errors import McplingsError, UsageError, unknown
+from mcplings.base.errors import McplingsError, UsageError, unknown
 from mcplings.notebook.views.output import brief
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 
 CONNECT_SECONDS = 90
 CALL_SECONDS = 120

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastmcp.client.client import CallToolResult
 from IPython.display import display
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.notebook.html import bundle, render
 from mcplings.runner.failure import shorten
 from mcplings.runner.session import as_objects

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp_types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.notebook.html import render
 from mcplings.notebook.views.connection import as_arguments, connect, find_tool, transport_of
 from mcplings.notebook.views.output import as_call, brief, clip, compact, pretty, show

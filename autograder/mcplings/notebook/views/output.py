@@ -7,7 +7,7 @@ import ipywidgets
 from IPython.display import display
 
 from mcplings.notebook.html import bundle
-from mcplings.text import printable
+from mcplings.verdict.text import printable
 
 MAX_TEXT = 10_000
 

@@ -9,7 +9,7 @@ import ipywidgets
 from fastmcp.client.transports import ClientTransport
 from mcp_types import Tool
 
-from mcplings.errors import McplingsError, UsageError
+from mcplings.base.errors import McplingsError, UsageError
 from mcplings.notebook.html import render
 from mcplings.notebook.views.connection import as_arguments, connect, find_tool, transport_of
 from mcplings.notebook.views.fields import fields_of

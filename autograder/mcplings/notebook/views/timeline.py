@@ -15,7 +15,7 @@ from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from mcp import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 from mcplings.notebook.html import render
 from mcplings.notebook.views.connection import as_arguments, connect, find_tool, transport_of
 from mcplings.notebook.views.output import as_call, brief, show

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import Course, Exercise
 from mcplings.course.released import course_at
-from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
-from mcplings.report import Report
+from mcplings.verdict.report import Report
 from mcplings.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from mcplings.errors import UsageError
+from mcplings.base.errors import UsageError
 
 
 def unused_name(path: Path) -> Path:

@@ -10,11 +10,11 @@ from typing import Self
 
 from dotenv import dotenv_values
 
+from mcplings.base.errors import UsageError
+from mcplings.base.files import keep_copy, read_bytes, unused_name, write_atomically
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import KIT, Course
 from mcplings.course.released import course_at, is_assignment
-from mcplings.errors import UsageError
-from mcplings.files import keep_copy, read_bytes, unused_name, write_atomically
 from mcplings.progress.store import Progress
 
 MARKER = ".mcplings"

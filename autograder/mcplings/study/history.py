@@ -2,8 +2,8 @@
 
 import difflib
 
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import Exercise
-from mcplings.errors import UsageError
 from mcplings.progress.store import Attempt
 from mcplings.workspace import Workspace
 

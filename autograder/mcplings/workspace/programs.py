@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from mcplings.base.errors import UsageError, unknown
 from mcplings.course.catalog import KIT
-from mcplings.errors import UsageError, unknown
-from mcplings.workspace import Workspace
+from mcplings.workspace.folder import Workspace
 
 
 def find_program(name: str, workspace: Workspace | None) -> Path:

@@ -15,12 +15,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from mcplings.base.errors import UsageError
 from mcplings.course.answers import MAX_ANSWER_BYTES, read_text
 from mcplings.course.catalog import Exercise
-from mcplings.errors import UsageError
 from mcplings.grading.grader import Grader
-from mcplings.report import Report
-from mcplings.text import as_text
+from mcplings.verdict.report import Report
+from mcplings.verdict.text import as_text
 
 RIGHT_ANSWERS = 2
 HINTS = 3

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from mcplings.report import MARKS, Report
+from mcplings.verdict.report import MARKS, Report
 
 INDENT = " " * 12
 

@@ -1,0 +1,1 @@
+"""The verdict on one answer, as a record and as plain text."""
