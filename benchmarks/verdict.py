@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_client.manager import start_new_kernel
+from mcplings.client.stdio import StdioSession
 from mcplings.course.catalog import Course
-from mcplings.runner.launcher import base_environment, spawn
+from mcplings.processes.child import spawn
+from mcplings.runner.launcher import base_environment
 from mcplings.runner.process import Process
-from mcplings.runner.session import Session
 from mcplings.standins import Services
 from mcplings.workspace import Workspace
 
@@ -30,7 +31,7 @@ def cold_start(path: Path, call: dict[str, Any], env: dict[str, str]) -> float:
     """From launching `python FILE` to the reply to its first request, with no handshake and no banner."""
     began = time.perf_counter()
     process = Process(spawn([sys.executable, str(path)], path.parent, base_environment() | env))
-    reply = Session(process).request("tools/call", call)
+    reply = StdioSession(process).request("tools/call", call)
     seconds = time.perf_counter() - began
     process.stop()
     if reply["result"]["isError"]:

@@ -8,7 +8,7 @@ import sys
 from contextlib import contextmanager
 
 from classroom.school import LESSON, MARKER, grades, share, teach
-from mcplings.runner.cleanup import kill_family
+from mcplings.processes.cleanup import kill_family
 from playwright.sync_api import expect
 from support import PATIENT, free_port, need_program, screenshot, wait_for
 from support.lab import Lab

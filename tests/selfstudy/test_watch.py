@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from mcplings.runner.cleanup import kill_family
+from mcplings.processes.cleanup import kill_family
 from support import mcplings, wait_for
 
 

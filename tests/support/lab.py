@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mcplings.runner.cleanup import kill_family
+from mcplings.processes.cleanup import kill_family
 from playwright.sync_api import expect
 
 from support import PATIENT, free_port, wait_for

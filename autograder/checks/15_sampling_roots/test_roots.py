@@ -19,13 +19,13 @@ class Host:
 
     def open(self, server, *roots):
         self.roots = roots
-        if server.session.era == "legacy":
+        if server.session.mode == "legacy":
             server.session.notify("notifications/roots/list_changed")
             server.tools()  # Its reply shows that the notification has been read.
 
     def read(self, server, path):
         roots = ", ".join(root.as_uri() for root in self.roots) or "an empty list"
-        return server.call(TOOL, path=str(path)).given(f"the {server.session.era} host's roots were {roots}")
+        return server.call(TOOL, path=str(path)).given(f"the {server.session.mode} host's roots were {roots}")
 
 
 @pytest.fixture(scope="module")

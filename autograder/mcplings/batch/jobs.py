@@ -15,7 +15,7 @@ from mcplings.batch.submission import class_grader
 from mcplings.course.catalog import PACKAGE
 from mcplings.grading.grader import Grader
 from mcplings.grading.packed import Packed
-from mcplings.runner.deadline import patience
+from mcplings.processes.deadline import patience
 from mcplings.verdict.report import CheckResult
 
 ENGINE = ("checking", "grading", "runner", "sandbox", "standins")

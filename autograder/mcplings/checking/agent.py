@@ -25,8 +25,8 @@ import pytest
 from mcplings.checking.answer import Answer, Finished
 from mcplings.checking.backend import Backend, Result, ToolCall
 from mcplings.checking.call import show
+from mcplings.client.protocol import Message
 from mcplings.runner.failure import Failure
-from mcplings.runner.session import Message
 from mcplings.standins import Request, Services
 from mcplings.standins._places import coined
 from mcplings.standins.model import Model, Prompt, Turn, call

@@ -8,10 +8,12 @@ from typing import Any
 
 from mcplings.checking.diagnosis import explain, reached_outside
 from mcplings.checking.server import Server
+from mcplings.client.protocol import Mode
+from mcplings.client.session import Handler
+from mcplings.client.stdio import StdioSession
 from mcplings.runner.failure import Failure
 from mcplings.runner.launcher import Launcher, Program
 from mcplings.runner.process import Process
-from mcplings.runner.session import Era, Handler, Session
 
 # No stand-in is slow unless a check makes it so, and a busy machine must not trip a right answer's timeout.
 GENEROUS_TIMEOUT = "60"
@@ -77,10 +79,10 @@ class Answer:
         self._processes.append(Process(self._launcher.start(program)))
         return program, self._processes[-1]
 
-    def serve(self, handlers: Mapping[str, Handler] | None = None, era: Era | None = None, **launch: Any) -> Server:
+    def serve(self, handlers: Mapping[str, Handler] | None = None, era: Mode | None = None, **launch: Any) -> Server:
         """A server of this check's own. `handlers` answer what it asks of its host, by method name."""
         program, process = self.launch(**launch)
-        return Server(program, Session(process, handlers), era)
+        return Server(program, StdioSession(process, handlers), era)
 
     def shared(self, **options: Any) -> Server:
         """The server that the checks of one exercise share. It is started again if one of them ended it."""

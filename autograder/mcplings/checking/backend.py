@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcplings.runner.session import LEGACY, META, MODERN, Era, Message, as_object
+from mcplings.client.protocol import LEGACY, META, MODERN, Message, Mode, as_object
 from mcplings.standins.base import Reply, Request, StandIn
 
 POLL_SECONDS = 0.005
@@ -54,7 +54,7 @@ class ToolCall:
     name: str
     arguments: Message
     meta: Message
-    era: Era
+    era: Mode
     id: tuple[str | None, Any] = field(repr=False)
     """The session, in the older era, and the request's id."""
     cancelled: bool = False
@@ -77,7 +77,7 @@ class Backend(StandIn):
     title = "an MCP server"
     url_variable = "BACKEND_URL"
 
-    def __init__(self, server_name: str = "backend", eras: Collection[Era] = ("modern", "legacy")) -> None:
+    def __init__(self, server_name: str = "backend", eras: Collection[Mode] = ("modern", "legacy")) -> None:
         self.server_name = server_name
         self.eras = eras
         self.tools: dict[str, Message] = {}
@@ -146,7 +146,7 @@ class Backend(StandIn):
             return Reply(202, b"")
 
         meta = as_object(params.get("_meta"))
-        era: Era = "modern" if f"{META}protocolVersion" in meta else "legacy"
+        era: Mode = "modern" if f"{META}protocolVersion" in meta else "legacy"
         if era not in self.eras:
             return _error(message["id"], 400, -32600, f"This server does not speak the {era} protocol")
         if method == "tools/call":
@@ -170,7 +170,7 @@ class Backend(StandIn):
     def _list_tools(self, params: Message) -> Message:
         return {"tools": list(self.tools.values())}
 
-    def _greet(self, era: Era, method: str, params: Message) -> Message | None:
+    def _greet(self, era: Mode, method: str, params: Message) -> Message | None:
         info = {"name": self.server_name, "version": "1"}
         offered: Message = {name.partition("/")[0]: {} for name in self.methods}
         if (era, method) == ("modern", "server/discover"):

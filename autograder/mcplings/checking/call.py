@@ -1,31 +1,19 @@
 """The result of one tool call, and the things that a check may expect of it."""
 
-import json
-import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mcplings.checking.slips import UNDEFINED_NAME, advice_for
+from mcplings.client.protocol import Message, show
+from mcplings.client.result import TRACEBACK, CallResult
 from mcplings.runner.failure import Failure
 from mcplings.runner.process import Note
-from mcplings.runner.session import Message, as_object, as_objects
-
-PYDANTIC_CLUTTER = re.compile(r"\n +For further information visit https://errors\.pydantic\.dev/\S*")
-TRACEBACK = re.compile(r'Traceback \(most recent call last\)|File "[^"]+", line \d+')
-
-
-def show(value: object) -> str:
-    """A value as it looks on the wire."""
-    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 @dataclass
-class Call:
-    sent: str
-    reply: Message
+class Call(CallResult):
     raised: Note | None = None
     """An exception that escaped the tool during the call."""
     program_folder: Path | None = None
@@ -34,48 +22,6 @@ class Call:
         """Add to what a failure will say was sent, as in "the weather service answered 500"."""
         self.sent += f"; {circumstance}"
         return self
-
-    @property
-    def result(self) -> Message:
-        return as_object(self.reply.get("result"))
-
-    @property
-    def is_error(self) -> bool:
-        return self.result.get("isError") is True
-
-    @property
-    def content(self) -> list[Message]:
-        return as_objects(self.result.get("content"))
-
-    @property
-    def text(self) -> str:
-        return "\n".join(str(block.get("text")) for block in self.content if block.get("type") == "text")
-
-    @property
-    def structured(self) -> Any:
-        return self.result.get("structuredContent")
-
-    @property
-    def data(self) -> Any:
-        """The tool's value, whether it came as structured content, as JSON text or as plain text."""
-        value = self.structured
-        if isinstance(value, dict) and list(value) == ["result"]:  # How FastMCP wraps what is not an object.
-            value = value["result"]
-        elif value is None:
-            value = self.text
-        if isinstance(value, str):
-            with suppress(ValueError, RecursionError):
-                return json.loads(value)
-        return value
-
-    @property
-    def summary(self) -> str:
-        if "result" not in self.reply:
-            return f"a protocol error: {show(self.reply.get('error'))}"
-        if self.is_error:
-            return f"a tool error: {PYDANTIC_CLUTTER.sub('', self.text)}"
-        others = "".join(f" [{block.get('type')}]" for block in self.content if block.get("type") != "text")
-        return f"a successful result: {show(self.data) if self.text or self.structured else '(nothing)'}{others}"
 
     def holds(self, secret: str) -> bool:
         """Whether this text is anywhere in the reply."""

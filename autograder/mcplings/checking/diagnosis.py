@@ -2,13 +2,14 @@
 
 import ast
 import re
-import signal
 from contextlib import suppress
 from importlib.metadata import version
 
 from mcplings.checking.slips import advice_for
+from mcplings.processes.child import how_it_died
+from mcplings.processes.pipes import Trouble
 from mcplings.runner.failure import Failure
-from mcplings.runner.process import Note, Process, Trouble
+from mcplings.runner.process import Note, Process
 from mcplings.standins import available
 
 A_REPLY = "a reply, from a server that keeps running"
@@ -81,13 +82,6 @@ def _ending(process: Process, source: str) -> tuple[str, str, int | None]:
         advice = 'end the file with mcp.run(), under `if __name__ == "__main__":`'
         return "the program ran to its end and exited without replying", advice, _uncalled_run(source)
     return f"the program {how_it_died(process.status)}", "run it with python to see what happens", None
-
-
-def how_it_died(status: int | None) -> str:
-    with suppress(ValueError):
-        if status and status < 0:
-            return f"was killed by {signal.Signals(-status).name}"
-    return f"exited with status {status}"
 
 
 def _crash_advice(note: Note) -> str:

@@ -22,11 +22,11 @@ import psutil
 from mcplings.checking.answer import Answer
 from mcplings.checking.call import Call, show
 from mcplings.checking.diagnosis import explain, reached_outside
-from mcplings.runner.cleanup import family
+from mcplings.client.protocol import CLIENT_INFO, META, MODERN, Message, as_object
+from mcplings.processes.cleanup import family
 from mcplings.runner.failure import Failure, shorten
 from mcplings.runner.launcher import Program
 from mcplings.runner.process import Note, Process
-from mcplings.runner.session import CLIENT_INFO, META, MODERN, Message, as_object
 
 LOOPBACK = "127.0.0.1"
 ATTEMPTS = 3

@@ -8,9 +8,12 @@ from typing import Any
 from mcplings.checking.call import Call, show
 from mcplings.checking.diagnosis import explain, reached_outside
 from mcplings.checking.tool import Tool
+from mcplings.client.protocol import Message, Mode, as_object, as_objects
+from mcplings.client.session import NoReply
+from mcplings.client.stdio import StdioSession
 from mcplings.runner.failure import Failure, shorten
 from mcplings.runner.launcher import Program
-from mcplings.runner.session import Era, Message, NoReply, Session, as_object, as_objects
+from mcplings.runner.process import Process
 
 MAX_PAGES = 50
 
@@ -41,7 +44,7 @@ class Pending:
 
 
 class Server:
-    def __init__(self, program: Program, session: Session, era: Era | None) -> None:
+    def __init__(self, program: Program, session: StdioSession[Process], era: Mode | None) -> None:
         self.program = program
         self.session = session
         self.process = session.process

@@ -10,13 +10,13 @@ from typing import Any
 import click
 
 from mcplings.base.errors import UsageError, unknown
+from mcplings.client.protocol import Mode
 from mcplings.commands import echo_json, json_option
+from mcplings.processes.cleanup import adopt_orphans, sweep
+from mcplings.processes.deadline import patience
 from mcplings.review.rules import RULES
 from mcplings.review.target import find_target
 from mcplings.review.text import as_text
-from mcplings.runner.cleanup import adopt_orphans, sweep
-from mcplings.runner.deadline import patience
-from mcplings.runner.session import Era
 
 SECONDS = 20
 TERMINATED = 143
@@ -48,7 +48,7 @@ def command(
     env: tuple[str, ...],
     headers: tuple[str, ...],
     simulate: bool,
-    era: Era | None,
+    era: Mode | None,
     timeout: float | None,
     ignore: tuple[str, ...],
     as_json: bool,

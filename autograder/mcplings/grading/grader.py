@@ -15,7 +15,7 @@ from mcplings.base.errors import GraderFault, UsageError
 from mcplings.course.answers import MAX_ANSWER_BYTES
 from mcplings.course.catalog import Exercise
 from mcplings.grading.packed import Packed
-from mcplings.runner.cleanup import kill_family
+from mcplings.processes.cleanup import kill_family
 from mcplings.verdict.report import CheckResult, Report, new_seed
 
 STOP_SECONDS = 10

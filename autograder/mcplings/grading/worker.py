@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 
 from mcplings.base.errors import GraderFault, UsageError
 from mcplings.grading.packed import unpack
-from mcplings.runner.cleanup import adopt_orphans, sweep
-from mcplings.runner.deadline import patience
+from mcplings.processes.cleanup import adopt_orphans, sweep
+from mcplings.processes.deadline import patience
 from mcplings.runner.launcher import Launcher, make_launcher
 from mcplings.verdict.report import CheckResult
 

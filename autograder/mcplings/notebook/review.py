@@ -16,11 +16,11 @@ from IPython.display import display
 
 from mcplings.base.errors import McplingsError, UsageError
 from mcplings.notebook.html import bundle, render
+from mcplings.processes.cleanup import family
 from mcplings.review import text
 from mcplings.review.report import Review
 from mcplings.review.rules import RULES
 from mcplings.review.target import split
-from mcplings.runner.cleanup import family
 from mcplings.verdict.text import printable
 from mcplings.workspace import Workspace
 

@@ -1,11 +1,12 @@
-"""A connection to the server under review, whatever carries it."""
+"""A session with the server under review, in which each failure is put into words."""
 
 from abc import ABC, abstractmethod
 from typing import Literal
 
-from mcplings.checking.call import show
+from mcplings.client.protocol import Message, Mode, as_object, show
+from mcplings.client.session import NoReply, Session
+from mcplings.processes.pipes import Trouble
 from mcplings.review.report import Finding
-from mcplings.runner.session import CLIENT_INFO, LEGACY, MODERN, Era, Message, as_object
 
 
 class Breakdown(Exception):
@@ -23,21 +24,33 @@ class Breakdown(Exception):
 
 
 class Link(ABC):
-    def __init__(self, era: Era, seconds: float) -> None:
-        self.era = era
+    def __init__(self, session: Session, mode: Mode, seconds: float) -> None:
+        self.session = session
+        self.mode = mode
         self.seconds = seconds
         """The time limit for each reply."""
-        self.protocol = MODERN if era == "modern" else LEGACY
         self.capabilities: Message = {}
         self.progressed = False
         """Whether the last request reported progress."""
 
-    @abstractmethod
+    def greet(self) -> None:
+        try:
+            self.session.open(self.mode)
+        except NoReply as silence:
+            raise self._breakdown(silence.trouble) from None
+        if "result" not in self.session.greeting:
+            raise Breakdown("refused", "refused the greeting", show(self.session.greeting.get("error")))
+        self.capabilities = as_object(as_object(self.session.greeting["result"]).get("capabilities"))
+
     def request(self, method: str, params: Message, input_schema: Message | None = None) -> Message:
         """The whole reply, with `result` or `error`. Raises Breakdown."""
-
-    @abstractmethod
-    def notify(self, method: str) -> None: ...
+        self.session.notifications.clear()
+        try:
+            return self.session.request(method, params)
+        except NoReply as silence:
+            raise self._breakdown(silence.trouble) from None
+        finally:
+            self.progressed = any(news["method"] == "notifications/progress" for news in self.session.notifications)
 
     @abstractmethod
     def stop(self) -> None:
@@ -49,20 +62,9 @@ class Link(ABC):
         return []
 
     @property
+    @abstractmethod
     def worn(self) -> bool:
         """Whether a new link is needed, so that many fair replies do not add up to a flood."""
-        return False
 
-    def greet(self) -> None:
-        if self.era == "modern":
-            reply = self.request("server/discover", {})
-        else:
-            hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
-            reply = self.request("initialize", hello)
-        if "result" not in reply:
-            raise Breakdown("refused", "refused the greeting", show(reply.get("error")))
-        result = as_object(reply["result"])
-        self.capabilities = as_object(result.get("capabilities"))
-        if self.era == "legacy":
-            self.protocol = str(result.get("protocolVersion", LEGACY))
-            self.notify("notifications/initialized")
+    @abstractmethod
+    def _breakdown(self, trouble: Trouble) -> Breakdown: ...

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from mcplings.checking.call import show
-from mcplings.checking.tool import Tool
+from mcplings.client.protocol import Mode, as_object, show
+from mcplings.client.tool import ListedTool
 from mcplings.review.report import Finding, found
 from mcplings.review.schemas import flaw, nodes
-from mcplings.runner.session import Era, as_object
 
 LEGAL_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 PORTABLE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -17,18 +16,18 @@ COMBINATORS = ("anyOf", "oneOf", "allOf")
 SAYS_A_TYPE = {"type", "enum", "const", "$ref", "$dynamicRef", "properties", "items", *COMBINATORS}
 
 
-def listing_findings(tools: list[Tool], era: Era) -> Iterator[Finding]:
+def listing_findings(tools: list[ListedTool], mode: Mode) -> Iterator[Finding]:
     for name, count in Counter(tool.name for tool in tools).items():
         if count > 1:
             yield found("duplicate-name", f"{count} tools are called {name}.", show([name] * count), tool=name)
     for tool in tools:
         yield from _naming(tool)
-        yield from _validity(tool, era)
+        yield from _validity(tool, mode)
         yield from _parameters(tool)
         yield from _portability(tool)
 
 
-def _naming(tool: Tool) -> Iterator[Finding]:
+def _naming(tool: ListedTool) -> Iterator[Finding]:
     name = tool.name
     if not PORTABLE_NAME.fullmatch(name):
         legal = bool(LEGAL_NAME.fullmatch(name))
@@ -43,12 +42,12 @@ def _naming(tool: Tool) -> Iterator[Finding]:
         yield found("missing-description", f"{name} has no description.", evidence, tool=name)
 
 
-def _validity(tool: Tool, era: Era) -> Iterator[Finding]:
+def _validity(tool: ListedTool, mode: Mode) -> Iterator[Finding]:
     for key in ("inputSchema", "outputSchema"):
         schema = tool.listing.get(key)
         if schema is None and key == "outputSchema":
             continue
-        must_be_object = key == "inputSchema" or era == "legacy"
+        must_be_object = key == "inputSchema" or mode == "legacy"
         if not isinstance(schema, dict) or (must_be_object and schema.get("type") != "object"):
             message = f'The {key} of {tool.name} must have "type": "object".'
             yield found("invalid-schema", message, show(schema), tool=tool.name)
@@ -56,7 +55,7 @@ def _validity(tool: Tool, era: Era) -> Iterator[Finding]:
             yield found("invalid-schema", f"The {key} of {tool.name} is not JSON Schema.", problem, tool=tool.name)
 
 
-def _parameters(tool: Tool) -> Iterator[Finding]:
+def _parameters(tool: ListedTool) -> Iterator[Finding]:
     schema = tool.input_schema
     written = as_object(schema.get("properties"))
     untyped = [name for name, part in written.items() if part is not False and not SAYS_A_TYPE & set(as_object(part))]
@@ -76,7 +75,7 @@ def _parameters(tool: Tool) -> Iterator[Finding]:
             yield found(rule, f"{tool.name} {words} {', '.join(names)}.", evidence, tool=tool.name)
 
 
-def _is_explained(name: str, schema: dict[str, object], tool: Tool) -> bool:
+def _is_explained(name: str, schema: dict[str, object], tool: ListedTool) -> bool:
     """Anywhere that a model will read it: in its schema at any depth, or by name in the tool's description."""
     if any(str(node.get("description") or "").strip() or "$ref" in node for _, node in nodes(schema)):
         return True
@@ -85,7 +84,7 @@ def _is_explained(name: str, schema: dict[str, object], tool: Tool) -> bool:
     return bool(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", tool.description))
 
 
-def _portability(tool: Tool) -> Iterator[Finding]:
+def _portability(tool: ListedTool) -> Iterator[Finding]:
     schema = tool.input_schema
     for key in COMBINATORS:
         if key in schema:

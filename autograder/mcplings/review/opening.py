@@ -1,14 +1,14 @@
-"""Finding a way to the server: its era, its transport, and a folder in which it starts."""
+"""Finding a way to the server: its protocol version, its transport, and a folder in which it starts."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from mcplings.client.protocol import Mode
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.report import Review, found
 from mcplings.review.stdio import StdioLink
 from mcplings.review.target import Address, Program, Target
-from mcplings.runner.session import Era
 
 Way = Callable[[], Link]
 """Makes a new link, not yet greeted."""
@@ -27,21 +27,21 @@ def connect(way: Way, review: Review) -> Link:
     return link
 
 
-def find_way(target: Target, era: Era | None, seconds: float, empty: Path, review: Review) -> tuple[Way, Link]:
+def find_way(target: Target, mode: Mode | None, seconds: float, empty: Path, review: Review) -> tuple[Way, Link]:
     """The first way that works, and its link. Raises the Breakdown that says most.
 
     The handshake comes first: most hosts speak it, and an older server may die of server/discover or ignore it.
     """
-    eras: list[Era] = [era] if era else ["legacy", "modern"]
+    modes: list[Mode] = [mode] if mode else ["legacy", "modern"]
     if isinstance(target, Address):
         from mcplings.review.http import HttpLink  # The SDK is slow to import.
 
-        ways = [partial(HttpLink, target, era, seconds) for era in eras]
-        ways += [partial(HttpLink, target, "legacy", seconds, sse=True)] if "legacy" in eras else []
+        ways = [partial(HttpLink, target, mode, seconds) for mode in modes]
+        ways += [partial(HttpLink, target, "legacy", seconds, sse=True)] if "legacy" in modes else []
         return _first(ways, review)
 
     def start(program: Program, folder: Path, review: Review) -> tuple[Way, Link]:
-        return _first([partial(StdioLink, program, folder, era, seconds) for era in eras], review)
+        return _first([partial(StdioLink, program, folder, mode, seconds) for mode in modes], review)
 
     if target.needs_its_project:
         review.notes.append("Started in this folder only, since the command looks for its project here.")

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from mcplings.checking.tool import Tool, properties, required, resolve, types
-from mcplings.runner.session import Message, as_object, as_objects
+from mcplings.client.protocol import Message, as_object, as_objects
+from mcplings.client.tool import ListedTool, properties, required, resolve, types
 
 MADE_UP = "mcplings-review"
 """Names nothing that exists, and is not an address."""
@@ -38,7 +38,7 @@ class Probe:
     """It fits the schema, but names something that does not exist."""
 
 
-def probes(tool: Tool, given: Message | None, read_only: bool) -> Iterator[Probe]:
+def probes(tool: ListedTool, given: Message | None, read_only: bool) -> Iterator[Probe]:
     """A tool that may change things never gets an example from its description, which could name something real."""
     root = tool.input_schema
     needed = {name: tool.parameters.get(name, {}) for name in tool.required}

@@ -8,13 +8,13 @@ from typing import Literal
 import mcp_types
 from pydantic import BaseModel, ValidationError
 
-from mcplings.checking.call import TRACEBACK, Call, show
-from mcplings.checking.tool import Tool
+from mcplings.client.protocol import Message, as_object, show
+from mcplings.client.result import TRACEBACK, CallResult
+from mcplings.client.tool import ListedTool
 from mcplings.review.probes import Probe
 from mcplings.review.report import Finding, found
 from mcplings.review.schemas import flaw, mismatch
 from mcplings.review.secrets import Secrets
-from mcplings.runner.session import Message, as_object
 
 MAX_APOLOGY = 600
 NODE_STACK = re.compile(r"\n +at [^\n]{1,300}:\d+:\d+\)?\n +at ")
@@ -54,7 +54,7 @@ def secret_findings(reply: Message, secrets: Secrets, sent: str, tool: str | Non
         yield found("leaked-secret", message, around, sent=sent, tool=tool)
 
 
-def call_findings(tool: Tool, probe: Probe, call: Call) -> Iterator[Finding]:
+def call_findings(tool: ListedTool, probe: Probe, call: CallResult) -> Iterator[Finding]:
     name = tool.name
     finding = partial(found, evidence=call.summary, sent=call.sent, tool=name)
     if "result" in call.reply:
@@ -101,7 +101,7 @@ def strings(value: object) -> Iterator[str]:
                 waiting += reversed(items)
 
 
-def _reads_as_failure(tool: Tool, probe: Probe, call: Call) -> Sureness | None:
+def _reads_as_failure(tool: ListedTool, probe: Probe, call: CallResult) -> Sureness | None:
     """Only wording tells. We are sure when it says "error" in answer to a call that had to fail."""
     data = call.data
     if isinstance(data, dict):

@@ -56,7 +56,7 @@ RULES = {
         "error",
         "13_wire",
         "A reply does not have the shape that the protocol asks for",
-        "Mend the part that is named, or let a library such as FastMCP build the reply.",
+        "Fix the part that is named, or let a library such as FastMCP build the reply.",
     ),
     "undeclared-tools": Rule(
         "warning",
@@ -101,7 +101,7 @@ RULES = {
         "error",
         "03_schemas",
         "A schema is not valid",
-        "Mend it, or let FastMCP make it from type hints. Claude Code and VS Code leave out a tool with invalid input.",
+        "Fix it, or let FastMCP make it from type hints. Claude Code and VS Code leave out a tool with invalid input.",
     ),
     "parameter-name": Rule(
         "warning",

@@ -9,8 +9,10 @@ from pathlib import Path
 import mcp_types
 
 from mcplings.base.errors import unknown
-from mcplings.checking.call import Call, show
-from mcplings.checking.tool import Tool
+from mcplings.base.text import shorten
+from mcplings.client.protocol import Message, Mode, as_object, as_objects, show
+from mcplings.client.result import CallResult
+from mcplings.client.tool import ListedTool
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.listing import listing_findings
 from mcplings.review.opening import Way, connect, find_way
@@ -18,8 +20,6 @@ from mcplings.review.probes import probes
 from mcplings.review.replies import call_findings, secret_findings, shape_findings
 from mcplings.review.report import Finding, Review, found
 from mcplings.review.target import Target
-from mcplings.runner.failure import shorten
-from mcplings.runner.session import Era, Message, as_object, as_objects
 
 MAX_PAGES = 200
 MAX_TOOLS = 1_000
@@ -34,18 +34,18 @@ class Options:
     """The time limit for each reply."""
     calls: Mapping[str, Message | None] = field(default_factory=dict)
     """Tools to call even if they are not read-only, each with its arguments or None."""
-    era: Era | None = None
+    mode: Mode | None = None
 
 
 def review(target: Target, options: Options) -> Review:
     report = Review(target.label)
     with tempfile.TemporaryDirectory(prefix="mcplings review ", ignore_cleanup_errors=True) as empty:
         try:
-            way, link = find_way(target, options.era, options.seconds, Path(empty), report)
+            way, link = find_way(target, options.mode, options.seconds, Path(empty), report)
         except Breakdown as failure:
             report.add(_broken_start(failure))
         else:
-            report.protocol = link.protocol
+            report.protocol = link.session.protocol
             Visit(target, options, report, way, link).run()
     # Hidden first: half of a secret would not be recognised.
     return report.cleaned(lambda text: shorten(target.secrets.hide(text)))
@@ -75,7 +75,7 @@ class Visit:
         finally:
             self.link.stop()
 
-    def tools(self) -> list[Tool]:
+    def tools(self) -> list[ListedTool]:
         declared = "tools" in self.link.capabilities
         if not declared and self.link.capabilities.keys() & {"resources", "prompts"}:
             self.report.notes.append("It has no tools, and a review does not look at resources or prompts.")
@@ -103,13 +103,13 @@ class Visit:
             cursors.append(cursor)
         if len(cursors) >= MAX_PAGES or len(listed) >= MAX_TOOLS:
             self.report.notes.append(f"Only the first {min(len(listed), MAX_TOOLS):,} tools were read.")
-        tools = [Tool(listing) for listing in listed[:MAX_TOOLS] if isinstance(listing.get("name"), str)]
+        tools = [ListedTool(listing) for listing in listed[:MAX_TOOLS] if isinstance(listing.get("name"), str)]
         greeting = show({"capabilities": self.link.capabilities})
         if tools and not declared:
             self.report.add(found("undeclared-tools", "Its capabilities do not name tools.", greeting))
         if not listed and self.report.passed and not self.offers_more():
             self.report.add(found("nothing-offered", "It lists no tools, resources or prompts.", greeting))
-        self.report.add(*listing_findings(tools, self.link.era))
+        self.report.add(*listing_findings(tools, self.link.mode))
         return tools
 
     def offers_more(self) -> bool:
@@ -123,7 +123,7 @@ class Visit:
         )
         return any(isinstance(part, list) and part for result in results for part in as_object(result).values())
 
-    def call_all(self, tools: list[Tool]) -> None:
+    def call_all(self, tools: list[ListedTool]) -> None:
         named = {tool.name: tool for tool in tools}
         for name in self.options.calls:
             if name not in named and (named or self.report.passed):
@@ -135,7 +135,7 @@ class Visit:
         for name, tool in named.items():
             if name in writers and name not in self.options.calls:
                 self.report.left_alone.append(name)
-            elif self.breakdowns >= MAX_BREAKDOWNS or time.monotonic() > end or not self.mended():
+            elif self.breakdowns >= MAX_BREAKDOWNS or time.monotonic() > end or not self.reconnected():
                 unreached.append(name)
             else:
                 self.report.called.append(name)
@@ -148,17 +148,17 @@ class Visit:
             why = "time ran out" if time.monotonic() > end else "the server kept breaking down"
             self.report.notes.append(f"Not called, because {why}: {', '.join(unreached)}.")
 
-    def try_out(self, tool: Tool, read_only: bool, end: float) -> bool:
+    def try_out(self, tool: ListedTool, read_only: bool, end: float) -> bool:
         """False if the tool refused every call."""
         worked = False
         for probe in probes(tool, self.options.calls.get(tool.name), read_only):
-            if time.monotonic() > end or not self.mended():
+            if time.monotonic() > end or not self.reconnected():
                 self.report.notes.append(f"{tool.name} did not get all of its calls.")
                 return True
             sent = f"{tool.name}({', '.join(f'{key}={show(value)}' for key, value in probe.arguments.items())})"
             params = {"name": tool.name, "arguments": probe.arguments, "_meta": {"progressToken": "review"}}
             try:
-                call = Call(sent, self.link.request("tools/call", params, tool.input_schema))
+                call = CallResult(sent, self.link.request("tools/call", params, tool.input_schema))
             except Breakdown as failure:
                 self.broken = True
                 self.breakdowns += 1
@@ -172,7 +172,7 @@ class Visit:
             worked |= "result" in call.reply and not call.is_error
         return worked
 
-    def mended(self) -> bool:
+    def reconnected(self) -> bool:
         """Whether there is a link to use, after making a new one if need be."""
         if self.broken or self.link.worn:
             self.report.add(*self.link.hang_up())
@@ -185,7 +185,7 @@ class Visit:
         return True
 
 
-def _is_read_only(tool: Tool) -> bool:
+def _is_read_only(tool: ListedTool) -> bool:
     return as_object(tool.listing.get("annotations")).get("readOnlyHint") is True
 
 

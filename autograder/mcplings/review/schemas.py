@@ -9,8 +9,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from mcplings.checking.call import show
-from mcplings.runner.session import Message, as_object
+from mcplings.client.protocol import Message, as_object, show
 
 MAX_REFERENCES = 200_000
 HOLD_SCHEMAS = ("items", "prefixItems", "additionalProperties", "contains", "anyOf", "oneOf", "allOf", "not")

@@ -7,14 +7,14 @@ from pathlib import Path
 import psutil
 
 from mcplings.base.errors import UsageError
-from mcplings.checking.diagnosis import how_it_died
+from mcplings.client.protocol import Message, Mode
+from mcplings.client.stdio import StdioSession
+from mcplings.processes.child import how_it_died, spawn
+from mcplings.processes.cleanup import family
+from mcplings.processes.pipes import MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES, Pipes, Trouble
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.report import Finding, found
 from mcplings.review.target import Program
-from mcplings.runner.cleanup import family
-from mcplings.runner.launcher import spawn
-from mcplings.runner.process import MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES, Process, Trouble
-from mcplings.runner.session import Era, Message, NoReply, Session
 
 LAST_LINES = 8
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -30,41 +30,29 @@ ADVICE = {
     r"^ModuleNotFoundError": (
         "Install the package, or name the Python that has it: `mcplings review path/to/python server.py`."
     ),
-    r"^(SyntaxError|IndentationError)": "Mend that line. If it looks right, look for an unclosed bracket above it.",
+    r"^(SyntaxError|IndentationError)": "Fix that line. If it looks right, look for an unclosed bracket above it.",
     r"^KeyError: '[A-Z][A-Z0-9_]+'": "Pass that variable with `--env`, and have the server say that it is missing.",
     r"Uvicorn running on": "It is listening on HTTP. Start it yourself and review its URL, or call a bare `mcp.run()`.",
-    r"^Traceback": "Mend the line that raised it.",
+    r"^Traceback": "Fix the line that raised it.",
 }
 
 
 class StdioLink(Link):
-    def __init__(self, program: Program, folder: Path, era: Era, seconds: float) -> None:
-        super().__init__(era, seconds)
+    session: StdioSession[Pipes]
+
+    def __init__(self, program: Program, folder: Path, mode: Mode, seconds: float) -> None:
         self.program = program
         try:
-            self.process = Process(spawn(program.command, folder, program.env))
+            self.process = Pipes(spawn(program.command, folder, program.env))
         except OSError as error:
             raise UsageError(f"{program.command[0]} cannot be run: {error.strerror}.") from None
-        self.session = Session(self.process)
-        self.session.era = era
+        super().__init__(StdioSession(self.process, seconds=seconds), mode, seconds)
+        self._logged = 0
+        """How much of stderr came before the last request."""
 
     def request(self, method: str, params: Message, input_schema: Message | None = None) -> Message:
-        heard, logged = len(self.session.notifications), len(self.process.stderr)
-        request_id = self.session.send(method, params)
-        trouble = self.process.wait_until(
-            lambda: self.session.has_reply(request_id), idle_seconds=self.seconds, cpu_seconds=self.seconds
-        )
-        news = self.session.notifications[heard:]
-        self.progressed = any(message["method"] == "notifications/progress" for message in news)
-        if trouble is None:
-            try:
-                return self.session.reply(request_id, self.seconds)
-            except NoReply as silence:
-                trouble = silence.trouble
-        raise self._breakdown(trouble, since=logged if request_id > 1 else 0)
-
-    def notify(self, method: str) -> None:
-        self.session.notify(method)
+        self._logged = len(self.process.stderr)
+        return super().request(method, params)
 
     def stop(self) -> None:
         self.process.stop()
@@ -75,7 +63,7 @@ class StdioLink(Link):
         if self.process.status is None:
             helpers = family(self.process.pid)[1:]  # Once the server has gone, nothing leads to them.
             if self.process.finish() == "flood":
-                flood = self._breakdown("flood", 0)
+                flood = self._breakdown("flood")
                 findings.append(found("flood", f"As the host hung up, the server {flood.what}.", flood.evidence))
             for helper in helpers:
                 with suppress(psutil.Error):
@@ -92,12 +80,12 @@ class StdioLink(Link):
         size = max(sum(map(len, self.process.lines)), len(self.process.stderr))
         return size > MAX_OUTPUT_BYTES / 8 or len(self.process.lines) > MAX_OUTPUT_LINES / 8
 
-    def _breakdown(self, trouble: Trouble, since: int) -> Breakdown:
+    def _breakdown(self, trouble: Trouble) -> Breakdown:
         process = self.process
         if trouble == "ended":
             process.finish()
         process.stop()
-        stderr = COLOUR.sub("", process.stderr[since:])
+        stderr = COLOUR.sub("", process.stderr[self._logged :])
         if trouble == "flood":
             start = process.lines[:3] if process.flooded == "stdout" else stderr.splitlines()[:3]
             return Breakdown("flood", f"flooded {process.flooded}, and was stopped", "\n".join(start))

@@ -1,8 +1,8 @@
 """A Review in words."""
 
+from mcplings.base.text import printable
 from mcplings.review.report import Finding, Review
 from mcplings.review.rules import RULES
-from mcplings.verdict.text import printable
 
 MARKS = {"error": "✗", "warning": "!"}
 

@@ -1,7 +1,7 @@
-"""Starting an answer in a process of its own, and speaking to it.
+"""Starting an answer in a process of its own.
 
 launcher -> forkserver or a new Python -> bootstrap -> the answer
-process: its pipes and its deadline.  session: JSON-RPC over them.  diagnosis: why it went wrong.
+process: the running answer, with the bootstrap's notes. mcplings.client speaks MCP to it.
 
 This file imports nothing, because the fork server must stay free of pytest and the checks.
 """

@@ -1,13 +1,6 @@
 """The way an answer fell short, in the parts that a learner reads."""
 
-MAX_PART = 700
-
-
-def shorten(text: str, limit: int = MAX_PART) -> str:
-    """At most about `limit` characters, with the head and the tail kept."""
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit * 2 // 3]} … {text[-(limit // 3) :]}"
+from mcplings.base.text import shorten
 
 
 class Failure(AssertionError):

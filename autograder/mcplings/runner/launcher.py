@@ -6,14 +6,14 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Protocol
+from typing import Protocol
 
 from mcplings.base.errors import GraderFault, UsageError
+from mcplings.processes.child import Child, spawn
 from mcplings.runner import bootstrap, forkserver
-from mcplings.runner.cleanup import kill_family
 
 # What a host passes on to a server, on POSIX and on Windows. The learner's own keys are not among them.
 INHERITED = (
@@ -45,18 +45,6 @@ class Program:
     env: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Child:
-    pid: int
-    stdin: IO[bytes]
-    stdout: IO[bytes]
-    stderr: IO[bytes]
-    reap: Callable[[], int]
-    """Waits for the process, and gives its exit status. Until then its id cannot be reused."""
-    kill: Callable[[int], None] = kill_family
-    """Called with its id, just before `reap`."""
-
-
 class Launcher(Protocol):
     def start(self, program: Program) -> Child: ...
 
@@ -64,14 +52,6 @@ class Launcher(Protocol):
         """The ids of its own long-lived processes."""
 
     def close(self) -> None: ...
-
-
-def spawn(command: list[str], cwd: Path | None, env: Mapping[str, str]) -> Child:
-    """Start any command on pipes, in a session of its own."""
-    pipe = subprocess.PIPE
-    popen = subprocess.Popen(command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
-    assert popen.stdin and popen.stdout and popen.stderr
-    return Child(popen.pid, popen.stdin, popen.stdout, popen.stderr, popen.wait)
 
 
 class SpawnLauncher:

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import psutil
 
-from mcplings.runner.deadline import patience
+from mcplings.processes.deadline import patience
 from mcplings.sandbox import caps
 from mcplings.sandbox.layout import SCRATCH
 from mcplings.verdict.report import CheckResult

@@ -13,8 +13,9 @@ from typing import Any, NoReturn
 
 from mcplings.grading import worker
 from mcplings.grading.packed import unpack
-from mcplings.runner.deadline import patience
-from mcplings.runner.launcher import Child, ForkLauncher, Program
+from mcplings.processes.child import Child
+from mcplings.processes.deadline import patience
+from mcplings.runner.launcher import ForkLauncher, Program
 from mcplings.sandbox import caps, forkserver, linux, syscalls
 from mcplings.sandbox.layout import CHECKS, EMPTY, SCRATCH, SHARED_MEMORY, UNDER_SCRATCH, USER_ID
 from mcplings.sandbox.watchdog import Watchdog

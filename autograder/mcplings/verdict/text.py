@@ -1,18 +1,9 @@
 """A Report as plain text."""
 
-import unicodedata
-
+from mcplings.base.text import printable
 from mcplings.verdict.report import MARKS, Report
 
 INDENT = " " * 12
-
-
-def printable(text: str) -> str:
-    """Text from an answer, with the characters that would steer a terminal or reorder a page spelled out."""
-    return "".join(
-        ascii(letter)[1:-1] if letter != "\n" and unicodedata.category(letter) in ("Cc", "Cf", "Cs") else letter
-        for letter in text
-    )
 
 
 def waiting_line(report: Report) -> str:

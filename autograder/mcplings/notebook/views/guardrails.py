@@ -6,9 +6,9 @@ from fastmcp.client.client import CallToolResult
 from IPython.display import display
 
 from mcplings.base.errors import UsageError
+from mcplings.client.protocol import as_objects
 from mcplings.notebook.html import bundle, render
 from mcplings.runner.failure import shorten
-from mcplings.runner.session import as_objects
 
 BEFORE = ("visibility", "validation", "paths", "domains", "commands", "idempotency", "confirmation")
 AFTER = ("timeout", "evidence", "normalize")

@@ -1,0 +1,72 @@
+"""Decides when to stop waiting for a program, by what it has been doing and not by the clock.
+
+A process that is waiting its turn on a busy machine is neither computing nor idle, so load costs it nothing.
+"""
+
+import math
+import os
+import time
+from contextlib import suppress
+from typing import Literal
+
+import psutil
+
+from mcplings.base.errors import UsageError
+from mcplings.processes.cleanup import family
+
+CPU_SECONDS = 10.0
+IDLE_SECONDS = 12.0
+CLOCK_SECONDS = 180.0
+POLL_SECONDS = 0.1
+IDLE_SHARE = 0.2
+
+Overrun = Literal["busy", "idle"]
+
+
+def patience() -> float:
+    """MCPLINGS_PATIENCE multiplies the limits, for a slow machine."""
+    text = os.environ.get("MCPLINGS_PATIENCE") or "1"
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise UsageError(f"MCPLINGS_PATIENCE is {text!r}; it must be a number above 0, such as 2.")
+
+
+class Deadline:
+    def __init__(self, pid: int, idle_seconds: float | None = None, cpu_seconds: float | None = None) -> None:
+        self._pid = pid
+        self._cpu_left = cpu_seconds or CPU_SECONDS * patience()
+        self._idle_left = idle_seconds or IDLE_SECONDS * patience()
+        self._last_poll = time.monotonic()
+        self._end = self._last_poll + max(CLOCK_SECONDS * max(1, patience()), cpu_seconds or 0)
+        self._cpu: dict[int, float] | None = None
+
+    def overrun(self) -> Overrun | None:
+        now = time.monotonic()
+        elapsed = now - self._last_poll
+        if elapsed < POLL_SECONDS:
+            return None
+        self._last_poll = now
+        cpu, runnable = self._sample()
+        if self._cpu is not None:
+            used = sum(max(0, seconds - self._cpu.get(pid, 0)) for pid, seconds in cpu.items())
+            self._cpu_left -= used
+            if not runnable and used < IDLE_SHARE * elapsed:
+                # If we were the ones kept waiting, we did not see what the program did meanwhile.
+                self._idle_left -= min(elapsed, 2 * POLL_SECONDS)
+        self._cpu = cpu
+        if self._cpu_left <= 0:
+            return "busy"
+        return "idle" if self._idle_left <= 0 or now > self._end else None
+
+    def _sample(self) -> tuple[dict[int, float], bool]:
+        cpu, runnable = {}, False
+        for process in family(self._pid):
+            with suppress(psutil.Error):
+                times = process.cpu_times()
+                cpu[process.pid] = times.user + times.system
+                # Only Linux tells a thread that wants the processor from one that is asleep.
+                if psutil.LINUX:
+                    states = {psutil.Process(thread.id).status() for thread in process.threads()}
+                    runnable |= bool(states & {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP})
+        return cpu, runnable
