@@ -9,7 +9,7 @@ SCHEMA = {"type": "object", "properties": {"city": CITY, "days": DAYS}, "require
 TOOL = {"name": "get_lows", "description": "Cold nights.", "inputSchema": SCHEMA, "annotations": {"readOnlyHint": True}}
 TOOLS = [TOOL]
 CAPABILITIES = {"tools": {}}
-ERA = "legacy"
+MODE = "legacy"
 
 
 def text(words, error=False):
@@ -41,7 +41,7 @@ def listing(cursor):
 
 def result(method, params):
     modern = "io.modelcontextprotocol/protocolVersion" in params.get("_meta", {})
-    if modern != (ERA == "modern"):
+    if modern != (MODE == "modern"):
         return None
     if method in ("initialize", "server/discover"):
         return {"protocolVersion": "2025-06-18", "supportedVersions": ["2026-07-28"], "capabilities": CAPABILITIES}

@@ -83,14 +83,14 @@ FAULTS = [
 
 SOUND = {
     "plain": "",
-    "modern only": "ERA = 'modern'",
+    "modern only": "MODE = 'modern'",
     "chatty on stderr": "print('Traceback (most recent call last): starting' * 9999, file=sys.stderr)",
     "pages": "listing = lambda cursor: {'tools': TOOLS} if cursor else {'tools': [], 'nextCursor': 'more'}",
     "only prompts": "CAPABILITIES = {'prompts': {}}; listing = None",
     "pings first": "send({'jsonrpc': '2.0', 'id': 1, 'method': 'ping'})",
     "refuses in the protocol": "call = lambda name, arguments: None",
     "stays after hang-up": "import atexit; atexit.register(time.sleep, 999)",
-    "asks a person": "ERA = 'modern'; lows = lambda _: {'resultType': 'input_required', 'inputRequests': {'q': {}}}",
+    "asks a person": "MODE = 'modern'; lows = lambda _: {'resultType': 'input_required', 'inputRequests': {'q': {}}}",
     "no hits": "unknown = lambda city: text('No results found.')",
     "no errors": "unknown = lambda city: text('No errors: all is well')",
     "an error that is null": "unknown = lambda city: text(json.dumps({'error': None, 'status': 'ok'}))",

@@ -85,12 +85,12 @@ def by_hand(on_call=None):
 
 
 @pytest.mark.parametrize(
-    ("transport", "era", "protocol"),
+    ("transport", "mode", "protocol"),
     [("http", None, "2025-11-25"), ("http", "modern", "2026-07-28"), ("sse", None, "2025-11-25")],
 )
-def test_fastmcp_over_http(look, transport, era, protocol):
+def test_fastmcp_over_http(look, transport, mode, protocol):
     with fastmcp(transport) as url:
-        review = look(url, era=era)
+        review = look(url, mode=mode)
     found = [(finding.rule, finding.tool) for finding in review.findings]
     assert found == [("error-as-success", "get_low"), ("uncaught-exception", "get_high")]
     assert (review.protocol, review.notes) == (protocol, [])

@@ -15,13 +15,13 @@ from IPython.core.magic import Magics, line_magic, magics_class, no_var_expand
 from IPython.display import display
 
 from mcplings.base.errors import McplingsError, UsageError
+from mcplings.base.text import printable
 from mcplings.notebook.html import bundle, render
 from mcplings.processes.cleanup import family
 from mcplings.review import text
 from mcplings.review.report import Review
 from mcplings.review.rules import RULES
 from mcplings.review.target import split
-from mcplings.verdict.text import printable
 from mcplings.workspace import Workspace
 
 TIDYING_SECONDS = 3

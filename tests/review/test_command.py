@@ -1,6 +1,7 @@
 """The command and the magic: statuses, JSON, what is shown, and what is left behind."""
 
 import json
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -10,8 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcplings.base.errors import UsageError
-from mcplings.checking.tool import Tool
 from mcplings.cli import mcplings as cli
+from mcplings.client.tool import ListedTool
+from mcplings.course.catalog import PACKAGE
 from mcplings.notebook.review import ReviewMagics, review_view
 from mcplings.review.listing import listing_findings
 from mcplings.review.probes import probes
@@ -159,8 +161,13 @@ SCHEMAS = st.dictionaries(st.sampled_from(KEYWORDS.split()), ANYTHING, max_size=
 def test_no_schema_breaks_the_review(part, value):
     schema = {"type": "object", "properties": {"a": part}, "required": ["a"]}
     for written in (schema, part):
-        tool = Tool({"name": "t", "inputSchema": written, "outputSchema": written})
+        tool = ListedTool({"name": "t", "inputSchema": written, "outputSchema": written})
         assert "missing-description" in [finding.rule for finding in listing_findings([tool], "legacy")]
         json.dumps([probe.arguments for probe in probes(tool, None, read_only=True)], allow_nan=True)
         if not flaw(written):
             mismatch({"a": value}, written)
+
+
+def test_the_review_does_not_import_the_grader():
+    for path in [*PACKAGE.glob("review/*.py"), *PACKAGE.glob("*/review.py")]:
+        assert not re.search(r"mcplings\.(checking|runner|grading|verdict)", path.read_text("utf-8")), path
