@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 import nbformat
 import pytest
+from mcplings.authoring.outputs import execute
 from mcplings.course.answers import answers_in
 from mcplings.course.catalog import KIT, Course
-from notebooks import execute, generate_exercises
 
 each_lesson = pytest.mark.parametrize("lesson", Course().lessons, ids=lambda lesson: lesson.id)
 
@@ -25,7 +25,7 @@ def outputs(notebook):
 def test_lesson_runs(lesson):
     notebook = read(lesson.lesson_notebook)
     stored = [bool(cell.get("outputs")) for cell in notebook.cells]
-    execute(notebook, lesson.lesson_notebook)
+    notebook = execute(notebook, lesson.lesson_notebook)
     assert [bool(cell.get("outputs")) for cell in notebook.cells] == stored, "its stored outputs are stale"
 
 
@@ -38,20 +38,11 @@ def test_learners_notebook_runs(lesson):
     }
     first = next(cell for cell in notebook.cells if cell.source.startswith(f"%%exercise {solved.id}\n"))
     first.source = f"%%exercise {solved.id}\n{solved.solution}"
-    execute(notebook, lesson.exercise_notebook, allow=("ChecksFailed",))
+    notebook = execute(notebook, lesson.exercise_notebook, allow=("ChecksFailed",))
     shown = "\n".join(output.get("data", {}).get("text/plain", "") for output in outputs(notebook))
     assert f"{solved.id}: passed" in shown
     for exercise in lesson.exercises[1:]:
         assert f"{exercise.id}: not yet, 0 of" in shown
-
-
-def test_exercises_are_what_nbgrader_generates(tmp_path):
-    def files(root):
-        return {path.relative_to(root): path.read_text("utf-8") for path in root.glob("*/[!.]*") if path.is_file()}
-
-    generate_exercises("*", tmp_path)
-    assert files(tmp_path) == files(KIT / "exercises"), "run: python scripts/notebooks.py exercises LESSON"
-    assert not [path for path, text in files(tmp_path).items() if "SOLUTION" in text or "HIDDEN" in text]
 
 
 @each_lesson
@@ -62,9 +53,9 @@ def test_links_lead_somewhere(lesson):
             place = ((KIT / path).parent / unquote(target)).resolve()
             assert place.exists(), f"{path} links to {target}"
             assert place.relative_to(KIT).parts[0] in ("lessons", "exercises", "servers"), "not in a workspace"
-    assert f"../{lesson.exercise_notebook}" in read(lesson.lesson_notebook).cells[-1].source
+    assert f"../{lesson.exercise_notebook}" in read(lesson.lesson_notebook).cells[-2].source
 
 
 def test_exercises_end_with_a_link_to_the_next_lesson():
     for lesson, following in pairwise(Course().lessons):
-        assert f"../../{following.lesson_notebook}" in read(lesson.exercise_notebook).cells[-1].source, lesson.id
+        assert f"../../{following.lesson_notebook}" in read(lesson.exercise_notebook).cells[-2].source, lesson.id

@@ -25,7 +25,7 @@ def released(tmp_path_factory):
     """A class that has released lesson 1, with a written answer, a private check, and markers in all that is secret."""
     root = tmp_path_factory.mktemp("school") / "mcp101"
     run(root.parent, "teach", "init", root, "--late-penalty", 10)
-    for folder in [*root.glob("solutions/*/"), *root.glob("autograder/checks/[0-9]*/"), root / "tests"]:
+    for folder in [*root.glob("solutions/*/"), *root.glob("autograder/checks/[0-9]*/"), *root.glob("course/*/")]:
         if not folder.name.startswith(("01_", "02_")):  # Less to copy for each test.
             shutil.rmtree(folder)
     with closing(ClassCourse(root)) as class_:

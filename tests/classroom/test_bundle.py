@@ -98,7 +98,7 @@ def test_a_teachers_own_exercise_and_private_check_are_proved(class_):
         'pytest.skip("this check has not been written yet")',
         'call = server.call("count_words", text="")\n    call.expect(not call.is_error, "0", "allow it")',
     )
-    with (class_.root / "tests/answers/words/wrong.toml").open("a", encoding="utf-8") as file:
+    with (class_.root / "course/week_1/words/proof/wrong.toml").open("a", encoding="utf-8") as file:
         file.write('\n[empty]\nfails = "test_private"\nedits = [["text.split()", "text.split() or None"]]\n')
     assert run(class_.root, "prove", "words") == "✓ words\n"
 

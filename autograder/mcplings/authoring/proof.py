@@ -1,7 +1,7 @@
 """Proves an exercise: its checks pass every right answer, and each check catches some wrong one.
 
-The evidence is in tests/answers/ID/. Each `right_*.py` is a right answer of its own build. `wrong.toml` has
-a table for each wrong answer, written as edits to the solution:
+The evidence is in course/LESSON/ID/proof/. Each `right_*.py` is a right answer of its own build. `wrong.toml`
+has a table for each wrong answer, written as edits to the solution:
 
     [returns_the_error]
     fails = "test_unknown_city"      # the check that must catch it
@@ -35,7 +35,7 @@ class WrongAnswer:
 
 
 def evidence(exercise: Exercise) -> Path:
-    return exercise.lesson.root / "tests" / "answers" / exercise.id
+    return exercise.lesson.text / exercise.id / "proof"
 
 
 def right_answers(exercise: Exercise) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from mcplings.authoring.build import current_course
 from mcplings.authoring.proof import evidence
 from mcplings.base.errors import UsageError
 from mcplings.base.files import write_atomically
@@ -16,7 +17,7 @@ from mcplings.classroom.pages import render
 from mcplings.course.catalog import CONFIG_FILE, KIT, SEED_FILE, TEST_CELL_SUFFIX, Exercise, Lesson
 from mcplings.verdict.report import whole
 
-COPIED = ("solutions", "autograder/checks", "tests/answers")
+COPIED = ("course", "autograder/checks")
 """A class keeps its own copy, so the teacher can edit it, and no upgrade changes a grade in mid-term."""
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
@@ -36,7 +37,7 @@ def make_class(root: Path, course_id: str | None, exchange: Path | None, late_pe
         root.mkdir(parents=True, exist_ok=True)
         root.chmod(0o700)
         for name in COPIED:
-            shutil.copytree(KIT / name, root / name, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+            shutil.copytree(KIT / name, root / name, ignore=shutil.ignore_patterns(".*", "__pycache__", "lesson.md"))
     except OSError as error:
         raise UsageError(f"Cannot make the class: {error}.") from None
     shared = exchange and str(exchange.resolve())
@@ -44,6 +45,7 @@ def make_class(root: Path, course_id: str | None, exchange: Path | None, late_pe
     write_atomically(root / CONFIG_FILE, settings.encode())
     # Feedback shows some hidden inputs, and a short seed could be found from those by trying each one.
     write_atomically(root / SEED_FILE, f"{10**14 + secrets.randbelow(9 * 10**14)}\n".encode(), private=True)
+    current_course(root)
     return ClassCourse(root)
 
 
@@ -92,8 +94,10 @@ def _cells(name: str, points: float) -> list[nbformat.NotebookNode]:
     ]
 
 
-def add_private_checks(exercise: Exercise) -> Path:
+def add_private_checks(class_: ClassCourse, exercise_id: str) -> tuple[Path, Path]:
+    """Gives the new file, and that of the wrong answers."""
+    exercise = current_course(class_.root).exercise(exercise_id)
     if exercise.private_checks.exists():
         raise UsageError(f"{exercise.private_checks} exists already. Add your check to it.")
     write_atomically(exercise.private_checks, render("private_checks.py.j2", id=exercise.id).encode())
-    return exercise.private_checks
+    return exercise.private_checks, evidence(exercise) / "wrong.toml"

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from mcplings.authoring.proof import prove
+from mcplings.authoring.build import current_course
+from mcplings.authoring.proof import evidence, prove
 from mcplings.base.errors import UsageError
-from mcplings.course.catalog import KIT, Course
+from mcplings.course.catalog import KIT
 from mcplings.grading.grader import Grader
 from mcplings.verdict.report import new_seed
 
@@ -17,16 +18,16 @@ from mcplings.verdict.report import new_seed
 def command(exercise_ids: tuple[str, ...], seed: int | None) -> int:
     """For authors: prove that checks pass right answers and catch wrong ones.
 
-    By default, every exercise of the current course that has a folder in tests/answers/.
+    By default, every exercise of the current course that has a proof folder.
     """
     here = Path.cwd()
     root = next((place for place in [here, *here.parents] if (place / "nbgrader_config.py").is_file()), KIT)
-    course = Course(root)
+    course = current_course(root)
     exercises = [course.exercise(name) for name in exercise_ids] or [
-        exercise for exercise in course.exercises if (root / "tests" / "answers" / exercise.id).is_dir()
+        exercise for exercise in course.exercises if evidence(exercise).is_dir()
     ]
     if not exercises:
-        raise UsageError(f"No exercise has right and wrong answers in {root / 'tests' / 'answers'}.")
+        raise UsageError(f"No exercise has right and wrong answers in {root / 'course'}.")
     seed = new_seed() if seed is None else seed
     proved = True
     with Grader() as grader:

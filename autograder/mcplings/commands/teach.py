@@ -201,8 +201,6 @@ def new_exercise(exercise_id: str, lesson: str | None, points: float) -> None:
 def new_check(exercise_id: str) -> None:
     """Add a file of private checks to an exercise."""
     class_ = current_class()
-    path = scaffold.add_private_checks(class_.course.exercise(exercise_id)).relative_to(class_.root)
-    click.echo(
-        f"Write the check in {path}, and a wrong answer that it catches in tests/answers/{exercise_id}/wrong.toml."
-    )
+    path, wrong = (path.relative_to(class_.root) for path in scaffold.add_private_checks(class_, exercise_id))
+    click.echo(f"Write the check in {path}, and a wrong answer that it catches in {wrong}.")
     click.echo(f"Then run: mcplings prove {exercise_id}")

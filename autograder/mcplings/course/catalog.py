@@ -96,6 +96,11 @@ class Lesson:
         )
 
     @property
+    def text(self) -> Path:
+        """The folder of what is written by hand, from which the notebooks are built."""
+        return self.root / "course" / self.id
+
+    @property
     def source(self) -> Path:
         """The notebook with the reference answers."""
         return self.root / "solutions" / self.id / f"{self.id}.ipynb"

@@ -1,4 +1,4 @@
-"""The parts that a course's lessons fall into, read from solutions/parts.toml."""
+"""The parts that a course's lessons fall into, read from course/parts.toml."""
 
 import tomllib
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Part:
 
 def parts_of(course: Course) -> list[Part]:
     """Those that have lessons. A course that declares none is one part."""
-    path = course.root / "solutions" / "parts.toml"
+    path = course.root / "course" / "parts.toml"
     parts = [Part("Lessons")]
     if path.exists():
         try:

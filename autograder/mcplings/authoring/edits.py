@@ -1,0 +1,93 @@
+"""Takes a notebook that was written or edited in JupyterLab back into course/. It is `source` in reverse."""
+
+from copy import deepcopy
+from pathlib import Path
+
+import tomlkit
+from nbformat import NotebookNode
+
+from mcplings.authoring.cells import content, from_markdown, to_markdown, write_if_changed
+from mcplings.authoring.source import PLACE, exercise_folders, find_test_cell, read_toml, test_cell
+from mcplings.base.errors import UsageError
+from mcplings.course.answers import MAGIC, as_file, grading_of
+from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
+
+OWN_FILES = ("task.md", "answer.py", "after.md", "exercise.toml")
+
+
+def take_lesson(lesson: Lesson, cells: list[NotebookNode]) -> None:
+    write_if_changed(lesson.text / "lesson.md", _markdown(cells, lesson.root / lesson.lesson_notebook))
+
+
+def take_exercises(lesson: Lesson, cells: list[NotebookNode], manifest: tomlkit.TOMLDocument) -> None:
+    manifest = deepcopy(manifest)
+    entries = manifest.pop("exercises", {})
+    answers = {name: _answer_place(lesson, cells, name) for name in entries}
+    names = sorted(answers, key=answers.__getitem__)
+    last = len(cells) - (cells[-1].cell_type == "markdown" and not grading_of(cells[-1])) if names else len(cells)
+    bounds, files = [*(_task_start(cells, answers[name]) for name in names), last], {}
+
+    for order, name in enumerate(names, start=1):
+        folder, answer = lesson.text / name, cells[answers[name]]
+        after = cells[answers[name] + 1 : bounds[order]]
+        if (test := find_test_cell(after, name)) is None:
+            raise UsageError(f"{lesson.source} has no test cell with the id {name}{TEST_CELL_SUFFIX} under its answer.")
+        points = grading_of(test).get("points", 0)
+        if content(after[0]) == content(test_cell(name, points)):
+            del after[0]
+        files[folder / "task.md"] = _markdown(cells[bounds[order - 1] : answers[name]], lesson.source)
+        files[folder / "answer.py"] = as_file(MAGIC.sub("", answer.source))
+        files[folder / "exercise.toml"] = _toml(
+            folder / "exercise.toml", {"title": name, "order": order, "points": points} | dict(entries[name].items())
+        )
+        if after:
+            files[folder / "after.md"] = _markdown(after, lesson.source)
+    frame = [_markdown(cells[: bounds[0]], lesson.source), PLACE + "\n", _markdown(cells[last:], lesson.source)]
+    files[lesson.text / "exercises.md"] = "\n".join(filter(None, frame))
+    files[lesson.text / "lesson.toml"] = tomlkit.dumps(manifest).strip() + "\n"
+
+    for path in (folder / name for folder in exercise_folders(lesson.text) for name in OWN_FILES):
+        if path not in files:
+            path.unlink(missing_ok=True)
+    for path, text in files.items():
+        write_if_changed(path, text)
+
+
+def _answer_place(lesson: Lesson, cells: list[NotebookNode], name: str) -> int:
+    for place, cell in reversed(list(enumerate(cells))):
+        if (magic := MAGIC.match(cell.source)) and magic[1] == name:
+            if grading_of(cell).get("grade_id") != name:
+                raise UsageError(f'In {lesson.source}, make the cell of {name} an "Autograded answer" with that id.')
+            return place
+    raise UsageError(f"{lesson.source} has no cell that starts with %%exercise {name}.")
+
+
+def _task_start(cells: list[NotebookNode], answer: int) -> int:
+    """A task is the prose above its answer, from the nearest heading on."""
+    start = answer
+    while start and cells[start - 1].cell_type == "markdown" and not grading_of(cells[start - 1]):
+        start -= 1
+        if cells[start].source.startswith("#"):
+            break
+    return start
+
+
+def _markdown(cells: list[NotebookNode], notebook: Path) -> str:
+    text = to_markdown(cells) if cells else ""
+    again = [content(cell) for cell in from_markdown(text)]
+    for place, cell in enumerate(cells):
+        if again[place : place + 1] != [content(cell)]:
+            raise UsageError(
+                f"Markdown cannot hold the cell of {notebook} that starts with {cell.source[:40]!r}. "
+                "Look for a ``` that is not closed."
+            )
+    return text
+
+
+def _toml(path: Path, values: dict[str, object]) -> str:
+    """With the comments that the file has."""
+    document = read_toml(path) if path.exists() else tomlkit.document()
+    for key in set(document) - set(values):
+        del document[key]
+    document.update({key: value for key, value in values.items() if document.get(key) != value})
+    return tomlkit.dumps(document)

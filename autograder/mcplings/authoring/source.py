@@ -1,0 +1,93 @@
+"""Reads what is written by hand for a lesson's exercises, and gives their notebook's cells and their manifest.
+
+course/LESSON/lesson.toml       the title and the quiz
+course/LESSON/exercises.md      the cells before and after the exercises, with a line that marks their place
+course/LESSON/ID/task.md        the cells before the answer
+course/LESSON/ID/answer.py      the reference answer, with its starter
+course/LESSON/ID/after.md       optional: cells after the answer, such as a written question
+course/LESSON/ID/exercise.toml  the title, the place in the order, the points and the hints
+"""
+
+import re
+from pathlib import Path
+
+import tomlkit
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
+from tomlkit.exceptions import TOMLKitError
+
+from mcplings.authoring.cells import from_markdown, read_markdown
+from mcplings.base.errors import UsageError
+from mcplings.course.answers import MAX_ANSWER_BYTES, grading_of, read_text
+from mcplings.course.catalog import MAX_MANIFEST_BYTES, TEST_CELL_SUFFIX
+
+PLACE = "<!-- The exercises go here. -->"
+ID = re.compile(r"[a-z0-9][a-z0-9_]{0,59}")
+GRADING = {"schema_version": 3, "task": False, "grade": False, "solution": False, "locked": False}
+
+
+def read_exercises(folder: Path) -> tuple[list[NotebookNode], tomlkit.TOMLDocument]:
+    frame, manifest = folder / "exercises.md", read_toml(folder / "lesson.toml")
+    before, place, after = read_text(frame, MAX_MANIFEST_BYTES).partition(PLACE)
+    if not place:
+        raise UsageError(f"{frame} needs the line {PLACE}")
+    if "exercises" in manifest:
+        raise UsageError(f"{folder / 'lesson.toml'} cannot list exercises. Each has a folder, with its exercise.toml.")
+    entries = {exercise: read_toml(exercise / "exercise.toml") for exercise in exercise_folders(folder)}
+    orders = {exercise: _pop_number(entry, "order", exercise) for exercise, entry in entries.items()}
+    cells, tables = from_markdown(before), tomlkit.table(is_super_table=True)
+    for exercise in sorted(entries, key=orders.__getitem__):
+        cells += _cells(exercise, _pop_number(entries[exercise], "points", exercise))
+        tables[exercise.name] = tomlkit.table()
+        tables[exercise.name].update(entries[exercise])
+    manifest["exercises"] = tables
+    return cells + from_markdown(after), manifest
+
+
+def exercise_folders(folder: Path) -> list[Path]:
+    names = ("exercise.toml", "answer.py", "task.md")
+    found = sorted({path.parent for name in names for path in folder.glob(f"[!.]*/{name}")})
+    for exercise in found:
+        if not re.fullmatch(r"[\w-]+", exercise.name, re.ASCII):  # As nbgrader asks of a grade id.
+            raise UsageError(f"Rename {exercise}: it gives the exercise's id, which holds only letters, digits and _.")
+    return found
+
+
+def read_toml(path: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(read_text(path, MAX_MANIFEST_BYTES))
+    except TOMLKitError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+
+
+def answer_cell(name: str, program: str) -> NotebookNode:
+    grading = GRADING | {"grade_id": name, "solution": True}
+    return new_code_cell(f"%%exercise {name}\n{program}".rstrip(), metadata={"nbgrader": grading})
+
+
+def test_cell(name: str, points: float) -> NotebookNode:
+    grading = GRADING | {"grade_id": name + TEST_CELL_SUFFIX, "grade": True, "locked": True, "points": points}
+    source = f"%verify {name}\n### BEGIN HIDDEN TESTS\n%verify {name} --all\n### END HIDDEN TESTS"
+    return new_code_cell(source, metadata={"nbgrader": grading})
+
+
+def find_test_cell(cells: list[NotebookNode], name: str) -> NotebookNode | None:
+    return next((cell for cell in cells if grading_of(cell).get("grade_id") == name + TEST_CELL_SUFFIX), None)
+
+
+def _cells(exercise: Path, points: float) -> list[NotebookNode]:
+    after = read_markdown(exercise / "after.md") if (exercise / "after.md").exists() else []
+    if own := find_test_cell(after, exercise.name):
+        own.metadata["nbgrader"]["points"] = points
+    else:
+        after.insert(0, test_cell(exercise.name, points))
+    answer = answer_cell(exercise.name, read_text(exercise / "answer.py", MAX_ANSWER_BYTES))
+    return [*read_markdown(exercise / "task.md"), answer, *after]
+
+
+def _pop_number(entry: tomlkit.TOMLDocument, key: str, exercise: Path) -> float:
+    value = entry.unwrap().get(key)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < float("inf"):
+        raise UsageError(f"{exercise / 'exercise.toml'} needs a number, 0 or more, for `{key}`.")
+    del entry[key]
+    return value
