@@ -67,7 +67,7 @@ async def test_a_server_that_cannot_start_gives_its_last_line():
         (lambda: playground(FastMCP("empty")), "no tools"),
         (lambda: playground(server, "forecast", "Oslo"), "must be a dict"),
         (lambda: show_messages(server, "forecast", {"city": {1}}), "cannot be sent as JSON"),
-        (lambda: show_messages(server, "forecast", era="2024"), "no era '2024'"),
+        (lambda: show_messages(server, "forecast", era="2024"), "cannot be '2024'"),
         (lambda: show_timeline(server, ("forecast", {})), "list of pairs"),
         (lambda: show_timeline(server, []), "1 to 100 calls, not 0"),
         (lambda: show_timeline(server, [("chart", {})] * 101), "1 to 100 calls, not 101"),

@@ -44,7 +44,7 @@ def _totals(summary: Summary) -> Iterator[str]:
     if summary.missed:
         yield "Missed most often"
         for skill in summary.missed:
-            yield f"  {skill.times}× {skill.title} ({skill.exercise.id}, {'mended' if skill.mended else 'still open'})"
+            yield f"  {skill.times}× {skill.title} ({skill.exercise.id}, {'fixed' if skill.fixed else 'still open'})"
         yield ""
     passed = f"{len(summary.ids('passed'))} of {len(summary.standings)} exercises passed"
     yield f"{passed}, {summary.score:g} of {summary.points:g} points. Hints used: {summary.hints}."

@@ -43,8 +43,8 @@ class MissedSkill:
     """The check's. Exercises that share a check share its count."""
     times: int
     exercise: Exercise
-    """Where it is still missed or, if it is mended, where it was last."""
-    mended: bool
+    """Where it is still missed or, if it is fixed, where it was last."""
+    fixed: bool
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Summary:
             ],
             "quizzes": [{"lesson": lesson, **asdict(result)} for lesson, result in self.quizzes.items()],
             "missed": [
-                {"check": skill.title, "times": skill.times, "exercise": skill.exercise.id, "mended": skill.mended}
+                {"check": skill.title, "times": skill.times, "exercise": skill.exercise.id, "mended": skill.fixed}
                 for skill in self.missed
             ],
             "damaged": list(map(str, self.damaged)),
@@ -173,17 +173,17 @@ def _missed_skills(exercises: dict[str, Exercise], attempts: list[Attempt]) -> l
     """Most often missed first. Running the starter, or the same answer again, is no miss."""
     starters = {name: exercises[name].starter for name in {attempt.report.exercise for attempt in attempts}}
     misses: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    mended: dict[str, dict[str, bool]] = defaultdict(dict)
+    fixed: dict[str, dict[str, bool]] = defaultdict(dict)
     for attempt in attempts:
         name = attempt.report.exercise
         for check in attempt.report.checks if attempt.source != starters[name] else ():
             if check.status == "failed":
                 misses[check.title].add((name, attempt.source))
-                mended[check.title][name] = False
-            elif check.status == "passed" and name in mended[check.title]:
-                mended[check.title][name] = True
+                fixed[check.title][name] = False
+            elif check.status == "passed" and name in fixed[check.title]:
+                fixed[check.title][name] = True
     skills = []
     for title, answers in misses.items():
-        name, is_mended = min(reversed(mended[title].items()), key=lambda place: place[1])
-        skills.append(MissedSkill(title, len(answers), exercises[name], is_mended))
-    return sorted(skills, key=lambda skill: (-skill.times, skill.mended))
+        name, is_fixed = min(reversed(fixed[title].items()), key=lambda place: place[1])
+        skills.append(MissedSkill(title, len(answers), exercises[name], is_fixed))
+    return sorted(skills, key=lambda skill: (-skill.times, skill.fixed))

@@ -160,14 +160,14 @@ class Stopwatch(Middleware):
 
     def __init__(self) -> None:
         self.runs: list[tuple[Call, float, float]] = []
-        self.door = asyncio.Lock()
+        self.one_at_a_time = asyncio.Lock()
 
     async def on_call_tool(
         self, context: MiddlewareContext[types.CallToolRequestParams], call_next: CallNext[Any, Any]
     ) -> Any:
         # FastMCP yields to the loop on its way from here to the tool. Letting each call get there before the next
         # comes in costs microseconds, and keeps one that is still queued from being drawn as running.
-        async with self.door:
+        async with self.one_at_a_time:
             for _ in range(HEAD_START_TURNS):
                 await asyncio.sleep(0)
         asked, start = (context.message.name, dict(context.message.arguments or {})), perf_counter()
