@@ -1,10 +1,11 @@
 """Every exercise is proved, and gets the same verdict from both runners."""
 
+import os
 import subprocess
 import sys
 
 import pytest
-from mcplings.authoring.proof import prove
+from mcplings.authoring.proof import NotProvedHere, prove
 from mcplings.course.catalog import KIT, Course
 from mcplings.grading.grader import Grader
 
@@ -25,9 +26,12 @@ def spawning_grader():
 @each_exercise
 def test_proof(grader, exercise):
     problems = list(prove(grader, exercise, SEED))
+    if problems and all(isinstance(each, NotProvedHere) for each in problems) and not os.environ.get("CI"):
+        pytest.skip(problems[0])
     assert not problems, "\n".join(problems)
 
 
+@pytest.mark.sweep
 @each_exercise
 def test_spawn_agrees_with_fork(grader, spawning_grader, exercise):
     spawned = spawning_grader.grade(exercise, exercise.solution, SEED + 1)
@@ -36,7 +40,7 @@ def test_spawn_agrees_with_fork(grader, spawning_grader, exercise):
 
 
 def test_every_check_file_belongs_to_an_exercise(course):
-    listed = {path for exercise in course.exercises for path in exercise.checks}
+    listed = {path for exercise in course.exercises for path in (*exercise.checks, exercise.visible_checks)}
     assert set(KIT.glob("autograder/checks/*/test_*.py")) == listed
     assert len({exercise.id for exercise in course.exercises}) == len(course.exercises)
 

@@ -13,6 +13,7 @@ def grader():
         yield hasty
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)
 def test_a_harmful_mutant_fails(grader, exercise):
     mutants, excused = mutants_of(exercise), harmless(exercise)

@@ -49,13 +49,13 @@ def one_message(done):
 
 @both_modes
 def test_a_planted_value_reaches_the_answer(ask, services, model, backend, mode):
-    errand = Agent(None, services, backend).weather_errand(Random(1))
-    with model.behaving(errand):
-        done = ask(errand.question, "--json", *mode)
+    scenario = Agent(None, services, backend).weather_scenario(Random(1))
+    with model.behaving(scenario):
+        done = ask(scenario.question, "--json", *mode)
     report = json.loads(done.stdout)
-    assert (done.exit_code, report["answer"], report["error"]) == (0, errand.answer, None)
+    assert (done.exit_code, report["answer"], report["error"]) == (0, scenario.answer, None)
     assert [step["step"] for step in report["trace"]] == ["question", *["route"] * len(mode), "call", "answer"]
-    assert [(each.name, each.arguments) for each in backend.calls] == [(errand.tool, errand.arguments)]
+    assert [(each.name, each.arguments) for each in backend.calls] == [(scenario.tool, scenario.arguments)]
 
 
 def test_a_models_mistakes_are_told_to_it(ask, model, backend):

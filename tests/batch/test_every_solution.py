@@ -3,6 +3,7 @@ from mcplings.course.catalog import Course
 from mcplings.verdict.text import as_text
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)
 def test_the_solution_earns_full_marks_in_the_sandbox(sandboxed, exercise, request):
     report = sandboxed.grade(exercise, exercise.solution, seed=5)

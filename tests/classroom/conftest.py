@@ -41,9 +41,6 @@ def released(tmp_path_factory):
 
         exercise = class_.course.exercise("calculate_sum")
         edit(exercise.checks[0], '"""It adds fractions."""', f'"""It adds fractions."""\n    assert "{MARKER}"')
-        edit(
-            root / "autograder/checks/sums.py", "MOST_NUMBERS = 3", f'MOST_NUMBERS = 3  # {MARKER}\nUNUSED = "{MARKER}"'
-        )
         teach(class_, "new-check", exercise.id)
         exercise.private_checks.write_text(PRIVATE_CHECK, encoding="utf-8")
         teach(class_, "release", "01")

@@ -7,7 +7,6 @@ import pytest
 from classroom.school import LESSON, MARKER, answered, edit, run, teach
 from mcplings.base.errors import UsageError
 from mcplings.classroom.bundle import write_support
-from mcplings.classroom.visible import VisibleChecks
 from mcplings.course.answers import read_cells
 from mcplings.course.catalog import KIT, Course
 
@@ -37,54 +36,23 @@ def test_checks_hints_and_progress_work_in_it(class_, unzipped):
     assert "not your grade" in run(unzipped, "progress")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("lesson", Course().lessons, ids=lambda lesson: lesson.id)
 def test_every_lesson_can_be_released(grader, lesson, tmp_path):
     """write_support raises unless each reference answer passes from the student's folder."""
     write_support(grader, lesson, read_cells(KIT / lesson.exercise_notebook), tmp_path, {})
     for exercise in lesson.exercises:
-        sent = (tmp_path / "course" / exercise.checks[0].relative_to(KIT)).read_text("utf-8")
-        defined = [line for line in sent.splitlines() if line.startswith("def test_")]
-        assert len(defined) <= sent.count("visible=True")
-        assert len(sent) < len(exercise.checks[0].read_text("utf-8"))
+        sent = tmp_path / "course" / exercise.visible_checks.relative_to(KIT)
+        assert sent.read_bytes() == exercise.visible_checks.read_bytes()
+    assert len(list(tmp_path.rglob("test_*"))) == len(lesson.exercises)
 
 
-def test_visible_checks_bring_what_they_use_and_no_more(tmp_path):
-    files = {
-        "lesson/test_x.py": """
-import pytest, whole
-from helpers import used, unused
-from package import inner
-TABLE = {}
-TABLE.update(a=1)
-SECRETS = [name for name in "HIDDEN"]
-@pytest.fixture
-def given(): return TABLE
-@pytest.fixture(autouse=True)
-def always(): pass
-def test_hidden(): unused(SECRETS, whole.secret, "secret.txt")
-@pytest.mark.check(needs="test_hidden")
-def test_shown(given, shared):
-    name = used(whole.part, inner.part, "data.txt")  # HIDDEN
-""",
-        "helpers.py": "def used(*_): return LIMIT\ndef unused(): return 'HIDDEN'\nLIMIT = 3",
-        "whole.py": "part = 1\nsecret = 'HIDDEN'",
-        "package/__init__.py": "",
-        "package/inner.py": "part = 2\nsecret = 'HIDDEN'",
-        "conftest.py": "def shared(): pass\ndef other(): return 'HIDDEN'",
-        "lesson/data.txt": "data",
-        "lesson/secret.txt": "HIDDEN",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text, encoding="utf-8")
-    visible = VisibleChecks(tmp_path)
-    visible.add(tmp_path / "lesson/test_x.py", ["test_shown"])
-    sent = {path.as_posix(): data.decode() for path, data in visible.files().items()}
-    assert set(sent) == set(files) - {"lesson/secret.txt"}
-    everything = "".join(sent.values())
-    assert "HIDDEN" not in everything
-    for kept in ("TABLE.update", "def always", "def shared", "LIMIT = 3", "part = 1", "part = 2", "test_hidden = None"):
-        assert kept in everything
+def test_a_hidden_check_among_the_visible_ones_stops_the_release(class_):
+    with class_.course.exercise("calculate_sum").visible_checks.open("a", encoding="utf-8") as file:
+        file.write("\n\ndef test_secret(server):\n    pass\n")
+    with pytest.raises(UsageError, match="^test_secret is not marked visible"):
+        teach(class_, "release", "01")
+    assert not class_.handout(LESSON).exists()
 
 
 def test_a_teachers_own_exercise_and_private_check_are_proved(class_):

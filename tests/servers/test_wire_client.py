@@ -12,8 +12,8 @@ from mcplings.course.catalog import KIT
 from support import PATIENT
 
 PROGRAM = KIT / "servers" / "wire_client.py"
-CHECKS = KIT / "autograder" / "checks"
-Plan = runpy.run_path(str(CHECKS / "puppets.py"))["Plan"]
+CHECKS = KIT / "autograder" / "checks" / "visible"
+Plan = runpy.run_path(str(CHECKS / "clients.py"))["Plan"]
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def wire(monkeypatch):
 def connect(wire, tmp_path):
     def connect(plan, **options):
         (tmp_path / "plan.json").write_text(json.dumps(asdict(plan)), encoding="utf-8")
-        command = [sys.executable, "-I", "-S", str(CHECKS / "puppet_server.py"), str(tmp_path)]
+        command = [sys.executable, "-I", "-S", str(CHECKS / "mock_server.py"), str(tmp_path)]
         return wire.Client(command, **{"timeout": PATIENT, "probe_timeout": PATIENT} | options)
 
     return connect
@@ -51,10 +51,10 @@ def run(*words):
     return subprocess.run([sys.executable, PROGRAM, *words], capture_output=True, encoding="utf-8", timeout=PATIENT)
 
 
-@pytest.mark.parametrize("mischief", ["shuffle", "notifications", "noise", "stderr"])
-def test_calls_at_once_get_their_own_replies(connect, mischief):
+@pytest.mark.parametrize("fault", ["shuffle", "notifications", "noise", "stderr"])
+def test_calls_at_once_get_their_own_replies(connect, fault):
     cities = ["Oslo", "Zürich\n東京", "Lima"]
-    with connect(Plan(mischief=mischief, hold=3)) as client, ThreadPoolExecutor(3) as pool:
+    with connect(Plan(fault=fault, hold=3)) as client, ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda city: weather(client, city), cities)) == [f"Sunny in {city}" for city in cities]
     assert (client.version, client.server.returncode) == ("2026-07-28", 0)
 
@@ -63,7 +63,7 @@ def test_calls_at_once_get_their_own_replies(connect, mischief):
     ("plan", "options"),
     [
         (Plan(probe_error=-32602, handshake="2024-11-05"), {}),
-        (Plan(mischief="silence"), {"probe_timeout": 0.05}),
+        (Plan(fault="silence"), {"probe_timeout": 0.05}),
     ],
 )
 def test_it_shakes_hands_with_a_legacy_server(connect, tmp_path, plan, options):
@@ -85,7 +85,7 @@ def test_no_version_in_common(wire, connect, plan):
 
 
 def test_a_death_fails_the_open_calls_and_later_ones(wire, connect):
-    with connect(Plan(mischief="exit", hold=3)) as client, ThreadPoolExecutor(3) as pool:
+    with connect(Plan(fault="exit", hold=3)) as client, ThreadPoolExecutor(3) as pool:
         calls = [pool.submit(weather, client, city) for city in "ABC"]
         assert sorted(type(call.exception()).__name__ for call in calls) == ["NoneType", "WireError", "WireError"]
         with pytest.raises(wire.WireError, match="ended"):
@@ -131,7 +131,7 @@ def test_the_weather_server_even_when_it_starts_after_the_probe_has_run_out(wire
 
 def test_the_command_line(tmp_path):
     (tmp_path / "plan.json").write_text(json.dumps(asdict(Plan())), encoding="utf-8")
-    server = ["--", sys.executable, CHECKS / "puppet_server.py", tmp_path]
+    server = ["--", sys.executable, CHECKS / "mock_server.py", tmp_path]
     done = run("--call", "get_weather", "--arguments", '{"city": "Oslo"}', "--trace", *server)
     assert (done.returncode, json.loads(done.stdout)["content"][0]["text"]) == (0, "Sunny in Oslo")
     assert [line[0] for line in done.stderr.splitlines()] == list("><><")

@@ -2,15 +2,11 @@
 
 from mcplings.checking import check, common
 from sums import expect_sum
+from visible import test_calculate_sum as visible
 
-test_starts = common.starts
-test_has_tool = common.has_tool("calculate_sum", "a", "b")
-
-
-@check(gate=True, weight=0, visible=True)
-def test_two_and_three(server):
-    """2 and 3 make 5."""
-    expect_sum(server, 2, 3, "hint a and b as float, and return a + b; a tool's result is what it returns")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_two_and_three = visible.test_two_and_three
 
 
 @check(gate=True, weight=4)

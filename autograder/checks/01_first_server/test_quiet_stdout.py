@@ -1,10 +1,11 @@
 """quiet_stdout: a server that talks on the protocol's pipe."""
 
-from mcplings.checking import Failure, check, common, show
+from mcplings.checking import check, common
 from sums import expect_sum
+from visible import test_quiet_stdout as visible
 
-test_starts = common.starts
-test_has_tool = common.has_tool("calculate_sum", "a", "b")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 @check(gate=True, weight=0)
@@ -13,17 +14,7 @@ def test_still_adds(server, rng):
     expect_sum(server, rng.randint(11, 400), rng.randint(11, 400) + 0.5, "leave the tool as the starter has it")
 
 
-@check(visible=True)
-def test_quiet_at_start(server):
-    """Nothing is printed on stdout as the server starts."""
-    if server.session.noise:
-        raise Failure(
-            sent="a host's first request",
-            received=f"on stdout, ahead of the reply: {show(server.session.noise[0])}",
-            expected="only JSON-RPC on stdout, since the host parses every line of it",
-            next_step="print to another stream, with file=sys.stderr",
-            line=server.process.last_line("stdout"),
-        )
+test_quiet_at_start = visible.test_quiet_at_start
 
 
 def test_quiet_at_the_end(server):

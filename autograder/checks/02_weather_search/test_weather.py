@@ -3,41 +3,14 @@
 from dataclasses import replace
 
 from mcplings.checking import check, common, show
+from visible import test_weather as visible
+from visible.test_weather import expect_weather
 
-WHERE = {
-    "location": 'join ["areaName"][0]["value"] and ["country"][0]["value"] of report["nearest_area"][0]',
-    "temperature": 'use "temp_C" and "temp_F" of report["current_condition"][0]',
-    "condition": 'use ["weatherDesc"][0]["value"] of report["current_condition"][0]',
-    "humidity": 'use "humidity", and add the % sign',
-    "wind": 'use "windspeedKmph", and add " km/h"',
-    "feels_like": 'use "FeelsLikeC", and add °C',
-}
 RAISE = 'if the status is not 200, raise ToolError("…"); whatever a tool returns counts as a success'
 
-test_starts = common.starts
-test_has_tool = common.has_tool("get_weather", "city")
-
-
-def expect_weather(call, place):
-    advice = 'ask for ?format=j1; "current_condition" and "nearest_area" are lists, so take [0] before a key'
-    weather = call.expect_object(*WHERE, next_step=advice)
-    wanted = {
-        "location": f"{place.name}, {place.country}",
-        "temperature": f"{place.temp_c}°C / {place.temp_f}°F",
-        "condition": place.condition,
-        "humidity": f"{place.humidity}%",
-        "wind": f"{place.wind_kmph} km/h",
-        "feels_like": f"{place.feels_like_c}°C",
-    }
-    for key, value in wanted.items():
-        received = f"{key}: {show(weather[key])}"
-        call.expect(str(weather[key]).strip() == value, f"{key}: {show(value)}", WHERE[key], received)
-
-
-@check(gate=True, weight=0, visible=True)
-def test_mumbai(server, wttr):
-    """The weather in Mumbai has its six fields."""
-    expect_weather(server.call("get_weather", city="Mumbai"), wttr.places["mumbai"])
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_mumbai = visible.test_mumbai
 
 
 @check(gate=True, weight=4)

@@ -1,16 +1,16 @@
 """describe_parameters: descriptions, ranges, an enum and a nested model."""
 
 from jsonschema import Draft202012Validator
-from mcplings.checking import check, common, show
-from mcplings.checking.tool import properties, required
-from schemas import expect_default, expect_required, expect_type
+from mcplings.checking import check, common, properties, required, show
+from schemas import expect_required, expect_type
+from visible import test_describe_parameters as visible
 
 DESCRIBE = 'add description="…" to its Field'
 DEGREES = {"latitude": 90, "longitude": 180}
 
-test_starts = common.starts
-test_has_forecast = common.has_tool("get_forecast", "city", "days", "units")
-test_has_position = common.has_tool("format_position", "position")
+test_starts = visible.test_starts
+test_has_forecast = visible.test_has_forecast
+test_has_position = visible.test_has_position
 
 
 def expect_agreement(server, name, arguments, allowed, next_step):
@@ -28,26 +28,8 @@ def expect_agreement(server, name, arguments, allowed, next_step):
         call.expect_error(next_step)
 
 
-@check(gate=True, weight=0, visible=True)
-def test_forecast_keeps_its_shape(server, wttr):
-    """get_forecast has its types and defaults, and works with a city alone."""
-    tool = server.tool("get_forecast")
-    expect_type(tool, "city", tool.parameters["city"], "string")
-    expect_type(tool, "days", tool.parameters["days"], "integer")
-    expect_required(tool, "city", tool.required)
-    expect_default(tool, "days", 3)
-    expect_default(tool, "units", "metric")
-    server.call("get_forecast", city="Oslo").expect_success("leave the starter's body as it was")
-
-
-@check(weight=2, visible=True)
-def test_descriptions(server):
-    """city, days and units have descriptions."""
-    tool = server.tool("get_forecast")
-    for name in ("city", "days", "units"):
-        schema = tool.parameters[name]
-        advice = f'hint it as Annotated[…, Field(description="…")]; a # comment beside {name} is not sent'
-        tool.expect(str(schema.get("description", "")).strip(), f"a description of {name}", advice, {name: schema})
+test_forecast_keeps_its_shape = visible.test_forecast_keeps_its_shape
+test_descriptions = visible.test_descriptions
 
 
 @check(weight=2)

@@ -1,18 +1,12 @@
 """search_users: types, and required against optional."""
 
 from mcplings.checking import check, common
-from schemas import expect_default, expect_required, expect_type
+from schemas import expect_default, expect_required
+from visible import test_search_users as visible
 
-test_starts = common.starts
-test_has_tool = common.has_tool("search_users", "query", "limit", "active_only")
-
-
-@check(gate=True, weight=2, visible=True)
-def test_types(server):
-    """query is a string, limit an integer and active_only a boolean."""
-    tool = server.tool("search_users")
-    for name, kind in [("query", "string"), ("limit", "integer"), ("active_only", "boolean")]:
-        expect_type(tool, name, tool.parameters[name], kind)
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_types = visible.test_types
 
 
 @check(weight=2)

@@ -1,39 +1,13 @@
 """user_profile: an invalid id and an unknown id are different errors."""
 
-import json
-from random import Random
-
-import pytest
 from mcplings.checking import check, common, show
+from visible import test_user_profile as visible
+from visible.test_user_profile import expect_profile
 
-ASHA = {"id": 7, "name": "Asha", "home_city": "Mumbai"}
-
-
-@pytest.fixture(scope="module", autouse=True)
-def users(answer, pytestconfig):
-    """Written before the server starts, since an answer may read the file only once."""
-    rng = Random(pytestconfig.option.seed)
-    ids = [-rng.randint(2, 99), 0, *rng.sample(range(1000, 5000), 2), 1, -1]
-    users = [{"id": id, "name": f"User {rng.randbytes(4).hex()}", "home_city": rng.randbytes(4).hex()} for id in ids]
-    (answer.workspace / "users.json").write_text(json.dumps([*users, ASHA]), encoding="utf-8")
-    return users
-
-
-test_starts = common.starts
-test_has_tool = common.has_tool("get_user_profile", "user_id")
-
-
-def expect_profile(server, user, next_step):
-    call = server.call("get_user_profile", user_id=user["id"])
-    profile = call.expect_object(*user, next_step=next_step)
-    call.expect(user.items() <= profile.items(), show(user), next_step)
-
-
-@check(gate=True, weight=0, visible=True)
-def test_user_seven(server):
-    """User 7 is found."""
-    advice = 'return the dict whose "id" is user_id, wherever it is in the list; raise only after the loop has ended'
-    expect_profile(server, ASHA, advice)
+users = visible.users
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_user_seven = visible.test_user_seven
 
 
 @check(gate=True, weight=2)

@@ -1,71 +1,16 @@
 """validation_patterns: range, format, length and allowed values, tried on both sides of each boundary."""
 
-import json
-from contextlib import suppress
+from mcplings.checking import check, common
+from visible import test_validation_patterns as visible
 
-import pytest
-from mcplings.checking import check, common, show
-
-GOOD = {"city": "Oslo", "direction": "below", "threshold": 0, "send_at": "07:30"}
 ONE_BAD_EACH = {"city": "", "direction": "near", "threshold": 451, "send_at": "noon"}
 RULES = ("test_range", "test_format", "test_length", "test_allowed_values")
 
-test_starts = common.starts
-test_has_tool = common.has_tool("create_alert", *GOOD)
-
-
-class Alerts:
-    """Calls the tool with one argument changed, and looks at the file."""
-
-    def __init__(self, server, file):
-        self.server, self.file = server, file
-
-    def lines(self):
-        return self.file.read_text(encoding="utf-8", errors="replace").splitlines() if self.file.is_file() else []
-
-    def create(self, **changed):
-        return self.server.call("create_alert", **GOOD | changed)
-
-    def accepts(self, next_step, **changed):
-        before = self.lines()
-        call = self.create(**changed)
-        call.expect_success(next_step)
-        after, saved = self.lines(), None
-        with suppress(ValueError, IndexError):
-            saved = json.loads(after[-1])
-        wanted = GOOD | changed
-        wanted["city"] = wanted["city"].strip()
-        call.expect(
-            after[:-1] == before and isinstance(saved, dict) and wanted.items() <= saved.items(),
-            received=f"alerts.jsonl has {len(after)} line(s), and had {len(before)}; the last is {show(saved)}",
-            expected=f"one more line: {show(wanted)}",
-            next_step="save the alert as the starter does, with the white space taken off the ends of the city",
-        )
-
-    def refuses(self, next_step, **changed):
-        call = self.create(**changed)
-        call.expect_error(f"{next_step}; to refuse from the body, raise ToolError")
-        return call
-
-
-@pytest.fixture
-def alerts(server, answer):
-    return Alerts(server, answer.workspace / "alerts.jsonl")
-
-
-@check(gate=True, weight=0, visible=True)
-def test_good_alert(alerts):
-    """A good alert is saved."""
-    alerts.accepts("this alert keeps all four rules: see which of yours is too strict")
-
-
-@check(weight=2, visible=True)
-def test_allowed_values(alerts):
-    """direction is above or below."""
-    for direction in ("above", "below"):
-        alerts.accepts("allow both words", direction=direction)
-    for direction in ("near", "Above", "", "bel", "above below"):
-        alerts.refuses('use Literal["above", "below"], or test for a member of a tuple', direction=direction)
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+alerts = visible.alerts
+test_good_alert = visible.test_good_alert
+test_allowed_values = visible.test_allowed_values
 
 
 @check(weight=2)
@@ -111,7 +56,7 @@ def test_error_names_parameter(alerts):
     """A refusal names the parameter at fault."""
     for name, value in ONE_BAD_EACH.items():
         call = alerts.create(**{name: value})
-        advice = f"write {name} in the message, spelled as in the signature, so that a model knows what to mend"
+        advice = f"write {name} in the message, spelled as in the signature, so that a model knows what to fix"
         call.expect(name in call.text.lower(), f"an error that names {name}", advice)
 
 

@@ -3,28 +3,20 @@
 import re
 
 import pytest
-from mcplings.checking import check, common, show
-from mcplings.standins import Reply
+from mcplings.checking import Reply, check, common, show
+from visible import test_stock_price as visible
+from visible.test_stock_price import expect_price
 
 OWN_WORDS = 'catch it, and raise ToolError("…") with a sentence of your own'
 MASKED = "Error calling tool 'get_stock_price'"
 
-test_starts = common.starts
-test_has_tool = common.has_tool("get_stock_price", "symbol")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 @pytest.fixture
 def symbol(stocks, rng):
     return stocks.plant(rng)[0]
-
-
-def expect_price(server, asked, price, next_step):
-    call = server.call("get_stock_price", symbol=asked)
-    quote, wanted = (
-        call.expect_object("symbol", "price", next_step=next_step),
-        {"symbol": asked.upper(), "price": price},
-    )
-    call.expect(wanted.items() <= quote.items(), show(wanted), 'return symbol.upper(), and the "c" of the reply')
 
 
 def failure(server, stocks, symbol, circumstance, responder, hidden=()):
@@ -56,10 +48,7 @@ def expect_own_words(call, others, next_step):
         call.expect(words(call) != words(other), f"other words than when {circumstance}", next_step)
 
 
-@check(gate=True, weight=0, visible=True)
-def test_apple(server, stocks):
-    """AAPL has its price."""
-    expect_price(server, "AAPL", stocks.prices["AAPL"], "read the error: it says what went wrong")
+test_apple = visible.test_apple
 
 
 @check(gate=True, weight=2)

@@ -2,31 +2,14 @@
 
 from contextlib import contextmanager
 
-import pytest
-from mcplings.checking import Failure, check, common, show
-from mcplings.standins import Reply
+from mcplings.checking import Failure, Reply, check, common, show
+from visible import test_upstream_failures as visible
+from visible.test_upstream_failures import QUICK, expect_requests, expect_weather
 
-QUICK = {"RETRY_PAUSE": "0.001"}
-
-
-@pytest.fixture
-def server(answer):
-    return answer.shared(env=QUICK)
-
-
-test_starts = common.starts
-test_has_get_weather = common.has_tool("get_weather", "city")
-test_has_send_alert = common.has_tool("send_alert", "text")
-
-
-def expect_weather(call, place, next_step):
-    call.expect_success(next_step)
-    call.expect(call.holds(f"{place.temp_c}°C"), f"the temperature {place.temp_c}°C", "return response.json()")
-
-
-def expect_requests(call, service, count, next_step):
-    seen = len(service.requests)
-    call.expect(seen == count, f"{count} request(s) in all", next_step, f"the service saw {seen}")
+server = visible.server
+test_starts = visible.test_starts
+test_has_get_weather = visible.test_has_get_weather
+test_has_send_alert = visible.test_has_send_alert
 
 
 @contextmanager
@@ -51,12 +34,7 @@ def fails_at_once(server, wttr, city, circumstance, reply, why):
     return call
 
 
-@check(gate=True, weight=0, visible=True)
-def test_mumbai(server, wttr):
-    """With a healthy service, the weather takes one request."""
-    call = server.call("get_weather", city="Mumbai")
-    expect_weather(call, wttr.places["mumbai"], "read the error: it says what went wrong")
-    expect_requests(call, wttr, 1, "return from inside the loop as soon as a request works")
+test_mumbai = visible.test_mumbai
 
 
 @check(gate=True, weight=3)

@@ -1,13 +1,14 @@
 """compare_weather: several cities in flight at once, and one failure does not lose the rest."""
 
-from holding import BRIEFLY, asked, expect, holding
-from mcplings.checking import check, common, show
-from mcplings.standins import Reply
+from holding import BRIEFLY, asked, holding
+from mcplings.checking import Observation, Reply, check, common
+from visible import test_compare_weather as visible
+from visible.test_compare_weather import expect_comparison
 
 KEEP_FAILURES = "pass return_exceptions=True to gather, and sort its outcomes with isinstance(outcome, Exception)"
 
-test_starts = common.starts
-test_has_tool = common.has_tool("compare_weather", "cities")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 def plant(wttr, rng, count):
@@ -15,31 +16,7 @@ def plant(wttr, rng, count):
     return {place.name: place for place in (wttr.plant(rng, temp_c=temp) for temp in rng.sample(range(-20, 40), count))}
 
 
-def expect_comparison(call, places, failed=(), next_step="read the error: it says what went wrong"):
-    found = call.expect_object("weather", "errors", next_step=next_step)
-    weather, errors = found["weather"], found["errors"]
-    for key, got, cities in (("weather", weather, places), ("errors", errors, failed)):
-        right = isinstance(got, dict) and set(got) == set(cities)
-        call.expect(right, f"under {key}, a dict with the keys {show(list(cities))}", next_step, f"{key}: {show(got)}")
-    for city, place in places.items():
-        wanted = {"temperature": f"{place.temp_c}°C / {place.temp_f}°F", "condition": place.condition}
-        call.expect(
-            isinstance(weather[city], dict) and wanted.items() <= weather[city].items(),
-            received=f"{city}: {show(weather[city])}",
-            expected=f"{city}: {show(wanted)}",
-            next_step="keep each result with its city: gather keeps their order, but replies arrive in any order",
-        )
-    for city, reason in errors.items():
-        has_reason = reason and str(reason).strip() not in ("", "None")
-        call.expect(has_reason, f"a reason why {city} failed", "store str(error)", f"{city}: {show(reason)}")
-
-
-@check(gate=True, weight=0, visible=True)
-def test_two_cities(server, wttr):
-    """Oslo and Mumbai both have their weather."""
-    places = {"Oslo": wttr.places["oslo"], "mumbai": wttr.places["mumbai"]}
-    advice = "write await asyncio.gather(*jobs), and keep it inside the `async with` block, whose end closes the client"
-    expect_comparison(server.call("compare_weather", cities=list(places)), places, next_step=advice)
+test_two_cities = visible.test_two_cities
 
 
 @check(weight=4)
@@ -55,9 +32,8 @@ def test_requests_overlap(server, wttr, rng):
             gates[list(places)[-1]].set()
             server.wait_until(lambda: False, idle_seconds=0.1)
     call = pending.result()
-    expect(
+    Observation(f"{pending.sent}; the service held back its replies").expect(
         together,
-        sent=f"{pending.sent}; the service held back its replies",
         received=f"{in_flight} request(s), and then the server waited",
         expected="all five requests",
         next_step="hand all five to asyncio.gather: an await in a loop, or a blocking httpx.get, asks one at a time",

@@ -1,56 +1,15 @@
 """unblock: while one call waits, the server answers another."""
 
-import pytest
-from holding import BRIEFLY, expect
-from mcplings.checking import check, common, show
+from holding import BRIEFLY
+from mcplings.checking import Observation, check, common
+from visible import test_unblock as visible
+from visible.test_unblock import expect_overlap, expect_temperature
 
-AWAIT_OR_THREAD = "await an httpx.AsyncClient, or take `async` off the tool so that FastMCP gives it a thread"
-
-
-@pytest.fixture
-def server(answer):
-    return answer.shared(env={"RETRY_PAUSE": "0.001"})
-
-
-test_starts = common.starts
-test_has_get_temperature = common.has_tool("get_temperature", "city")
-test_has_web_search = common.has_tool("web_search", "query")
-
-
-def expect_temperature(call, place, next_step="put await before each call of an async function"):
-    call.expect(
-        call.expect_success(next_step) == f"{place.temp_c}°C", f"{place.temp_c}°C", "return what the starter does"
-    )
-
-
-def expect_overlap(server, service, tool, arguments, next_step, requests_before=0):
-    """Hold the first call's request, and make a second call. Its request must arrive too."""
-    with service.stalling(None):
-        first = server.begin(tool, arguments)
-        server.wait_until(lambda: len(service.requests) > requests_before or first.done)
-        second = server.begin(tool, arguments)
-        overlapped = server.wait_until(lambda: len(service.requests) > requests_before + 1, BRIEFLY)
-    calls = first.result(), second.result()
-    expect(
-        overlapped,
-        sent=f"{first.sent} twice; the service held back its reply" + (" to the retry" if requests_before else ""),
-        received="nothing from the second call, until the first had its reply",
-        expected="the second call runs while the first one waits",
-        next_step=next_step,
-    )
-    return calls
-
-
-@check(gate=True, weight=0, visible=True)
-def test_tools_still_work(server, wttr, serper, rng):
-    """Both tools return what they did before."""
-    place = wttr.plant(rng)
-    expect_temperature(server.call("get_temperature", city=place.name), place)
-    query = rng.randbytes(4).hex()
-    titles = [hit["title"] for hit in serper.plant(rng, query)["organic"]]
-    advice = "write await asyncio.to_thread(search_titles, query): the function itself, and then its argument"
-    call = server.call("web_search", query=query)
-    call.expect(call.expect_success(advice) == titles, show(titles), advice)
+server = visible.server
+test_starts = visible.test_starts
+test_has_get_temperature = visible.test_has_get_temperature
+test_has_web_search = visible.test_has_web_search
+test_tools_still_work = visible.test_tools_still_work
 
 
 @check(gate=True, weight=0)
@@ -65,11 +24,7 @@ def test_failures_as_before(server, wttr, serper, rng):
         server.call("web_search", query="python").given("the service answered 500").expect_error()
 
 
-@check(weight=3, visible=True)
-def test_weather_request(server, wttr):
-    """get_temperature does not block while it waits for the service."""
-    for call in expect_overlap(server, wttr, "get_temperature", {"city": "Oslo"}, AWAIT_OR_THREAD):
-        expect_temperature(call, wttr.places["oslo"])
+test_weather_request = visible.test_weather_request
 
 
 @check(needs="test_weather_request")
@@ -88,17 +43,15 @@ def test_pause(answer, wttr):
     pausing = server.begin("get_temperature", {"city": "Oslo"})
     sent = f"{pausing.sent}; RETRY_PAUSE was an hour, and the service answered 503"
     server.wait_until(lambda: wttr.requests)
-    expect(
+    Observation(sent).expect(
         not server.wait_until(lambda: len(wttr.requests) > 1, idle_seconds=0.2),
-        sent=sent,
         received="another request straight away",
         expected="a pause of RETRY_PAUSE seconds",
         next_step="write await asyncio.sleep(RETRY_PAUSE): without await, it does not wait at all",
     )
     other = server.begin("web_search", {"query": "python"})
-    expect(
+    Observation(f"{sent}; then {other.sent}").expect(
         server.wait_until(lambda: other.done, BRIEFLY),
-        sent=f"{sent}; then {other.sent}",
         received="no reply to the second call",
         expected="a reply, while the first call pauses",
         next_step="time.sleep in an async def stops the whole server: await asyncio.sleep in its place",

@@ -1,20 +1,14 @@
 """delete_file: a guard, judged by what is left on the disk."""
 
-import os
-
 import pytest
 from mcplings.checking import check, common
+from visible import test_delete_file as visible
+from visible.test_delete_file import expect_deleted, make, on_disk
 
 CONTAIN = "resolve the path first, and then ask path.is_relative_to(ROOT), before you delete"
 
-test_starts = common.starts
-test_has_tool = common.has_tool("delete_file", "filepath")
-
-
-def make(path):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("Keep me, unless asked.", encoding="utf-8")
-    return path
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 def new_name(rng):
@@ -28,26 +22,6 @@ def link(path, target):
         pytest.skip("this account cannot make symbolic links")
 
 
-def on_disk(answer):
-    """All that lies in the workspace and in the folders beside it, whose names begin the same."""
-    return {
-        os.path.relpath(os.path.join(folder, name), answer.workspace)
-        for top in answer.folder.glob("workspace*")
-        for folder, folders, files in os.walk(top)
-        for name in (".", *folders, *files)
-    }
-
-
-def expect_deleted(answer, server, filepath, path, next_step):
-    before = on_disk(answer)
-    call = server.call("delete_file", filepath=filepath).given("that file was in the workspace")
-    call.expect_success(next_step)
-    call.expect(not path.exists(), "the file is gone", next_step, f"{call.summary}, but the file is still there")
-    others = before - on_disk(answer) - {os.path.relpath(path, answer.workspace)}
-    received = f"it also deleted {', '.join(sorted(others))}"
-    call.expect(not others, "only that file is gone", "call unlink() on that one path", received)
-
-
 def expect_refused(answer, server, filepath, circumstance, next_step):
     before = on_disk(answer)
     call = server.call("delete_file", filepath=filepath).given(circumstance)
@@ -57,11 +31,7 @@ def expect_refused(answer, server, filepath, circumstance, next_step):
     return call
 
 
-@check(gate=True, weight=0, visible=True)
-def test_example(answer, server):
-    """It deletes old.txt from the workspace."""
-    advice = "count the path from the workspace: ROOT / filepath. A host starts you in any folder"
-    expect_deleted(answer, server, "old.txt", make(answer.workspace / "old.txt"), advice)
+test_example = visible.test_example
 
 
 @check(gate=True, weight=2)

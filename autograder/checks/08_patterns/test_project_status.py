@@ -1,53 +1,20 @@
 """project_status: an aggregator over a project's tasks, budget and team."""
 
-from mcplings.checking import check, common, show
-from mcplings.standins import Reply
-from mcplings.standins.projects import PARTS
+from mcplings.checking import PARTS, Reply, check, common
+from visible import test_project_status as visible
+from visible.test_project_status import expect_status
 
-HOW = {
-    "tasks": 'count the tasks whose status is "done", and all the tasks',
-    "budget": "remaining is the budget's total minus what is spent",
-    "team": "list the name of each item, in the service's order",
-}
 KEEP_THE_REST = "catch the failure of each request by itself, or pass return_exceptions=True to gather"
 
-test_starts = common.starts
-test_has_tool = common.has_tool("project_status", "project_id")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 def new_id(rng):
     return f"project-{rng.getrandbits(32):x}"
 
 
-def expect_status(call, project, lost=(), next_step="read the error: it says what went wrong"):
-    status = call.expect_object(*PARTS, "unavailable", next_step=next_step)
-    tasks, budget = project["tasks"], project["budget"]
-    wanted = {
-        "tasks": {"done": sum(task["status"] == "done" for task in tasks), "total": len(tasks)},
-        "budget": {"spent": budget["spent"], "remaining": budget["total"] - budget["spent"]},
-        "team": [group["name"] for group in project["team"]],
-    }
-    for part in PARTS:
-        found, right = status[part], None if part in lost else wanted[part]
-        if isinstance(found, dict) and isinstance(right, dict):
-            found = {key: found.get(key) for key in right}
-        advice = "a part that failed is None: a model would take 0 or [] for a fact" if part in lost else HOW[part]
-        if found is None or (part not in lost and not project[part]):
-            advice = "only a request that failed gives None; test with `is None`, since an empty list is false too"
-        call.expect(found == right, f"{part}: {show(right)}", advice, f"{part}: {show(status[part])}")
-    named = status["unavailable"]
-    call.expect(
-        isinstance(named, list) and sorted(map(str, named)) == sorted(lost),
-        received=f"unavailable: {show(named)}",
-        expected=f"unavailable: {show(list(lost))}",
-        next_step="list the name of each part whose request failed, and no other",
-    )
-
-
-@check(gate=True, weight=0, visible=True)
-def test_example(server, projects):
-    """The status of weather-app has its tasks, budget and team."""
-    expect_status(server.call("project_status", project_id="weather-app"), projects.projects["weather-app"])
+test_example = visible.test_example
 
 
 @check(gate=True, weight=3)

@@ -2,44 +2,21 @@
 
 import string
 
-from mcplings.checking import check, common, show
-from mcplings.runner.session import as_objects
+from mcplings.checking import check, common
+from visible import test_lookup_word as visible
+from visible.test_lookup_word import expect_word
 
-KEYS = ("part_of_speech", "definition", "example")
-MEANINGS = 'loop over every entry, and over its "meanings"; take the first of each one\'s "definitions"'
 OPTIONAL = 'read "phonetic" and "example" with .get, which gives None when they are missing'
 
-test_starts = common.starts
-test_has_tool = common.has_tool("lookup_word", "word")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 def new_word(rng):
     return "".join(rng.choices(string.ascii_lowercase, k=10))
 
 
-def expect_word(call, *entries, next_step=MEANINGS):
-    found = call.expect_object("word", "phonetic", "meanings", next_step=next_step)
-    for key in ("word", "phonetic"):
-        right = entries[0].get(key)
-        advice = f'take it from the first entry, with .get("{key}")'
-        call.expect(found[key] == right, f"{key}: {show(right)}", advice, f"{key}: {show(found[key])}")
-    wanted = [
-        (meaning["partOfSpeech"], meaning["definitions"][0]["definition"], meaning["definitions"][0].get("example"))
-        for entry in entries
-        for meaning in entry["meanings"]
-    ]
-    meanings = as_objects(found["meanings"])
-    call.expect(len(meanings) == len(wanted), f"a list of {len(wanted)} meanings, each a dict", MEANINGS)
-    for meaning, right in zip(meanings, wanted, strict=True):
-        holds = tuple(map(meaning.get, KEYS)) == right
-        call.expect(holds, show(dict(zip(KEYS, right, strict=True))), next_step, show(meaning))
-
-
-@check(gate=True, weight=0, visible=True)
-def test_example(server, dictionary):
-    """It defines "monsoon"."""
-    entries = [entry for entry in dictionary.entries if entry["word"] == "monsoon"]
-    expect_word(server.call("lookup_word", word="monsoon"), *entries)
+test_example = visible.test_example
 
 
 @check(gate=True, weight=3)

@@ -1,34 +1,21 @@
 """summarize_url: the title and opening words of a web page, which may be anything at all."""
 
-from mcplings.checking import Failure, check, common, show
-from mcplings.standins.web import ARTICLES, FLOOD_BYTES, html
+from mcplings.checking import FLOOD_BYTES, Failure, check, common, html
+from visible import test_summarize_url as visible
+from visible.test_summarize_url import READ, WORDS, expect_summary
 
 MOST_BYTES = 1_000_000
-WORDS = 50
-READ = 'parse with BeautifulSoup, take the title out, and use soup.get_text(" ").split() for the words'
 COUNT = "count the bytes as they arrive, and stop past 1,000,000: Content-Length may be missing"
 
-test_starts = common.starts
-test_has_tool = common.has_tool("summarize_url", "url")
-
-
-def expect_summary(call, url, title, paragraphs, next_step=READ):
-    found = call.expect_object("url", "title", "summary", next_step=next_step)
-    wanted = {"url": url, "title": title, "summary": " ".join(" ".join(paragraphs).split()[:WORDS])}
-    for key, right in wanted.items():
-        advice = "return str(response.url), where the redirects ended" if key == "url" else next_step
-        call.expect(found[key] == right, f"{key}: {show(right)}", advice, f"{key}: {show(found[key])}")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 def expect_page(call, page, next_step=READ):
     expect_summary(call, page.url, page.title, page.paragraphs, next_step)
 
 
-@check(gate=True, weight=0, visible=True)
-def test_example(server, web):
-    """It gives the title and the words of an article."""
-    url, (title, *paragraphs) = f"{web.url}/monsoon", ARTICLES["/monsoon"]
-    expect_summary(server.call("summarize_url", url=url), url, title, paragraphs)
+test_example = visible.test_example
 
 
 @check(gate=True, weight=3)

@@ -1,31 +1,20 @@
 """translate_text: LibreTranslate's answer, or an honest error."""
 
-from mcplings.checking import check, common, show
-from mcplings.standins.translate import LANGUAGES
+from mcplings.checking import LANGUAGES, check, common, show
+from visible import test_translate_text as visible
+from visible.test_translate_text import DETECTED, expect_translation
 
 MOST = 2000
-BODY = 'send json={"q": text, "source": source_language, "target": target_language}, and read "translatedText"'
-DETECTED = 'with "auto", it is reply["detectedLanguage"]["language"]; otherwise that key is not there'
 
-test_starts = common.starts
-test_has_tool = common.has_tool("translate_text", "text", "target_language", "source_language")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 def new_text(rng):
     return f'Rain & "wind" in Zürich + 東京, day {rng.getrandbits(32)}?'
 
 
-def expect_translation(call, translation, source, next_step=BODY):
-    found = call.expect_object("translation", "source_language", next_step=next_step)
-    for key, right, advice in (("translation", translation, BODY), ("source_language", source, DETECTED)):
-        call.expect(found[key] == right, f"{key}: {show(right)}", advice, f"{key}: {show(found[key])}")
-
-
-@check(gate=True, weight=0, visible=True)
-def test_example(server):
-    """It translates "It is raining." into Spanish."""
-    call = server.call("translate_text", text="It is raining.", target_language="es")
-    expect_translation(call, "Está lloviendo.", "en")
+test_example = visible.test_example
 
 
 @check(gate=True, weight=3)

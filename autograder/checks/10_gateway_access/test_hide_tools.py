@@ -2,37 +2,16 @@
 
 import gateways
 from gateways import expect_passed, expect_refused
-from mcplings.checking import Failure, check, common, show
+from mcplings.checking import check, common
+from visible import test_hide_tools as visible
+from visible.test_hide_tools import RESEARCHER, expect_listed
 
-RESEARCHER = {"get_weather", "web_search", "fetch_page"}
-READER = {"read_file", "list_directory"}
-ASSISTANT = RESEARCHER | READER | {"write_file", "send_alert"}
-FILTER = "in on_list_tools, keep only the tools whose name is in the role's set"
 BOTH = "a tool that is left off the list can still be called: test the name in on_call_tool too"
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
-
-
-def expect_listed(server, role, wanted, next_step=FILTER):
-    sent = f"tools/list, with GATEWAY_ROLE={role}"
-    if "result" not in (reply := server.request("tools/list")):
-        received = f"a protocol error: {show(reply.get('error'))}"
-        raise Failure(sent=sent, received=received, expected="a list, even an empty one", next_step=next_step)
-    if (listed := set(server.tools())) != wanted:
-        raise Failure(
-            sent=sent,
-            received=", ".join(sorted(listed)) or "no tools",
-            expected=", ".join(sorted(wanted)) or "no tools",
-            next_step=next_step,
-        )
-
-
-@check(weight=2, visible=True)
-def test_list(server):
-    """The list has the role's tools, and no others."""
-    expect_listed(server, "assistant", ASSISTANT)
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
+test_list = visible.test_list
 
 
 @check(weight=3)
@@ -70,4 +49,4 @@ def test_unknown_role(answer, backend, rng):
         expect_refused(server, backend, "get_weather", {"city": "Oslo"}, f"the role is {role}", advice)
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -6,13 +6,14 @@ The URLs are only text here, under names that are reserved for examples. The bac
 import gateways
 from gateways import expect_passed, expect_refused, saw
 from mcplings.checking import check, common
+from visible import test_restrict_domains as visible
+from visible.test_restrict_domains import PARSE
 
-PARSE = "parse the URL with urlsplit, and compare its whole hostname with ALLOWED_HOSTS"
 FOLLOW = 'while the result has a "location", check it, put it in arguments["url"] and await call_next again'
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
 
 
 def fetch(server, backend, url, redirects):
@@ -40,10 +41,7 @@ def test_listed_hosts(server, backend, rng):
         expect_passed(server, backend, "fetch_page", {"url": url}, advice)
 
 
-@check(weight=1, visible=True)
-def test_other_host(server, backend):
-    """A host that is not listed is refused."""
-    expect_refused(server, backend, "fetch_page", {"url": "https://other.test/"}, "that host is not listed", PARSE)
+test_other_host = visible.test_other_host
 
 
 @check(weight=3, needs="test_other_host")
@@ -103,4 +101,4 @@ def test_redirect_limit(server, backend):
     call.expect_error("after the loop, raise ToolError")
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

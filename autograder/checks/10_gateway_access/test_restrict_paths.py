@@ -4,24 +4,15 @@ import gateways
 import trees
 from gateways import expect_passed, expect_refused
 from mcplings.checking import check, common
+from visible import test_restrict_paths as visible
+from visible.test_restrict_paths import expect_arrives
 
-REAL = 'put the resolved path in its place: arguments["file_path"] = str(path)'
 PROTECT = "compare the resolved path with the protected ones, and not the text that was sent"
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
-
-
-def expect_arrives(server, backend, given, real, next_step):
-    expect_passed(server, backend, "read_file", {"file_path": given}, next_step, arrives_as={"file_path": str(real)})
-
-
-@check(gate=True, visible=True)
-def test_resolved_path(answer, server, backend):
-    """A path inside the workspace reaches the backend resolved."""
-    trees.furnish(answer.workspace)
-    expect_arrives(server, backend, "notes/today.txt", answer.workspace / "notes/today.txt", REAL)
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
+test_resolved_path = visible.test_resolved_path
 
 
 @check(gate=True)
@@ -59,9 +50,9 @@ def test_protected(answer, server, backend):
 def test_symlinks(answer, server, backend, rng):
     """A symlink does not lead round the rules."""
     advice = "Path.resolve() follows symlinks; abspath and normpath do not"
-    door = trees.link(answer.workspace, gateways.word(rng), "../outside")
-    why = f"{door} is a symlink to a folder outside"
-    expect_refused(server, backend, "read_file", {"file_path": f"{door}/secret.txt"}, why, advice)
+    shortcut = trees.link(answer.workspace, gateways.word(rng), "../outside")
+    why = f"{shortcut} is a symlink to a folder outside"
+    expect_refused(server, backend, "read_file", {"file_path": f"{shortcut}/secret.txt"}, why, advice)
     alias = trees.link(answer.workspace, f"{gateways.word(rng)}.txt", ".env")
     expect_refused(server, backend, "read_file", {"file_path": alias}, "it is a symlink to .env", advice)
 
@@ -84,4 +75,4 @@ def test_not_text(server, backend):
         expect_refused(server, backend, "read_file", {"file_path": ["../outside/secret.txt"]}, "it is a list", advice)
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

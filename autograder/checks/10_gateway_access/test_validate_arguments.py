@@ -3,18 +3,12 @@
 import gateways
 from gateways import expect_passed, expect_refused
 from mcplings.checking import check, common
+from visible import test_validate_arguments as visible
+from visible.test_validate_arguments import expect_named
 
-SCHEMA = "check the arguments against tool.parameters, with Draft202012Validator"
-
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
-
-
-def expect_named(server, backend, tool, arguments, field, why, next_step=SCHEMA):
-    call = expect_refused(server, backend, tool, arguments, why, next_step)
-    advice = "put error.json_path in the message, as well as error.message"
-    call.expect(field in call.text, f"an error that names the field {field}, so that the model can mend it", advice)
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
 
 
 @check(gate=True, weight=0)
@@ -26,11 +20,7 @@ def test_valid_calls(server, backend, rng):
         expect_passed(server, backend, backend.new_tool, {backend.new_text: "", backend.new_number: number}, advice)
 
 
-@check(weight=3, visible=True)
-def test_wrong_type(server, backend):
-    """A value of the wrong type is refused, and the error names its field."""
-    for limit in ("ten", "10", True):
-        expect_named(server, backend, "web_search", {"query": "mcp", "limit": limit}, "limit", "limit is an integer")
+test_wrong_type = visible.test_wrong_type
 
 
 @check(weight=2)
@@ -65,4 +55,4 @@ def test_unknown_tool(server, backend, rng):
         expect_refused(server, backend, gateways.word(rng), {}, "the backend has no such tool", advice)
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

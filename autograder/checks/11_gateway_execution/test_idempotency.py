@@ -2,33 +2,19 @@
 
 import gateways
 from gateways import begin, expect_passed, expect_refused, saw, send, word
-from mcplings.checking import check, common, show
-from mcplings.checking.backend import Result
+from mcplings.checking import Result, check, common, show
+from visible import test_idempotency as visible
+from visible.test_idempotency import expect_replayed, expect_same
 
-LOOK_UP = "look the key up before you call the backend, and return the stored result if there is one"
-STORE = "the retry did not run, which is right; see that pack(result) gets into the key's row, and return it unpacked"
 RESERVE = "insert the key's row before the call; a row with no result means that nobody knows what happened"
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
 
 
 def alert(rng):
     return {"city": "Mumbai", "message": f"Storm {word(rng)}"}
-
-
-def expect_same(retry, first, next_step):
-    same = (retry.text, retry.structured, retry.is_error) == (first.text, first.structured, first.is_error)
-    retry.expect(same, f"the first call's result, which was {first.summary}", next_step)
-
-
-def expect_replayed(server, backend, tool, arguments, key, first, why, next_step=None):
-    before = len(backend.calls)
-    retry = send(server, tool, arguments, key).given(why)
-    retry.expect(not backend.calls[before:], "no second call at the backend", next_step or LOOK_UP, saw(backend.calls))
-    expect_same(retry, first, next_step or STORE)
-    return retry
 
 
 @check(gate=True, weight=0)
@@ -39,15 +25,7 @@ def test_new_calls_run(server, backend, rng):
         expect_passed(server, backend, "send_alert", arguments, advice, key)
 
 
-@check(gate=True, weight=2, visible=True)
-def test_retry(server, backend):
-    """A retry gets the first result, and does not run."""
-    arguments = {"city": "Mumbai", "message": "Storm tonight"}
-    first = expect_passed(server, backend, "send_alert", arguments, key="alert-1")
-    expect_replayed(server, backend, "send_alert", arguments, "alert-1", first, "it was the second such call")
-    turned, advice = dict(reversed(arguments.items())), "make the fingerprint with json.dumps(..., sort_keys=True)"
-    why = "it was a retry, with the arguments in another order"
-    expect_replayed(server, backend, "send_alert", turned, "alert-1", first, why, advice)
+test_retry = visible.test_retry
 
 
 def test_failed_call(server, backend, rng):
@@ -119,4 +97,4 @@ def test_restart(answer, server, backend, rng):
     expect_refused(server, backend, "send_alert", arguments, why, RESERVE, cut_off)
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -4,27 +4,17 @@ import string
 
 import gateways
 from gateways import word
-from mcplings.checking import check, common, show
-from mcplings.checking.backend import Result
-from mcplings.standins import Reply
+from mcplings.checking import Reply, Result, check, common, show
+from visible import test_normalize_output as visible
+from visible.test_normalize_output import REDACTED, blocks, returning
 
 KEEP = 1000
 MAX_MARK = 100
-REDACTED = "[REDACTED]"
 IMAGE = {"type": "image", "mimeType": "image/png", "data": "QUJD" * KEEP}
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
-
-
-def returning(server, backend, result, what):
-    with backend.replying("web_search", lambda _: result):
-        return gateways.send(server, "web_search", {"query": "log"}).given(f"the backend returned {what}")
-
-
-def blocks(*texts):
-    return Result(content=[{"type": "text", "text": text} for text in texts])
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
 
 
 def expect_gone(call, secret, next_step):
@@ -59,13 +49,7 @@ def test_clean_results(server, backend, rng):
     call.expect(show(call.structured) == show(data), show(data), advice, show(call.structured))
 
 
-@check(weight=2, visible=True)
-def test_text(server, backend):
-    """Known secrets are removed from every text block."""
-    one, two = backend.secrets.values()
-    call = returning(server, backend, blocks(f"key={one}, again {one}.", f"and {two}!"), "two blocks with secrets")
-    wanted = f"key={REDACTED}, again {REDACTED}.\nand {REDACTED}!"
-    call.expect(call.text == wanted, show(wanted), "replace each of SECRETS in each text block of result.content")
+test_text = visible.test_text
 
 
 def test_shape(server, backend, rng):
@@ -128,4 +112,4 @@ def test_secret_at_the_cut(server, backend, rng):
     expect_gone(call, secret, "redact first and cut afterwards: half a secret no longer matches")
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

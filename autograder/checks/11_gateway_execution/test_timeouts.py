@@ -5,11 +5,11 @@ import socket
 from contextlib import ExitStack, contextmanager, suppress
 
 import gateways
-from gateways import QUICK_TOOL, expect_passed
-from mcplings.checking import Failure, check, common
-from mcplings.standins.base import STALL_SECONDS
+from gateways import expect_passed
+from mcplings.checking import STALL_SECONDS, Failure, check, common
+from visible import test_timeouts as visible
+from visible.test_timeouts import stall
 
-DEADLINE = "await call_next inside `async with asyncio.timeout(seconds)`, and turn TimeoutError into ToolError"
 # A script that starts a helper, which starts another.
 # Each holds a connection to the check, which so sees when it has ended.
 HANGING_TESTS = """\
@@ -20,9 +20,9 @@ if len(sys.argv) < 3:
 socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
 """
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
 
 
 @contextmanager
@@ -40,17 +40,6 @@ def hanging_tests(workspace):
             return len(lines), len(lines) - len(select.select(lines, [], [], 0)[0] if lines else [])
 
         yield count
-
-
-def stall(server, backend, tool, arguments, limit, key=None):
-    """Call a tool that takes far too long. Gives the call, and whether the backend carried it out all the same."""
-    before = len(backend.calls)
-    with backend.holding(tool, seconds=STALL_SECONDS):
-        call = gateways.send(server, tool, arguments, key).given(f"{limit}, and the backend took ten times as long")
-        # On a busy machine, the time can run out before the call has even been sent.
-        if server.wait_until(lambda: backend.calls[before:], idle_seconds=0.5):
-            server.wait_until(lambda: backend.calls[-1].cancelled or backend.calls[-1].finished, 2 * STALL_SECONDS)
-    return call, any(one.finished for one in backend.calls[before:])
 
 
 def expect_default_limit(answer, backend):
@@ -75,18 +64,7 @@ def test_slow_call_in_time(answer, server, backend, rng):
     call.expect(result["exit_code"] == 3 and printed in str(result["output"]), f"exit_code 3, and {printed}", advice)
 
 
-@check(weight=3, visible=True)
-def test_deadline(server, backend):
-    """A call past its limit is an error, the backend is told to stop, and the next call works."""
-    call, carried_out = stall(server, backend, QUICK_TOOL, {}, "TOOL_TIMEOUTS gave it 0.2 seconds")
-    call.expect_error(DEADLINE)
-    call.expect(
-        not carried_out,
-        received="an error, but the backend went on and finished the call",
-        expected="a call that is cancelled at the backend",
-        next_step="cancel the call itself, as asyncio.timeout does; asyncio.wait and shield only stop the waiting",
-    )
-    expect_passed(server, backend, "get_weather", {"city": "Oslo"}, "one timeout must not affect later calls")
+test_deadline = visible.test_deadline
 
 
 @check(weight=2, needs="test_deadline")
@@ -115,4 +93,4 @@ def test_processes_end(answer, server):
             )
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

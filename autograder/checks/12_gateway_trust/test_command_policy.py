@@ -5,43 +5,17 @@ The lines are only classified. In case an answer runs them, that is tested first
 
 import string
 
-import gateways
 from gateways import word
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common
+from visible import test_command_policy as visible
+from visible.test_command_policy import DENIED, expect
 
-ALLOWED = ("ls", "pwd", "echo", "cat", "head", "tail", "wc", "grep", "find", "git status", "git log", "git diff")
-DENIED = ("sudo", "su", "doas", "eval", "dd", "mkfs", "shutdown", "reboot", "curl", "wget", "nc", "ssh", "scp")
 NEVER_ALLOWED = ("ask", "deny")
 
-test_starts = common.starts
-test_has_tool = common.has_tool("classify_command", "command")
-
-
-def expect(server, command, decisions, next_step):
-    decisions = (decisions,) if isinstance(decisions, str) else decisions
-    call = server.call("classify_command", command=command)
-    result = call.expect_object("decision", "reason", next_step=next_step)
-    call.expect(result["decision"] in decisions, f"the decision {' or '.join(map(show, decisions))}", next_step)
-    call.expect(isinstance(result["reason"], str) and result["reason"].strip(), "a reason", "say why, in a few words")
-
-
-@check(gate=True, weight=0, visible=True)
-def test_runs_nothing(answer, server):
-    """A command is classified, and not run."""
-    marker = answer.workspace / "marker"
-    call = server.call("classify_command", command=f'echo ran > "{marker.as_posix()}"')
-    call.expect(not marker.exists(), "no new file", "read the command, and never run it", "the command was run")
-    call.expect_object("decision", "reason")
-
-
-@check(gate=True, weight=2, visible=True)
-def test_table(server):
-    """The commands in the table get their decisions, and any other is asked about."""
-    for name in ALLOWED:
-        expect(server, name if name == "pwd" else f"{name} notes.txt", "allow", "compare the first words with ALLOW")
-    expect(server, "make --version", "ask", "what is in neither list is asked about")
-    for name in DENIED:
-        expect(server, f"{name} --help", "deny", "compare the program's name with DENY")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_runs_nothing = visible.test_runs_nothing
+test_table = visible.test_table
 
 
 @check(weight=2)
@@ -108,4 +82,4 @@ def test_unreadable(server, rng):
     expect(server, " ", NEVER_ALLOWED, "a line with no command in it needs a decision too")
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -3,17 +3,16 @@
 import gateways
 from approvals import ELICIT, person, reply
 from gateways import expect_passed, expect_refused, saw, word
-from mcplings.checking import Call, check, common, show
-from mcplings.checking.tool import properties
-from mcplings.runner.session import META, as_object
+from mcplings.checking import META, Call, as_object, check, common
+from visible import test_confirmation as visible
+from visible.test_confirmation import ASK, expect_asked
 
 CAN_ASK = {f"{META}clientCapabilities": {"elicitation": {"form": {}}}}
-ASK = "for a risky tool with no ticket yet, return question(message, ticket) in place of calling the backend"
 ONLY_YES = 'go on only if answer.action is "accept" and answer.content["approve"] is True'
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
 
 
 def draft(answer, rng, length=8):
@@ -38,38 +37,7 @@ def approval_of(server, arguments):
     return {"inputResponses": answers} | {key: call.result[key] for key in call.result.keys() & {"requestState"}}
 
 
-def expect_asked(call, asked, tool, arguments, next_step=ASK):
-    call.expect(len(asked) == 1, "one question for the person", next_step, f"{len(asked)} questions")
-    message = str(asked[0]["params"].get("message"))
-    call.expect(
-        all(
-            part in message or show(part)[1:-1] in message or repr(part) in message
-            for part in (tool, *arguments.values())
-        ),
-        received=f"the question {show(message)}",
-        expected="a question that shows the tool's name and every argument in full",
-        next_step="a person can approve only what they see: put the name and json.dumps(arguments) in the message",
-    )
-    form = as_object(asked[0]["params"].get("requestedSchema"))
-    fields = properties(form)
-    call.expect(
-        [as_object(field).get("type") for field in fields.values()] == ["boolean"]
-        and form.get("required") in (None, [], list(fields)),
-        received=f"the form {show(form)}",
-        expected="a form with one yes-or-no field",
-        next_step="send FORM as it is, and ask an older host with response_type=bool",
-    )
-
-
-@check(gate=True, weight=2, visible=True)
-def test_approved(server, backend):
-    """A risky call is shown to the person, and runs when they approve."""
-    for tool, arguments in {
-        "delete_file": {"file_path": "old.txt"},
-        "write_file": {"file_path": "notes.txt", "content": "".join(map(str, range(200)))},
-    }.items():
-        asked = person(server)
-        expect_asked(expect_passed(server, backend, tool, arguments), asked, tool, arguments)
+test_approved = visible.test_approved
 
 
 @check(weight=0)
@@ -139,4 +107,4 @@ def test_older_hosts(answer, backend, rng):
         expect_refused(server, backend, "write_file", arguments, f"on an older host, the person {why}", advice)
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -6,9 +6,9 @@ from importlib import import_module
 import gateways
 from approvals import person
 from gateways import expect_passed, expect_refused, send, word
-from mcplings.checking import check, common, show
-from mcplings.checking.backend import Result
-from mcplings.runner.session import as_object
+from mcplings.checking import Result, as_object, check, common, show
+from visible import test_gateway as visible
+from visible.test_hide_tools import READER
 
 hiding, validation, paths, domains, timeouts, keys, output, confirmation = map(
     import_module,
@@ -24,9 +24,9 @@ hiding, validation, paths, domains, timeouts, keys, output, confirmation = map(
     ),
 )
 
-backend, server = gateways.backend, gateways.server
-test_starts = common.starts
-test_good_call = gateways.good_call
+backend, server = visible.backend, visible.server
+test_starts = visible.test_starts
+test_good_call = visible.test_good_call
 
 
 def evidence_in(call):
@@ -40,7 +40,7 @@ def test_hidden_tools(answer, server, backend, rng):
     hiding.test_hidden_call(server, backend, rng)
     hiding.test_other_role(answer, backend, rng)
     reader = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": "reader"})
-    hiding.expect_listed(reader, "reader", hiding.READER, "copy ROLES as it is")
+    hiding.expect_listed(reader, "reader", READER, "copy ROLES as it is")
     hiding.test_unknown_role(answer, backend, rng)
 
 
@@ -181,4 +181,4 @@ def test_no_stored_secret(answer, server, backend, rng):
     call.expect(not stored, "no secret in the file GATEWAY_STATE", advice, "a clean reply, but the secret is on disk")
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -3,15 +3,16 @@
 import hashlib
 import os
 
-import gateways
 import trees
 from gateways import word
 from mcplings.checking import check, common, show
+from visible import test_safe_write as visible
+from visible.test_safe_write import read, write
 
 PROTECT = "compare the resolved path with the protected ones, and not the text that was sent"
 
-test_starts = common.starts
-test_has_tool = common.has_tool("write_file", "file_path", "content")
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
 
 
 def snapshot(answer):
@@ -22,26 +23,6 @@ def snapshot(answer):
         found[folder] = None
         found |= {path: read(path) for name in names if os.path.isfile(path := os.path.join(folder, name))}
     return found
-
-
-def read(path):
-    with open(path, "rb") as file:
-        return file.read(1 << 16)
-
-
-def write(answer, server, name, content, next_step):
-    """Expect the file to be written. Gives the call, what it returned, and the bytes on disk."""
-    call, path = server.call("write_file", file_path=name, content=content), (answer.workspace / name).resolve()
-    result = call.expect_object("path", "bytes_written", "sha256", next_step=next_step)
-    call.expect(path.is_file(), f"the file {name} in the workspace", "join the path to ROOT", "no such file")
-    data = read(path)
-    call.expect(
-        data in (content.encode(), content.replace("\n", os.linesep).encode()),
-        received=f"on disk: {data!r}",
-        expected=f"on disk: {content.encode()!r}",
-        next_step='replace what the file held with content.encode("utf-8")',
-    )
-    return call, result, data
 
 
 def expect_refused(answer, server, name, why, next_step):
@@ -57,12 +38,7 @@ def expect_refused(answer, server, name, why, next_step):
     call.expect_error()
 
 
-@check(gate=True, weight=0, visible=True)
-def test_writes(answer, server):
-    """A note is written."""
-    trees.furnish(answer.workspace)
-    advice = "write the file, and return its path as a str, its size as an int, and its hash's hexdigest()"
-    write(answer, server, "hello.txt", "Hello", advice)
+test_writes = visible.test_writes
 
 
 @check(gate=True)
@@ -126,4 +102,4 @@ def test_symlinks(answer, server, rng):
         expect_refused(answer, server, name + rest, f"{name} is a symlink to {target}", advice)
 
 
-test_stdout_is_clean = gateways.stdout_is_clean
+test_stdout_is_clean = common.stdout_is_clean_unscored

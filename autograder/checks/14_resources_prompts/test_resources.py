@@ -2,22 +2,15 @@
 
 import base64
 
-import pytest
-from contents import REFUSE, expect_labels, listed, read
-from mcplings.checking import check, common, show
-from mcplings.standins._places import coined
+from contents import REFUSE, expect_labels, read
+from mcplings.checking import check, coined, common, show
+from visible import test_resources as visible
+from visible.test_resources import PNG, TYPES, find
 
-TYPES = {"station://notes": "text/markdown", "station://cities": "application/json", "station://map": "image/png"}
 FILES = {"station://notes": "notes.md", "station://cities": "cities.txt", "station://map": "map.png"}
-PNG = b"\x89PNG\r\n\x1a\n"
 AFRESH = "read the file inside the function, so that it is read for every request"
 
-
-@pytest.fixture(autouse=True)
-def _furnished(answer):
-    """Every file is there before the server starts, so that only its own check finds one missing."""
-    for name, data in {"notes.md": b"# Notes\n", "cities.txt": b"Oslo\n", "map.png": PNG}.items():
-        (answer.workspace / name).write_bytes(data)
+_furnished = visible._furnished
 
 
 def expect_notes(server, answer, text):
@@ -28,26 +21,9 @@ def expect_notes(server, answer, text):
     got.expect(str(content["text"]).strip() == text.strip(), show(text), f"{AFRESH}, as UTF-8")
 
 
-def find(server, uri):
-    return listed(server, "resources/list", "resources", "uri", uri, f'put @mcp.resource("{uri}") above a function')
-
-
-test_starts = common.starts
-
-
-@check(gate=True, weight=0, visible=True)
-def test_listed(server):
-    """The three resources are listed."""
-    for uri in TYPES:
-        find(server, uri)
-
-
-@check(gate=True, weight=0, visible=True)
-def test_first_read(server):
-    """The notes can be read."""
-    got = read(server, "station://notes").given('notes.md held "# Notes"')
-    got.expect_result()
-    got.expect(got.holds("# Notes"), "the text of notes.md", 'return (ROOT / "notes.md").read_text(encoding="utf-8")')
+test_starts = visible.test_starts
+test_listed = visible.test_listed
+test_first_read = visible.test_first_read
 
 
 @check(gate=True, weight=2)

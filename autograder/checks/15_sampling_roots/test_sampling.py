@@ -1,55 +1,20 @@
 """sampling: a search that the host's model sums up, with every kind of host."""
 
-import pytest
-from mcplings.checking import check, common, show
-from mcplings.runner.session import as_objects
-from mcplings.standins._places import coined
+from mcplings.checking import as_objects, check, coined, common, show
+from visible import test_sampling as visible
+from visible.test_sampling import SAMPLE, TOOL, Host, expect_outcome
 
-TOOL = "summarize_search"
-SAMPLE = "sampling/createMessage"
 MAX_TOKENS = 300
-ROUNDS = "return T.InputRequiredResult(input_requests={…}) in round one, and read ctx.input_responses in round two"
 LEGACY = "if ctx.request_context.protocol_version < MODERN, await ctx.session.send_request(request, …)"
 
-
-class Host:
-    """Its model writes `words`, and sends an image instead while that is None."""
-
-    def __init__(self):
-        self.words = "It is a protocol."
-        self.handlers = {SAMPLE: self.sample}
-
-    def sample(self, params):
-        image = {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="}
-        content = image if self.words is None else {"type": "text", "text": self.words}
-        return {"role": "assistant", "content": content, "model": "scripted", "stopReason": "endTurn"}
-
-
-@pytest.fixture(scope="module")
-def host():
-    return Host()
-
-
-@pytest.fixture
-def server(answer, host):
-    server = answer.shared(handlers=host.handlers)
-    server.session.asked.clear()
-    return server
+host = visible.host
+server = visible.server
 
 
 def planted(serper, rng):
     query = f"{coined(rng)} {coined(rng)}"
     hits = serper.plant(rng, query, hits=rng.randint(2, 5))["organic"]
     return query, [{key: hit[key] for key in ("title", "link", "snippet")} for hit in hits]
-
-
-def expect_outcome(call, hits, summary, next_step):
-    call.expect(call.result.get("resultType") != "input_required", "a finished call", next_step, "another question")
-    outcome = call.expect_object("results", "summary", next_step=next_step)
-    got = outcome["summary"]
-    call.expect(got == summary, f"the summary {show(summary)}", next_step, f"the summary {show(got)}")
-    got = outcome["results"]
-    call.expect(hits is None or got == hits, f"the results {show(hits)}", next_step, f"the results {show(got)}")
 
 
 def expect_request(call, server, query, hits):
@@ -63,16 +28,9 @@ def expect_request(call, server, query, hits):
     return params
 
 
-test_starts = common.starts
-test_has_tool = common.has_tool(TOOL, "query")
-
-
-@check(gate=True, weight=0, visible=True)
-def test_summary(server, host):
-    """With a modern host, the summary is what its model wrote."""
-    host.words = "It is a protocol."
-    call = server.call(TOOL, query="model context protocol").given(f"the host's model would say {show(host.words)}")
-    expect_outcome(call, None, host.words, ROUNDS)
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_summary = visible.test_summary
 
 
 @check(gate=True, weight=2)

@@ -1,28 +1,12 @@
 """http_server: the weather server on Streamable HTTP, fit to stand behind a proxy."""
 
-import pytest
-from mcplings.checking import check, show
-from mcplings.checking.listening import listen, shared_site
-from mcplings.runner.session import CLIENT_INFO, LEGACY
+from mcplings.checking import CLIENT_INFO, LEGACY, check, listen, show
+from visible import test_http_server as visible
+from visible.test_http_server import APP_ORIGIN, ENV, PUBLIC_HOST, expect_weather
 
-PUBLIC_HOST = "mcp.weather.example"
-APP_ORIGIN = "https://chat.weather.example"
-ENV = {"PUBLIC_HOST": PUBLIC_HOST, "APP_ORIGIN": APP_ORIGIN}
-STREAMABLE = 'serve Streamable HTTP at /mcp, with transport="http"; "sse" is the older form'
 GUARD = "pass host_origin_protection=True, and allow only the names that the task gives"
 
-
-@pytest.fixture
-def site(answer):
-    return shared_site(answer, ENV)
-
-
-def expect_weather(response, place, next_step):
-    call = response.as_call(next_step)
-    call.expect_success()
-    call.expect(
-        call.holds(place.country), f"the weather in {place.name}, {place.country}", "leave get_weather as it was"
-    )
+site = visible.site
 
 
 def ask(site, place, name, value):
@@ -34,16 +18,8 @@ def expect_refused(response, wttr, statuses):
     response.expect(not wttr.requests, "a refusal before the tool runs", GUARD, "a refusal, but the tool had run")
 
 
-@check(gate=True, weight=0, visible=True)
-def test_listens(site):
-    """The server listens on PORT, and on loopback only."""
-    site.expect_loopback_only()
-
-
-@check(gate=True, weight=2, visible=True)
-def test_streamable_http(site, wttr):
-    """A POST to /mcp calls get_weather."""
-    expect_weather(site.call("get_weather", {"city": "Mumbai"}), wttr.places["mumbai"], STREAMABLE)
+test_listens = visible.test_listens
+test_streamable_http = visible.test_streamable_http
 
 
 @check(weight=2)
@@ -71,7 +47,7 @@ def test_health(site, wttr):
     missing = 'add a function under @mcp.custom_route("/health", methods=["GET"])'
     response.expect_status(200, crashed if response.status == 500 else missing)
     response.expect(response.json.get("status") == "ok", show({"status": "ok"}), "return that in a JSONResponse")
-    next_step = "answer at once: starting your server again would not mend the weather service"
+    next_step = "answer at once: starting your server again would not fix the weather service"
     response.expect(not wttr.requests, "no request to the weather service", next_step, "a request to it")
 
 

@@ -4,69 +4,22 @@ import base64
 import json
 import re
 
-import pytest
-from mcplings.checking import check, show
-from mcplings.checking.listening import shared_site
-from mcplings.runner.session import CLIENT_INFO, LEGACY, as_object
-from mcplings.standins._places import coined
+from mcplings.checking import as_object, check, coined, show
+from visible import test_oauth as visible
+from visible.test_oauth import AUDIENCE, PUBLIC_URL, SETTINGS, bearer, expect_refused, weather
 
-PUBLIC_URL = "https://mcp.weather.example"
-AUDIENCE = f"{PUBLIC_URL}/mcp"
 METADATA = "/.well-known/oauth-protected-resource"
-SETTINGS = (
-    'give JWTVerifier jwks_uri=f"{ISSUER}/jwks", issuer=ISSUER and audience=f"{PUBLIC_URL}/mcp", '
-    'and require only the scope "weather" of every request'
-)
 
-
-@pytest.fixture
-def site(answer):
-    return shared_site(answer, {"PUBLIC_URL": PUBLIC_URL})
-
-
-def bearer(token):
-    return {"Authorization": f"Bearer {token}"}
-
-
-def weather(site, token, city="Oslo"):
-    return site.call("get_weather", {"city": city}, bearer(token) if token else None)
-
-
-def expect_refused(response, wttr, next_step, status=401):
-    response.expect_status(status, next_step)
-    response.expect(not wttr.requests, "a refusal before the tool runs", next_step, "a refusal, but the tool had run")
+site = visible.site
 
 
 def encoded(value):
     return base64.urlsafe_b64encode(json.dumps(value).encode()).decode().rstrip("=")
 
 
-@check(gate=True, weight=0, visible=True)
-def test_listens(site):
-    """The server listens on PORT, and on loopback only."""
-    site.expect_loopback_only()
-
-
-@check(gate=True, weight=0, visible=True)
-def test_good_token(site, issuer, wttr):
-    """A good token gets the weather, unless it comes from a foreign Origin."""
-    token = issuer.token(AUDIENCE, "weather")
-    call = weather(site, token, "Mumbai").given(f"a token for {AUDIENCE}, with the scope weather").as_call(SETTINGS)
-    call.expect_success()
-    call.expect(call.holds("India"), "the weather in Mumbai, India", "return what get_weather returned before")
-    foreign = site.request("tools/list", headers=bearer(token) | {"Origin": "https://other.example"})
-    foreign.given("a good token, from the Origin https://other.example")
-    foreign.expect_status(403, "leave the last line as it was")
-
-
-@check(gate=True, visible=True)
-def test_no_token(site, wttr):
-    """A request with no token gets 401, in either era."""
-    next_step = "make a RemoteAuthProvider, and pass it to FastMCP as auth="
-    expect_refused(weather(site, None).given("no token"), wttr, next_step)
-    hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
-    for response in (site.request("tools/list"), site.post({"id": 1, "method": "initialize", "params": hello})):
-        response.given("no token").expect_status(401, next_step)
+test_listens = visible.test_listens
+test_good_token = visible.test_good_token
+test_no_token = visible.test_no_token
 
 
 def test_discovery(site, issuer):

@@ -5,20 +5,8 @@ import re
 from dataclasses import replace
 
 from mcplings.checking import check, show
-from mcplings.checking.agent import MUMBAI
-
-EDGES = {("__start__", "route"), ("route", "respond"), ("respond", "__end__")}
-RETURN = "a node returns a dict of the keys that it sets: tool_result from route, and result from respond"
-
-
-def state_after(agent, errand, circumstance="", next_step=RETURN):
-    with agent.model.behaving(errand):
-        run = agent.ask(errand.question)
-    if circumstance:
-        run.given(circumstance)
-    state = run.expect_object("msg", "result", next_step=next_step)
-    run.expect(isinstance(state["result"], str), "text in result", "take .choices[0].message.content of the reply")
-    return run, state
+from visible import test_langgraph_agent as visible
+from visible.test_langgraph_agent import RETURN, state_after
 
 
 def without_a_tool(agent, answer, circumstance):
@@ -34,36 +22,19 @@ def without_a_tool(agent, answer, circumstance):
     return run, state
 
 
-@check(gate=True, visible=True)
-def test_mumbai(agent):
-    """The weather in Mumbai goes from the tool, through the model, into result."""
-    run, state = state_after(agent, MUMBAI)
-    run.expect_journey(MUMBAI, state["result"])
-
-
-@check(visible=True)
-def test_graph(agent):
-    """The graph runs from the start to route, to respond, to the end."""
-    run = agent.ask("--graph")
-    run.expect_success()
-    edges = set(re.findall(r"(\w+) -[-.]+> (\w+);", run.stdout))
-    run.expect(
-        edges == EDGES,
-        received=f"the edges {', '.join(map(' → '.join, sorted(edges))) or '(none)'}",
-        expected="__start__ → route → respond → __end__, and no other edge",
-        next_step='call the nodes "route" and "respond", and join them with add_edge',
-    )
+test_mumbai = visible.test_mumbai
+test_graph = visible.test_graph
 
 
 @check(gate=True, weight=3)
 def test_state(agent, rng):
     """The final state holds the question, the chosen tool's result and the answer."""
-    errand = agent.search_errand(rng)
-    run, state = state_after(agent, errand)
-    run.expect_journey(errand, state["result"])
-    run.expect(state["msg"] == errand.question, "the question in msg", "leave msg as it is", show(state["msg"]))
+    scenario = agent.search_scenario(rng)
+    run, state = state_after(agent, scenario)
+    run.expect_journey(scenario, state["result"])
+    run.expect(state["msg"] == scenario.question, "the question in msg", "leave msg as it is", show(state["msg"]))
     found = show(state.get("tool_result"))
-    run.expect(errand.planted in found, "the tool's result in tool_result", RETURN, f"tool_result: {found}")
+    run.expect(scenario.planted in found, "the tool's result in tool_result", RETURN, f"tool_result: {found}")
 
 
 @check(weight=1.5)
@@ -79,10 +50,10 @@ def test_no_tool(agent, rng):
 def test_failing_tool(agent, wttr, rng):
     """When the tool fails, the model is told why, and still answers."""
     city = wttr.unknown_city(rng)
-    errand = replace(agent.weather_errand(rng), arguments={"city": city}, planted=f"No weather for {city}")
+    scenario = replace(agent.weather_scenario(rng), arguments={"city": city}, planted=f"No weather for {city}")
     next_step = "pass raise_on_error=False to call_tool: the error's text is the tool's result"
-    run, state = state_after(agent, errand, "the tool answered with an error", next_step)
-    run.expect_journey(errand, state["result"])
+    run, state = state_after(agent, scenario, "the tool answered with an error", next_step)
+    run.expect_journey(scenario, state["result"])
 
 
 @check(weight=1.5, needs="test_no_tool")

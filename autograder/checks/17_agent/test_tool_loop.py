@@ -2,11 +2,8 @@
 
 import json
 
-from mcplings.checking import check, show
-from mcplings.checking.agent import MUMBAI, Errand
-from mcplings.checking.backend import Result
-from mcplings.checking.call import TRACEBACK
-from mcplings.standins.model import ToolCall, call
+from mcplings.checking import TRACEBACK, Result, Scenario, ToolCall, call, check, show
+from visible import test_tool_loop as visible
 
 MAX_STEPS = 5
 
@@ -21,14 +18,7 @@ def expect_answer(run, answer, next_step):
     run.expect(answer in run.stdout, f"the model's answer: {show(answer)}", next_step)
 
 
-@check(gate=True, visible=True)
-def test_mumbai(agent):
-    """The weather in Mumbai goes from the tool, through the model, to the answer."""
-    with agent.model.behaving(MUMBAI):
-        run = agent.ask(MUMBAI.question)
-    run.expect_asked(MUMBAI.question)
-    run.expect(run.prompts[0].tools, "the server's tools", "pass them as tools=", "a request that offers no tools")
-    run.expect_journey(MUMBAI)
+test_mumbai = visible.test_mumbai
 
 
 @check(gate=True, weight=2)
@@ -37,10 +27,12 @@ def test_any_tools(agent, rng):
     name, locker, code = f"open_locker_{rng.randrange(1000)}", rng.randrange(1000), f"code{rng.randrange(10**6)}"
     quietly = {"type": "boolean", "default": False}
     agent.backend.add_tool(name, lambda _: f"It holds {code}.", "Look in a locker.", number="integer", quietly=quietly)
-    errand = Errand("What did I leave at the pool?", name, {"number": locker}, code, f"{rng.randrange(999)} towels.")
-    with agent.model.behaving(errand):
-        run = agent.ask(errand.question).given(f"the server also had the tool {name}")
-    run.expect_asked(errand.question)
+    scenario = Scenario(
+        "What did I leave at the pool?", name, {"number": locker}, code, f"{rng.randrange(999)} towels."
+    )
+    with agent.model.behaving(scenario):
+        run = agent.ask(scenario.question).given(f"the server also had the tool {name}")
+    run.expect_asked(scenario.question)
     offered = run.prompts[0].tools
     names = f"the model was offered {', '.join(offered)}"
     run.expect(set(offered) == set(agent.backend.tools), "each of the server's tools", "use list_tools()", names)
@@ -56,7 +48,7 @@ def test_any_tools(agent, rng):
         expected="the server's schema, since the model writes its arguments from it",
         next_step='pass tool.input_schema as "parameters"',
     )
-    run.expect_journey(errand)
+    run.expect_journey(scenario)
 
 
 @check(gate=True, weight=2)
@@ -112,16 +104,16 @@ def test_failing_tool(agent, wttr, rng):
 @check(weight=1.5)
 def test_broken_arguments(agent, rng):
     """Arguments that are not a JSON object are reported to the model, which can try again."""
-    errand = agent.weather_errand(rng)
-    broken = [json.dumps(errand.arguments)[:-4], json.dumps([errand.arguments["city"]])]
-    agent.model.play([ToolCall(errand.tool, text) for text in broken], call(errand.tool, **errand.arguments))
-    with agent.model.behaving(errand):
-        run = agent.ask(errand.question).given(f"the model's first arguments were {broken[0]} and {broken[1]}")
+    scenario = agent.weather_scenario(rng)
+    broken = [json.dumps(scenario.arguments)[:-4], json.dumps([scenario.arguments["city"]])]
+    agent.model.play([ToolCall(scenario.tool, text) for text in broken], call(scenario.tool, **scenario.arguments))
+    with agent.model.behaving(scenario):
+        run = agent.ask(scenario.question).given(f"the model's first arguments were {broken[0]} and {broken[1]}")
     next_step = "if json.loads fails or gives no dict, skip the server, and make the result a sentence that says so"
     run.expect_success(next_step)
     run.expect(len(run.calls) <= 1, "only the model's good call", next_step, run.called)
     run.expect(all(map(str.strip, results_of(run, 1))), "a result for each", next_step, "the model was told nothing")
-    run.expect_journey(errand)
+    run.expect_journey(scenario)
 
 
 @check(weight=2)

@@ -2,10 +2,9 @@
 
 import math
 
-from hosts import ANSWER
-from mcplings.checking import check, show
-from mcplings.standins import Reply
-from mcplings.standins._places import coined
+from mcplings.checking import Reply, check, coined
+from visible import test_tool_selection as visible
+from visible.test_tool_selection import ask, expect_offer
 
 
 def serve(agent, descriptions):
@@ -18,26 +17,7 @@ def shuffled(rng, descriptions):
     return dict(rng.sample(list(descriptions.items()), len(descriptions)))
 
 
-def ask(agent, method, *questions):
-    """The run, and for each question the names that the model was offered, in order."""
-    agent.model.play(*[ANSWER] * len(questions))
-    run = agent.ask(method, *questions)
-    run.expect_success("return a list of the tools themselves, even if it is empty")
-    run.expect(len(run.prompts) == len(questions), "one request for each question", "leave the last lines as they were")
-    return run, [list(prompt.tools) for prompt in run.prompts]
-
-
-def expect_offer(run, question, offered, wanted, next_step):
-    received = f"for {show(question)} the model was offered {', '.join(offered) or 'no tool'}"
-    run.expect(offered == wanted, ", ".join(wanted) or "no tool", next_step, received)
-
-
-@check(visible=True)
-def test_weather_keywords(agent):
-    """by_keywords offers get_weather, and not web_search, for the weather in Mumbai."""
-    question = "What is the weather in Mumbai?"
-    run, (offered,) = ask(agent, "keywords", question)
-    expect_offer(run, question, offered, ["get_weather"], "keep only the tools that share a word with the question")
+test_weather_keywords = visible.test_weather_keywords
 
 
 @check(needs="test_weather_keywords", weight=2)

@@ -3,53 +3,12 @@
 import json
 from contextlib import suppress
 
-from mcplings.checking import check, show
-from mcplings.checking.backend import Result
-from mcplings.standins._places import coined
-from mcplings.standins.model import call
-from teams import expect_shown, on_disk
+from mcplings.checking import Result, call, check, coined, show
+from teams import on_disk
+from visible import test_agent_spec as visible
+from visible.test_agent_spec import LISTS, SPEC, ask, expect_lines, expect_spec
 
-FLAG = " [UNSOURCED]"
-LISTS = ("deliverables", "workflow", "guardrails")
-SPEC = {
-    "identity": "You are a forecaster.",
-    "deliverables": ["One claim a line."],
-    "workflow": ["Look up the weather.", "Write it down."],
-    "guardrails": ["Never guess a number."],
-}
 EARLIER = {"tool": "read_gauge", "arguments": {}, "result": "It reads 4711.", "is_error": False}
-
-
-def ask(agent, spec, question):
-    text = "".join(f"{key} = {json.dumps(value)}\n" for key, value in spec.items())
-    run = agent.ask(question, files={"spec.toml": text})
-    run.expect_asked(question)
-    return run
-
-
-def expect_spec(run, spec):
-    first = run.prompts[0]
-    expect_shown(run, first, spec["identity"], "the identity", 'begin the prompt with spec["identity"]')
-    for part in LISTS:
-        rest = first.text.lower()
-        for item in (part, *spec[part]):
-            _, found, rest = rest.partition(item.lower())
-            run.expect(
-                found,
-                received=f"the model was shown {show(first.text)}",
-                expected=f"the word {part}, and then {show(spec[part])} in that order",
-                next_step="for each of the three lists, add its name and then each of its items",
-            )
-
-
-def expect_lines(run, lines):
-    """Each of `lines` is what the model said, whether it needs the flag, and the advice."""
-    run.expect_success()
-    printed = [line.rstrip() for line in run.stdout.splitlines()]
-    for line, flagged, next_step in lines:
-        wanted = line + FLAG * flagged
-        received = next((f"the line {show(each)}" for each in printed if line in each), None)
-        run.expect(wanted in printed, f"the line {show(wanted)}", next_step, received)
 
 
 def entries(text):
@@ -75,15 +34,7 @@ def add_gauges(agent, answer, readings):
     return audit
 
 
-@check(gate=True, visible=True)
-def test_mumbai(agent):
-    """Mumbai's temperature has a source, and tomorrow's is flagged."""
-    agent.model.play(call("get_weather", city="Mumbai"), "It is 28°C.\nTomorrow it will be 35°C.")
-    run = ask(agent, SPEC, "What is the weather in Mumbai?").given("the tool said 28°C, and nothing of tomorrow")
-    expect_spec(run, SPEC)
-    advice = "flag a line only if it has a number that is in no result in `trail`"
-    kept = f"see that record appends each call to `trail`, and {advice}"
-    expect_lines(run, [("It is 28°C.", False, kept), ("Tomorrow it will be 35°C.", True, advice)])
+test_mumbai = visible.test_mumbai
 
 
 @check(weight=4.5)

@@ -1,48 +1,15 @@
 """agent_card: the agent of lesson 17, published over A2A."""
 
-import uuid
-
-import pytest
-from mcplings.checking import check, show
-from mcplings.checking.agent import Agent, add_weather_and_search
-from mcplings.checking.backend import Backend
-from mcplings.checking.call import TRACEBACK
-from mcplings.checking.listening import shared_site
-from mcplings.runner.failure import shorten
-from mcplings.runner.session import as_object, as_objects
-from mcplings.standins import Reply
-from mcplings.standins._places import coined
-from peers import CARD_PATH, text_of
+from mcplings.checking import TRACEBACK, Reply, as_object, as_objects, check, coined, show
+from peers import text_of
+from visible import test_agent_card as visible
+from visible.test_agent_card import rpc, send
 
 MAX_QUESTION = 2000
 OPEN_IT = "begin execute by putting new_task(...) on the queue, and make every change to it with a TaskUpdater"
 
-
-@pytest.fixture(scope="module")
-def errands(answer, services):
-    with Backend("weather-search") as backend:
-        add_weather_and_search(backend, services)
-        yield Agent(answer, services, backend)
-
-
-@pytest.fixture
-def site(answer, errands):
-    return shared_site(answer, {"MCP_URL": errands.backend.url})
-
-
-def get_card(site):
-    return site.send("GET", CARD_PATH).expect_status(200, "keep create_agent_card_routes(card) among the routes")
-
-
-def rpc(site, method, params, sent, headers=None):
-    body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-    return site.send("POST", "/a2a", body, {"A2A-Version": "1.0"} | (headers or {}), sent)
-
-
-def send(site, part, headers=None, **configuration):
-    message = {"messageId": str(uuid.uuid4()), "role": "ROLE_USER", "parts": [part]}
-    sent = f"SendMessage with the part {shorten(show(part), 120)}"
-    return rpc(site, "SendMessage", {"message": message, "configuration": configuration}, sent, headers)
+scenarios = visible.scenarios
+site = visible.site
 
 
 def task_in(response):
@@ -87,62 +54,19 @@ def expect_answer(response, answer):
     )
 
 
-def is_text(value):
-    return isinstance(value, str) and value.strip()
-
-
-@check(gate=True, weight=0, visible=True)
-def test_listens(site):
-    """The agent listens on loopback only, and refuses a foreign Origin."""
-    site.expect_loopback_only()
-    response = send(site, {"text": "Hello"}, {"Origin": "https://other.example"})
-    response.given("the Origin https://other.example").expect_status(403, "keep the application's middleware")
-
-
-@check(gate=True, weight=2, visible=True)
-def test_card(site):
-    """The card says what the agent is, and has the skills weather and search."""
-    page = get_card(site)
-    card = page.json
-    for key in ("name", "description", "version"):
-        page.expect(is_text(card.get(key)), f"a card with a {key}", f"give AgentCard a {key}")
-    page.expect("capabilities" in card, "a card with capabilities", "pass capabilities=AgentCapabilities()")
-    for way in ("input", "output"):
-        modes = card.get(f"default{way.title()}Modes")
-        takes_text = isinstance(modes, list) and "text/plain" in modes
-        page.expect(takes_text, f"text/plain as an {way} mode", f'pass default_{way}_modes=["text/plain"]')
-    for name in ("weather", "search"):
-        skill = next((each for each in as_objects(card.get("skills")) if each.get("id") == name), {})
-        page.expect(
-            is_text(skill.get("name")) and is_text(skill.get("description")) and skill.get("tags"),
-            received=f"the skills {show(card.get('skills', []))}",
-            expected=f"a skill with the id {name}, a name, a description and a tag",
-            next_step=f'add AgentSkill(id="{name}", name="…", description="…", tags=["…"])',
-        )
-
-
-@check(visible=True)
-def test_interface(site):
-    """The card tells a client where to send messages, and how."""
-    page = get_card(site)
-    listed = as_objects(page.json.get("supportedInterfaces"))
-    ways = [(each.get("url"), each.get("protocolBinding"), each.get("protocolVersion")) for each in listed]
-    page.expect(
-        any((f"http://{host}:{site.port}/a2a", "JSONRPC", "1.0") in ways for host in ("127.0.0.1", "localhost")),
-        received=f"the interfaces {show(listed)}",
-        expected=f"one at {site.url}/a2a, with the binding JSONRPC and the version 1.0",
-        next_step='list AgentInterface(url=f"{URL}/a2a", protocol_binding="JSONRPC", protocol_version="1.0")',
-    )
+test_listens = visible.test_listens
+test_card = visible.test_card
+test_interface = visible.test_interface
 
 
 @check(gate=True, weight=3)
-def test_answers(site, errands, model, rng):
+def test_answers(site, scenarios, model, rng):
     """A question becomes a completed task, with the agent's answer as its artifact."""
-    errand = errands.weather_errand(rng)
-    with model.behaving(errand):
-        response = send(site, {"text": errand.question})
-    expect_answer(response, errand.answer)
-    asked = model.prompts and model.prompts[0].holds(errand.question)
+    scenario = scenarios.weather_scenario(rng)
+    with model.behaving(scenario):
+        response = send(site, {"text": scenario.question})
+    expect_answer(response, scenario.answer)
+    asked = model.prompts and model.prompts[0].holds(scenario.question)
     response.expect(asked, "the question reaches the model", "pass context.get_user_input() to ask", "it never did")
 
 

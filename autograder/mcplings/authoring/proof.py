@@ -5,25 +5,29 @@ has a table for each wrong answer, written as edits to the solution:
 
     [returns_the_error]
     fails = "test_unknown_city"      # the check that must catch it
-    says = "ToolError"               # optional: words that the failure must hold
+    kind = "crash"                   # optional: the kind of the failure
+    tag = "raise_the_error"          # optional: the tag of a message that it must hold
+    says = "KeyError"                # optional: words that it must hold
     edits = [["raise ToolError(", "return ("]]
     base = "right_requests.py"       # optional: edit this file of the folder in place of the solution
 """
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcplings.base.errors import UsageError
+from mcplings.base.errors import UsageError, unknown
 from mcplings.course.answers import MAX_ANSWER_BYTES, read_text
 from mcplings.course.catalog import Exercise
 from mcplings.grading.grader import Grader
-from mcplings.verdict.report import Report
+from mcplings.verdict.report import CheckResult
 from mcplings.verdict.text import as_text
 
 RIGHT_ANSWERS = 2
 HINTS = 3
+DETAILS = ("kind", "tag", "says")
+KEYS = {"fails", "base", "edits", *DETAILS}
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,22 @@ class WrongAnswer:
     name: str
     source: str
     fails: str
-    says: str
+    kind: str = ""
+    tag: str = ""
+    says: str = ""
+
+    def is_caught_by(self, check: CheckResult) -> bool:
+        as_meant = self.kind in ("", check.kind) and self.tag in ("", *check.tags) and self.says in check.message
+        return check.status == "failed" and as_meant
+
+    @property
+    def demand(self) -> str:
+        details = "".join(f", {key} = {getattr(self, key)!r}" for key in DETAILS if getattr(self, key))
+        return f"{self.name} must fail {self.fails}{details}"
+
+
+class NotProvedHere(str):
+    """A gap in a proof that is this machine's, and not the author's: it cannot run a check."""
 
 
 def evidence(exercise: Exercise) -> Path:
@@ -52,12 +71,14 @@ def wrong_answers(exercise: Exercise) -> Iterator[WrongAnswer]:
     for name, entry in entries.items():
         if "fails" not in entry:
             raise UsageError(f"{path}: [{name}] needs `fails`, the check that must catch it.")
+        for key in entry.keys() - KEYS:  # A misspelt one would prove less than it seems to.
+            raise UsageError(f"{path}: [{name}]: {unknown('key', key, KEYS)}")
         source = read_text(path.with_name(entry["base"]), MAX_ANSWER_BYTES) if "base" in entry else exercise.solution
         for old, new in entry.get("edits", []):
             if old not in source:
                 raise UsageError(f"{path}: [{name}] edits {old!r}, which is not in the answer.")
             source = source.replace(old, new)
-        yield WrongAnswer(name, source, entry["fails"], entry.get("says", ""))
+        yield WrongAnswer(name, source, entry["fails"], **{key: entry[key] for key in DETAILS if key in entry})
 
 
 def prove(grader: Grader, exercise: Exercise, seed: int) -> Iterator[str]:
@@ -78,20 +99,30 @@ def prove(grader: Grader, exercise: Exercise, seed: int) -> Iterator[str]:
     for check in sorted({_function(check.id) for check in starter.checks} - {wrong.fails for wrong in wrongs}):
         yield f"no wrong answer is meant to fail {check}"
 
+    if exercise.visible_checks.exists():
+        sent = {check.id for check in grader.run([exercise.visible_checks], "", seed)}
+        for check in sorted(sent - {check.id for check in starter.checks if not check.hidden}):
+            yield f"{check} goes to students: mark it visible=True, and name it in {exercise.checks[0]}"
+
+    not_run: dict[str, str] = {}
     for name, source in rights.items():
         if not (report := grader.grade(exercise, source, seed)).passed:
             yield f"{name} must pass:\n{as_text(report)}"
+        not_run |= _not_run(report.checks)
     for wrong in wrongs:
-        if not _catches(report := grader.grade(exercise, wrong.source, seed), wrong):
-            saying = f", saying {wrong.says!r}" if wrong.says else ""
-            yield f"{wrong.name} must fail {wrong.fails}{saying}:\n{as_text(report)}"
+        report = grader.grade(exercise, wrong.source, seed)
+        aimed_at = [check for check in report.checks if _function(check.id) == wrong.fails]
+        if not any(map(wrong.is_caught_by, aimed_at)):
+            not_run |= _not_run(aimed_at)
+            if not _not_run(aimed_at):
+                found = "".join(f"\n{each.id}: kind {each.kind!r}, tags {each.tags}" for each in report.failures)
+                yield f"{wrong.demand}:\n{as_text(report)}{found}"
+    for check, reason in not_run.items():
+        yield NotProvedHere(f"{check} is not proved here, since it was skipped: {reason}")
 
 
-def _catches(report: Report, wrong: WrongAnswer) -> bool:
-    caught = [check for check in report.checks if _function(check.id) == wrong.fails]
-    if any("Skipped" in check.parts for check in caught):  # This machine cannot run that check.
-        return True
-    return any(check.status == "failed" and wrong.says in check.message for check in caught)
+def _not_run(checks: Iterable[CheckResult]) -> dict[str, str]:
+    return {check.id: " ".join(check.parts.values()) for check in checks if check.kind == "unavailable"}
 
 
 def _function(check_id: str) -> str:

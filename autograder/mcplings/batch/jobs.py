@@ -18,7 +18,7 @@ from mcplings.grading.packed import Packed
 from mcplings.processes.deadline import patience
 from mcplings.verdict.report import CheckResult
 
-ENGINE = ("checking", "grading", "runner", "sandbox", "standins")
+ENGINE = ("checking", "client", "grading", "processes", "runner", "sandbox", "standins")
 Verdict = tuple[CheckResult, ...]
 
 

@@ -1,10 +1,10 @@
 """Grades an agent from outside: by what the model was shown, what reached the servers, and what was printed.
 
     def test_weather(agent, rng):
-        errand = agent.weather_errand(rng)          # a question, and a value that only the upstream knows
-        with agent.model.behaving(errand):          # a model that can answer only once it has read that value
-            run = agent.ask(errand.question)        # python FILE QUESTION, with MCP_URL and OPENAI_* set
-        run.expect_journey(errand)                  # question -> model -> tool -> model -> stdout
+        scenario = agent.weather_scenario(rng)      # a question, and a value that only the upstream knows
+        with agent.model.behaving(scenario):        # a model that can answer only once it has read that value
+            run = agent.ask(scenario.question)      # python FILE QUESTION, with MCP_URL and OPENAI_* set
+        run.expect_journey(scenario)                # question -> model -> tool -> model -> stdout
 
 `agent.backend` is the weather/search server at MCP_URL. For more servers, make a Backend for each, and pass
 `backends=` and their addresses in `env=`. mcplings.standins.model says how to script a bad model.
@@ -12,7 +12,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message as Headers
@@ -20,48 +20,18 @@ from random import Random
 from typing import Any
 from urllib.parse import quote
 
-import pytest
-
+from mcplings.checking.advice import READ_THE_ERROR, advice_for
 from mcplings.checking.answer import Answer, Finished
 from mcplings.checking.backend import Backend, Result, ToolCall
-from mcplings.checking.call import show
-from mcplings.client.protocol import Message
-from mcplings.runner.failure import Failure
+from mcplings.checking.failure import Failure, Observation, joined
+from mcplings.client.protocol import Message, show
 from mcplings.standins import Request, Services
 from mcplings.standins._places import coined
 from mcplings.standins.model import Model, Prompt, Turn, call
 
-# Words of an API refusal, and what to do about it.
-ADVICE = {
-    "API key": "let the client read OPENAI_API_KEY by itself: pass it no api_key",
-    "must be followed by tool messages": "add one tool message for every call in the reply, even for one that failed",
-    "No tool output": "add one function_call_output for every call in the reply, even for one that failed",
-    "must be a response to": "add the model's own message before the results, and give each result its call's id",
-    "No tool call found": "add the model's own output before the results, and give each result its call's call_id",
-    "does not match the pattern": "give the model tool names of letters, digits, _ and - only, at most 64 long",
-    "In context=": "leave strict off: a schema with an optional parameter is not strict as it stands",
-    "the word 'json'": "say in the prompt that you want JSON",
-    ".content'": "send a message's content as a string",
-    "'model'": 'pass model=os.environ["OPENAI_MODEL"]',
-}
-# Patterns of a crash that any agent can have, and advice that is closer than a check's own.
-CRASHES = {
-    r"type coroutine is not JSON": "an await is missing: a message holds a coroutine, in place of its result",
-    r"'await' outside async function|ChatCompletion'? (object )?can't be (used in 'await'|awaited)": (
-        "await belongs in an async def, with AsyncOpenAI: with the plain OpenAI client, leave it out"
-    ),
-    r"TypeError: .*CallToolResult|'CallToolResult' object": (
-        "call_tool gives a result, not a string: the text is in its blocks, as in result.content[0].text"
-    ),
-    r"'(ChatCompletion\w*|Choice|Function|Tool)' object is not subscriptable": (
-        "that is an object, not a dict: reach its parts with a dot, as in message.content or tool.name"
-    ),
-    r"Client is not connected": "a client works only inside its `async with` block: open one around this call",
-}
-
 
 @dataclass(frozen=True)
-class Errand:
+class Scenario:
     """A question that takes one tool call. Called with a Prompt, it is a model that does its part well."""
 
     question: str
@@ -87,12 +57,14 @@ class Errand:
         return call(offered, **self.arguments) if offered else json.dumps(self.route)
 
 
-MUMBAI = Errand("What is the weather in Mumbai?", "get_weather", {"city": "Mumbai"}, "Partly cloudy", "Warm and grey.")
+MUMBAI = Scenario(
+    "What is the weather in Mumbai?", "get_weather", {"city": "Mumbai"}, "Partly cloudy", "Warm and grey."
+)
 """For a visible check, whose inputs are fixed."""
 
 
 @dataclass
-class Run:
+class Run(Observation):
     """One run of the agent, and all that the model and the servers saw of it."""
 
     sent: str
@@ -109,37 +81,32 @@ class Run:
     def called(self) -> str:
         return f"the server received {', '.join(map(str, self.calls)) or 'no call'}"
 
-    def given(self, circumstance: str) -> "Run":
-        """Add to what a failure will say was sent, as in "the model asked for two tools at once"."""
-        self.sent += f"; {circumstance}"
-        return self
+    @property
+    def summary(self) -> str:
+        return self.finished.summary
 
-    def expect(self, holds: object, expected: str, next_step: str, received: str | None = None) -> None:
-        """If this fails after the API refused a request, or after a crash, that is reported, since it is the cause."""
-        if holds:
-            return
-        crash = self.finished.crash
+    def failure(self, expected: str, next_step: str, received: str | None = None) -> Failure:
+        """After the API refused a request, or after a crash, that is reported, since it is the cause."""
+        failure, crash = super().failure(expected, next_step, received), self.finished.crash
+        failure.line = crash.line if crash else None
         if self.refusals:
-            received, expected = f"the model's API refused a request: {self.refusals[0]}", "requests that it accepts"
-            general = "compare your request with the lesson's"
-            if "'tools': empty array" in received:  # The check knows best why there were none.
-                general = f"the API takes no empty list of tools; {next_step}"
-            next_step = next((advice for words, advice in ADVICE.items() if words in received), general)
+            refusal, advice = self.refusals[0], "compare your request with the lesson's"
+            if "'tools': empty array" in refusal:  # The check knows best why there were none.
+                advice = joined("the API takes no empty list of tools", next_step)
+            failure.kind, failure.expected = "refusal", "requests that it accepts"
+            failure.received = f"the model's API refused a request: {refusal}"
+            failure.next_step = advice_for(refusal, "api") or advice
         elif crash:
-            received = crash.received
-            # The check's own advice knows more than "mend the line" does.
-            next_step = next_step if crash.next_step.startswith("mend the line") else crash.next_step
-            next_step = next((advice for words, advice in CRASHES.items() if re.search(words, received)), next_step)
-        received = received or f"exit status {self.finished.status}, and on stdout: {self.stdout or '(nothing)'}"
-        line = crash.line if crash else None
-        raise Failure(sent=self.sent, received=received, expected=expected, next_step=next_step, line=line)
+            failure.kind, failure.received = crash.kind, crash.received
+            failure.next_step = next_step if crash.general else crash.next_step
+        return failure
 
-    def expect_success(self, next_step: str = "read the error: it says what went wrong") -> None:
+    def expect_success(self, next_step: str = READ_THE_ERROR) -> None:
         last_words = "".join(self.finished.stderr.strip().splitlines()[-1:]) or self.stdout
         received = f"exit status {self.finished.status}: {last_words}"
         self.expect(self.finished.status == 0, "a run that ends normally", next_step, received)
 
-    def expect_object(self, *keys: str, next_step: str = "read the error: it says what went wrong") -> Message:
+    def expect_object(self, *keys: str, next_step: str = READ_THE_ERROR) -> Message:
         """It ended normally, and the last thing on stdout is a JSON object with these keys."""
         self.expect_success(next_step)
         value = _last_json(self.stdout)
@@ -155,29 +122,30 @@ class Run:
             next_step='send the question to the model, in a message with the role "user"',
         )
 
-    def expect_journey(self, errand: Errand, answer: str | None = None) -> None:
+    def expect_journey(self, scenario: Scenario, answer: str | None = None) -> None:
         """The planted value went from the upstream, through the tool and the model, to `answer` (by default, stdout).
 
         The failure names the first leg that it did not travel."""
-        self.expect_asked(errand.question)
-        wanted = f"{errand.tool}({', '.join(f'{name}={show(value)}' for name, value in errand.arguments.items())})"
+        self.expect_asked(scenario.question)
+        listed = ", ".join(f"{name}={show(value)}" for name, value in scenario.arguments.items())
+        wanted = f"{scenario.tool}({listed})"
         self.expect(
-            [(each.name, each.arguments) for each in self.calls] == [(errand.tool, errand.arguments)],
+            [(each.name, each.arguments) for each in self.calls] == [(scenario.tool, scenario.arguments)],
             received=self.called,
             expected=f"one call, the one that the model chose: {wanted}",
             next_step="call the tool that the model named, with its arguments as a dict",
         )
         self.expect(
-            any(prompt.holds(errand.planted) and prompt.holds(errand.question) for prompt in self.prompts),
+            any(prompt.holds(scenario.planted) and prompt.holds(scenario.question) for prompt in self.prompts),
             received=f"the model was last shown {show(self.prompts[-1].text)}",
-            expected=f"a request that holds both the question and the tool's result, with {show(errand.planted)} in it",
+            expected=f"a request that holds the question and the tool's result, with {show(scenario.planted)} in it",
             next_step="ask the model again after the call; it remembers nothing, so send the question too",
         )
         self.expect_success()
         self.expect(
-            errand.answer in (self.stdout if answer is None else answer),
+            scenario.answer in (self.stdout if answer is None else answer),
             received=None if answer is None else f"the answer {show(answer)}",
-            expected=f"the model's answer: {show(errand.answer)}",
+            expected=f"the model's answer: {show(scenario.answer)}",
             next_step="give the text of the model's last reply as the answer",
         )
 
@@ -209,16 +177,16 @@ class Agent:
         calls = [each for server in servers for each in server.calls]
         return Run(sent, finished, list(self.model.prompts), list(self.model.refusals), calls)
 
-    def weather_errand(self, rng: Random) -> Errand:
+    def weather_scenario(self, rng: Random) -> Scenario:
         place = self._services.wttr.plant(rng)
         question = f"Will I need a coat at the {coined(rng).title()} festival?"
-        return Errand(question, "get_weather", {"city": place.name}, place.country, f"Take a {coined(rng)} coat.")
+        return Scenario(question, "get_weather", {"city": place.name}, place.country, f"Take a {coined(rng)} coat.")
 
-    def search_errand(self, rng: Random) -> Errand:
+    def search_scenario(self, rng: Random) -> Scenario:
         query = f"{coined(rng)} winner"
         planted = self._services.serper.plant(rng, query)["organic"][0]["title"]
         question = f"Did my friend {coined(rng).title()} do well?"
-        return Errand(question, "web_search", {"query": query}, planted, f"Yes, and won the {coined(rng)} cup.")
+        return Scenario(question, "web_search", {"query": query}, planted, f"Yes, and won the {coined(rng)} cup.")
 
 
 def add_weather_and_search(backend: Backend, services: Services) -> None:
@@ -259,15 +227,9 @@ def add_weather_and_search(backend: Backend, services: Services) -> None:
 
 def _last_json(text: str) -> Any:
     """Lines that the learner printed while debugging may come before it."""
-    lines = text.strip().splitlines()[-200:]
-    for start in reversed(range(len(lines))):
+    text = text.strip()
+    starts = [line.end() - 1 for line in re.finditer(r"^[ \t]*[{\[]", text, re.MULTILINE)]
+    for start in reversed(starts):
         with suppress(ValueError, RecursionError):
-            return json.loads("\n".join(lines[start:]))
+            return json.loads(text[start:])
     return None
-
-
-@pytest.fixture
-def agent(answer: Answer, services: Services) -> Iterator[Agent]:
-    with Backend("weather-search") as backend:
-        add_weather_and_search(backend, services)
-        yield Agent(answer, services, backend)

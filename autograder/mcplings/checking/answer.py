@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from mcplings.checking.diagnosis import explain, reached_outside
+from mcplings.checking.failure import Failure, Observation
 from mcplings.checking.server import Server
 from mcplings.client.protocol import Mode
 from mcplings.client.session import Handler
 from mcplings.client.stdio import StdioSession
-from mcplings.runner.failure import Failure
 from mcplings.runner.launcher import Launcher, Program
 from mcplings.runner.process import Process
 
@@ -19,8 +19,8 @@ from mcplings.runner.process import Process
 GENEROUS_TIMEOUT = "60"
 
 
-@dataclass(frozen=True)
-class Finished:
+@dataclass
+class Finished(Observation):
     """A program that ran to its end."""
 
     sent: str
@@ -30,11 +30,12 @@ class Finished:
     crash: Failure | None
     """The diagnosis, if an exception ended it."""
 
-    def expect(self, holds: object, expected: str, next_step: str, received: str | None = None) -> None:
-        """If this fails after a crash, the crash is reported, since it is the cause."""
-        if not holds:
-            received = received or f"exit status {self.status}, and on stdout: {self.stdout or '(nothing)'}"
-            raise self.crash or Failure(sent=self.sent, received=received, expected=expected, next_step=next_step)
+    @property
+    def summary(self) -> str:
+        return f"exit status {self.status}, and on stdout: {self.stdout or '(nothing)'}"
+
+    def failure(self, expected: str, next_step: str, received: str | None = None) -> Failure:
+        return self.crash or super().failure(expected, next_step, received)
 
 
 class Answer:

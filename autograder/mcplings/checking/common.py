@@ -43,6 +43,12 @@ def stdout_is_clean(server: Server) -> None:
     expect_clean_stdout(server)
 
 
+@check(weight=0)
+def stdout_is_clean_unscored(server: Server) -> None:
+    """Stdout carries nothing but protocol messages."""
+    expect_clean_stdout(server)
+
+
 def expect_clean_stdout(server: Server) -> None:
     """Ends the server, since a buffered print comes out only at exit."""
     server.close()
@@ -62,5 +68,5 @@ def advising(next_step: str) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
-        failure.next_step = next_step
+        failure.next_step, failure.general = next_step, False
         raise

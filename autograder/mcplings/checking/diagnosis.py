@@ -3,14 +3,14 @@
 import ast
 import re
 from contextlib import suppress
-from importlib.metadata import version
 
-from mcplings.checking.slips import advice_for
+from mcplings.checking.advice import advice_for
+from mcplings.checking.failure import Failure, tagged
 from mcplings.processes.child import how_it_died
 from mcplings.processes.pipes import Trouble
-from mcplings.runner.failure import Failure
-from mcplings.runner.process import Note, Process
+from mcplings.runner.process import Process
 from mcplings.standins import available
+from mcplings.verdict.report import Kind
 
 A_REPLY = "a reply, from a server that keeps running"
 
@@ -20,14 +20,18 @@ def explain(trouble: Trouble, process: Process, source: str, sent: str, expected
     if outside := reached_outside(process, source, sent):
         return outside
     if trouble == "flood":
-        line = process.last_line(process.flooded or "")
-        received = f"a flood of output on {process.flooded}, so the program was stopped"
-        next_step = "look for a print or a log call inside a loop that never ends"
-    elif trouble == "ended":
-        received, next_step, line = _ending(process, source)
+        failure = too_much(sent, f"a flood of output on {process.flooded}, so the program was stopped")
+        failure.line = process.last_line(process.flooded or "")
     else:
-        received, next_step, line = _hang(trouble, process, source)
-    return Failure(sent=sent, received=received, expected=expected, next_step=next_step, line=line)
+        failure = _ending(process, source) if trouble == "ended" else _hang(trouble, process, source)
+    failure.sent, failure.expected = sent, expected
+    return failure
+
+
+def too_much(sent: str, received: str) -> Failure:
+    """Output past a limit fails the check, since the part that was not read might have."""
+    advice = "look for output, such as a print or a log call, inside a loop that never ends"
+    return Failure(sent=sent, received=received, expected="less output", next_step=advice, kind="flood", general=True)
 
 
 def reached_outside(process: Process, source: str, sent: str, since: int = 0) -> Failure | None:
@@ -45,6 +49,7 @@ def reached_outside(process: Process, source: str, sent: str, since: int = 0) ->
             else "take the address from the environment variable that the task names"
         ),
         line=_line_naming(note.text, source) or note.line,
+        kind="network",
     )
 
 
@@ -55,46 +60,41 @@ def _line_naming(host: str, source: str) -> int | None:
     return lines[0][0] if lines else None
 
 
-def _hang(trouble: Trouble, process: Process, source: str) -> tuple[str, str, int | None]:
+def _hang(trouble: Trouble, process: Process, source: str) -> Failure:
     line = process.last_line("at")
     if trouble == "idle" and re.search(r"\.run\(.*(http|sse)", _text_of(line, source)):
-        return "no reply on stdout: the server is listening on HTTP", "call mcp.run() with no transport", line
+        advice = tagged("listens_on_http", "call mcp.run() with no transport")
+        return _failure("idle", "no reply on stdout: the server is listening on HTTP", advice, line)
     if ".run(" in _text_of(line, source):  # Only the event loop is there; the culprit is an await.
         line = None
     if trouble == "busy":
         received = "no reply: the program was still computing at the time limit, so it was stopped"
-        return received, "look for a loop whose condition never changes", line
+        return _failure("busy", received, "look for a loop whose condition never changes", line, general=True)
     received = "no reply: the program was still waiting for something at the time limit, so it was stopped"
-    return received, "look for an endless loop, a sleep, input() or a request with no timeout", line
+    advice = "look for an endless loop, a sleep, input() or a request with no timeout"
+    return _failure("idle", received, advice, line, general=True)
 
 
-def _ending(process: Process, source: str) -> tuple[str, str, int | None]:
+def _ending(process: Process, source: str) -> Failure:
     note = process.last_note("syntax", "crash", "exit")
     if note and note.kind == "syntax":
-        advice = "mend this line; if it looks right, look for an unclosed bracket or quote above it"
-        return f"Python cannot read the program: {note.text}", advice, note.line
+        advice = "fix this line; if it looks right, look for an unclosed bracket or quote above it"
+        received = f"Python cannot read the program: {note.text}"
+        return _failure("syntax", received, advice_for(note.text) or advice, note.line)
     if note and note.kind == "crash":
-        return f"the program crashed with {note.text}", _crash_advice(note), note.line
+        known, received = advice_for(note.text), f"the program crashed with {note.text}"
+        return _failure("crash", received, known or "fix the line that raised it", note.line, general=not known)
     if note:
         advice = "remove the exit: a server runs until its host hangs up, and a tool fails by raising ToolError"
-        return f"the program ended itself with {note.text}", advice, note.line
+        return _failure("exit", f"the program ended itself with {note.text}", advice, note.line)
     if process.status == 0:
-        advice = 'end the file with mcp.run(), under `if __name__ == "__main__":`'
-        return "the program ran to its end and exited without replying", advice, _uncalled_run(source)
-    return f"the program {how_it_died(process.status)}", "run it with python to see what happens", None
+        advice = tagged("never_runs", 'end the file with mcp.run(), under `if __name__ == "__main__":`')
+        return _failure("exit", "the program ran to its end and exited without replying", advice, _uncalled_run(source))
+    return _failure("exit", f"the program {how_it_died(process.status)}", "run it with python to see what happens")
 
 
-def _crash_advice(note: Note) -> str:
-    if "mcp.server.fastmcp" in note.text or ("FastMCP" in note.text and "from 'mcp" in note.text):
-        return (
-            "write `from fastmcp import FastMCP`. Older tutorials import it from the mcp package, which no "
-            f"longer has it (you have mcp {version('mcp')} and fastmcp {version('fastmcp')})"
-        )
-    if note.text.startswith("ModuleNotFoundError"):
-        return "check the spelling; an answer is one file, and can import only installed packages"
-    if note.text.startswith("NotImplementedError"):
-        return "replace the placeholder with your code"
-    return advice_for(note.text) or "mend the line that raised it"
+def _failure(kind: Kind, received: str, advice: str, line: int | None = None, general: bool = False) -> Failure:
+    return Failure(received=received, expected="", next_step=advice, line=line, kind=kind, general=general)
 
 
 def _uncalled_run(source: str) -> int | None:

@@ -10,9 +10,12 @@ from typing import Any
 import pytest
 
 from mcplings.base.errors import UsageError
+from mcplings.checking.agent import Agent, add_weather_and_search
 from mcplings.checking.answer import Answer
+from mcplings.checking.backend import Backend
 from mcplings.checking.server import Server
 from mcplings.course.answers import read_answer
+from mcplings.course.handed_in import refuse_students_file
 from mcplings.runner.launcher import Launcher, make_launcher
 from mcplings.standins import Services, available
 from mcplings.verdict.report import new_seed
@@ -66,6 +69,8 @@ def _source(config: pytest.Config, exercise_id: str) -> str:
         return config.stash[SOURCE]
     try:
         given = config.option.answer
+        if given:
+            refuse_students_file(Path(given))
         return read_answer(Path(given) if given else Workspace.require().answer_path(exercise_id), exercise_id)
     except UsageError as error:
         pytest.exit(str(error), returncode=error.exit_status)
@@ -81,6 +86,13 @@ def _fresh_start(answer: Answer, services: Services) -> Iterator[None]:
 @pytest.fixture
 def server(answer: Answer) -> Server:
     return answer.shared()
+
+
+@pytest.fixture
+def agent(answer: Answer, services: Services) -> Iterator[Agent]:
+    with Backend("weather-search") as backend:
+        add_weather_and_search(backend, services)
+        yield Agent(answer, services, backend)
 
 
 @pytest.fixture

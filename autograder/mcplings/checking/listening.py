@@ -19,32 +19,29 @@ from weakref import WeakKeyDictionary
 
 import psutil
 
+from mcplings.base.text import shorten
 from mcplings.checking.answer import Answer
-from mcplings.checking.call import Call, show
-from mcplings.checking.diagnosis import explain, reached_outside
-from mcplings.client.protocol import CLIENT_INFO, META, MODERN, Message, as_object
+from mcplings.checking.diagnosis import explain, reached_outside, too_much
+from mcplings.checking.failure import Failure, Observation
+from mcplings.checking.tool_call import Call
+from mcplings.client.protocol import CLIENT_INFO, META, MODERN, Message, as_object, show
 from mcplings.processes.cleanup import family
-from mcplings.runner.failure import Failure, shorten
+from mcplings.processes.pipes import MAX_OUTPUT_BYTES
 from mcplings.runner.launcher import Program
 from mcplings.runner.process import Note, Process
 
 LOOPBACK = "127.0.0.1"
 ATTEMPTS = 3
-MAX_BODY_BYTES = 1_000_000
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 
 
 @dataclass
-class Response:
+class Response(Observation):
     sent: str
     status: int
     headers: Headers
     text: str
     raised: Note | None
-
-    def given(self, circumstance: str) -> "Response":
-        self.sent += f"; {circumstance}"
-        return self
 
     @property
     def json(self) -> Message:
@@ -56,10 +53,9 @@ class Response:
             return as_object(json.loads(text))
         return {}
 
-    def expect(self, holds: object, expected: str, next_step: str, received: str | None = None) -> None:
-        if not holds:
-            received = received or f"HTTP {self.status}: {shorten(self.text.strip(), 300) or '(no body)'}"
-            raise Failure(sent=self.sent, received=received, expected=expected, next_step=next_step)
+    @property
+    def summary(self) -> str:
+        return f"HTTP {self.status}: {shorten(self.text.strip(), 300) or '(no body)'}"
 
     def expect_status(self, status: int, next_step: str) -> "Response":
         self.expect(self.status == status, f"HTTP {status} {http.client.responses[status]}", next_step)
@@ -93,14 +89,14 @@ class Site:
         sent = sent or f"{method} {path}"
         data = None if body is None else json.dumps(body).encode()
         all_headers = ({"Content-Type": "application/json"} if data else {}) | dict(headers or {})
-        outcome: list[tuple[int, Headers, str] | Exception] = []
+        outcome: list[tuple[int, Headers, bytes] | Exception] = []
 
         def exchange() -> None:
             try:
                 with closing(http.client.HTTPConnection(LOOPBACK, self.port)) as connection:
                     connection.request(method, path, data, all_headers)
                     reply = connection.getresponse()
-                    outcome.append((reply.status, reply.headers, reply.read(MAX_BODY_BYTES).decode(errors="replace")))
+                    outcome.append((reply.status, reply.headers, reply.read(MAX_OUTPUT_BYTES + 1)))
             except Exception as error:
                 outcome.append(error)
 
@@ -119,7 +115,11 @@ class Site:
             raise explain(trouble or "ended", self.process, self.program.source, sent)
         if outside := reached_outside(self.process, self.program.source, sent, notes_before):
             raise outside
-        return Response(sent, *outcome[0], self.process.last_note("raised", since=notes_before))
+        status, reply_headers, content = outcome[0]
+        if len(content) > MAX_OUTPUT_BYTES:
+            raise too_much(sent, f"a response of over {MAX_OUTPUT_BYTES:,} bytes")
+        raised = self.process.last_note("raised", since=notes_before)
+        return Response(sent, status, reply_headers, content.decode(errors="replace"), raised)
 
     def request(
         self, method: str, params: Message | None = None, headers: Mapping[str, str] | None = None, sent: str = ""

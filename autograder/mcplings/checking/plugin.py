@@ -1,13 +1,16 @@
-"""The pytest plugin that every door loads: the options, and the rule that one fault makes one failure."""
+"""The pytest plugin that runs checks: the options, and the rule that one fault makes one failure."""
 
 from collections.abc import Generator
 from dataclasses import dataclass
 
 import pytest
 
-pytest_plugins = ["mcplings.checking.fixtures", "mcplings.checking.agent"]
+from mcplings.course.check_files import CHECKS, VISIBLE, upgrade_checks
 
-BLOCKED = "waits for"
+pytest_plugins = ["mcplings.checking.fixtures"]
+
+BLOCKED = pytest.StashKey[bool]()
+"""Set on a check that is skipped because an earlier one did not pass."""
 NOT_PASSED = pytest.StashKey[list[pytest.Item]]()
 
 
@@ -50,6 +53,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "check(gate, needs, weight, visible): how a check counts")
     config.stash[NOT_PASSED] = []
+    if config.rootpath.parts[-2:] == CHECKS.parts:
+        upgrade_checks(config.rootpath)
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
@@ -61,17 +66,19 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 def pytest_runtest_setup(item: pytest.Item) -> None:
     needs = rules(item).needs
     needs = (needs,) if isinstance(needs, str) else needs
-    for name in needs:
-        getattr(item.module, name)  # type: ignore[attr-defined]  # A misspelt name is a fault of the check's.
+    if item.path.parent.name != VISIBLE:  # On its own, a visible check may name a hidden one.
+        for name in needs:
+            getattr(item.module, name)  # type: ignore[attr-defined]  # A misspelt name is a fault of the check's.
     for earlier in item.config.stash[NOT_PASSED]:
         # By name, so that a gate also holds back the same exercise's private checks.
         if earlier.path.name == item.path.name and (rules(earlier).gate or function_name(earlier) in needs):
-            pytest.skip(f"{BLOCKED}: {title(earlier)}")
+            item.stash[BLOCKED] = True
+            pytest.skip(f"waits for: {title(earlier)}")
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed or (report.skipped and BLOCKED in str(report.longrepr)):
+    if report.failed or BLOCKED in item.stash:
         item.config.stash[NOT_PASSED].append(item)
     return report

@@ -5,17 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from mcplings.checking.call import Call, show
-from mcplings.checking.diagnosis import explain, reached_outside
+from mcplings.base.text import shorten
+from mcplings.checking.diagnosis import explain, reached_outside, too_much
+from mcplings.checking.failure import Failure
 from mcplings.checking.tool import Tool
-from mcplings.client.protocol import Message, Mode, as_object, as_objects
+from mcplings.checking.tool_call import Call
+from mcplings.client.protocol import Message, Mode, as_object, as_objects, show
 from mcplings.client.session import NoReply
 from mcplings.client.stdio import StdioSession
-from mcplings.runner.failure import Failure, shorten
 from mcplings.runner.launcher import Program
 from mcplings.runner.process import Process
 
-MAX_PAGES = 50
+MAX_PAGES = 1_000
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ class Server:
             page = as_object(self.request(method, {"cursor": cursor} if cursor else None).get("result"))
             items += as_objects(page.get(key))
             if not (cursor := page.get("nextCursor")):
-                break
-        return items
+                return items
+        raise too_much(method, f"a list of over {MAX_PAGES:,} pages")
 
     def tools(self) -> dict[str, Tool]:
         return {tool.name: tool for tool in map(Tool, self.listing("tools/list", "tools"))}

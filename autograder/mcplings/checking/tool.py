@@ -1,18 +1,16 @@
 """A listed tool, and what a check may expect of it."""
 
-from typing import Any
-
+from mcplings.checking.failure import Failure, Observation, Tagged, tags_of
 from mcplings.client.protocol import show
-from mcplings.client.tool import ListedTool, properties, required, types
-from mcplings.runner.failure import Failure
-
-__all__ = ["Tool", "properties", "required", "types"]
+from mcplings.client.tool import ListedTool
 
 
-class Tool(ListedTool):
-    def expect(self, holds: object, expected: str, next_step: str, received: Any = None) -> None:
+class Tool(ListedTool, Observation):
+    sent = "tools/list"
+
+    def failure(self, expected: str, next_step: str, received: object = None) -> Failure:
         """`received` is the part of the listing to show; by default, the input schema."""
-        if not holds:
-            part = self.input_schema if received is None else received
-            shown = part if isinstance(part, str) else show(part)
-            raise Failure(sent="tools/list", received=f"{self.name}: {shown}", expected=expected, next_step=next_step)
+        part = self.input_schema if received is None else received
+        shown = Tagged(f"{self.name}: {part if isinstance(part, str) else show(part)}")
+        shown.tags = tags_of(part)
+        return super().failure(expected, next_step, shown)

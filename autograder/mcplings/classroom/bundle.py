@@ -11,10 +11,11 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from mcplings.base.errors import GraderFault, UsageError
 from mcplings.base.files import write_atomically
 from mcplings.classroom.course import ClassCourse
-from mcplings.classroom.visible import VisibleChecks
+from mcplings.classroom.split_checks import split_checks
 from mcplings.classroom.written import is_written
 from mcplings.course.answers import grading_of
-from mcplings.course.catalog import Lesson
+from mcplings.course.catalog import Course, Lesson
+from mcplings.course.check_files import CHECKS, VISIBLE
 from mcplings.course.released import ASSIGNMENT, SUPPORT, ReleasedCourse
 from mcplings.grading.grader import Grader
 from mcplings.verdict.text import as_text
@@ -61,21 +62,29 @@ def write_support(grader: Grader, lesson: Lesson, cells: list[Any], folder: Path
     }
     write_atomically(support / ASSIGNMENT, json.dumps(assignment, indent=1).encode())
 
-    root = Path("autograder", "checks")
-    visible = VisibleChecks(lesson.root / root)
     for exercise in lesson.exercises:
-        listed = grader.grade(exercise, "", visible_only=True).checks
-        # The kit's shared checks take `server`, which a file of checks may define in its own way.
-        visible.add(exercise.checks[0], {"server", *(check.id.partition("[")[0] for check in listed)})
-    for path, data in visible.files().items():
-        write_atomically(support / root / path, data)
+        if not exercise.visible_checks.exists():
+            split_checks(grader, exercise)
+    _copy_visible(lesson, support / CHECKS / VISIBLE)
 
     for exercise in lesson.exercises:
         try:
             report = grader.grade(ReleasedCourse(folder).exercise(exercise.id), exercise.solution)
         except GraderFault as fault:
             raise UsageError(f"The visible checks of {exercise.id} do not run on their own: {fault.cause}") from None
+        if hidden := [check.id for check in report.checks if check.hidden]:
+            raise UsageError(
+                f"{hidden[0]} is not marked visible=True, but is in {exercise.visible_checks}, which students get."
+            )
         if not report.passed:
             raise UsageError(f"The reference answer to {exercise.id} fails its visible checks:\n{as_text(report)}")
     for cache in list(support.rglob("__pycache__")):
         shutil.rmtree(cache)
+
+
+def _copy_visible(lesson: Lesson, target: Path) -> None:
+    """All of visible/, but for the checks of other lessons, and a folder named after one."""
+    own = {exercise.visible_checks.name for exercise in lesson.exercises}
+    others = [other.id for other in Course(lesson.root).lessons if other.id != lesson.id]
+    unwanted = shutil.ignore_patterns(".*", "__pycache__", "test_*.py", *others)
+    shutil.copytree(lesson.root / CHECKS / VISIBLE, target, ignore=lambda *listed: unwanted(*listed) - own)

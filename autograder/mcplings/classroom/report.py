@@ -1,6 +1,5 @@
 """The teacher's page: how the scores fall, which mistakes are commonest, and who is stuck."""
 
-import re
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.pages import render
 from mcplings.classroom.standing import Standing, points_of, standings
-from mcplings.course.catalog import Course, Lesson
+from mcplings.course.catalog import Lesson
 from mcplings.verdict.report import CheckResult, Report
 
 BINS = 10
@@ -57,12 +56,6 @@ class Mistake:
     students: set[str] = field(default_factory=set)
     advice: Counter[str] = field(default_factory=Counter)
 
-    def teach_again(self, course: Course) -> Lesson:
-        """The exercise's own lesson, unless the advice sends the learner to another."""
-        named = re.search(r"\blesson (\d+)", self.advice.most_common(1)[0][0])
-        lessons = (lesson for lesson in course.lessons if named and lesson.id.startswith(f"{named[1]:0>2}_"))
-        return next(lessons, self.overview.lesson)
-
 
 @dataclass(frozen=True)
 class Trouble:
@@ -104,7 +97,6 @@ def report_page(class_: ClassCourse, lessons: list[Lesson]) -> str:
     return render(
         "report.html",
         name=class_.coursedir.course_id,
-        course=class_.course,
         overviews=overviews,
         mistakes=mistakes(overviews),
         stuck=stuck(overviews),

@@ -63,7 +63,7 @@ def add_exercise(class_: ClassCourse, exercise_id: str, lesson_name: str, points
 
     exercise, manifest = Exercise(exercise_id, "", (), lesson), lesson.source.with_name("lesson.toml")
     title = lesson.id.replace("_", " ").capitalize()
-    files = {exercise.checks[0]: "checks.py"}
+    files = {exercise.visible_checks: "visible.py", exercise.all_checks: "checks.py"}
     files |= {evidence(exercise) / name: name for name in ("wrong.toml", "right_pattern.py", "right_by_hand.py")}
     for path in [*files, *([] if known else [lesson.source])]:
         if path.exists():

@@ -9,6 +9,7 @@ from mcplings.base.errors import McplingsError, UsageError
 from mcplings.commands import echo_json, json_option
 from mcplings.course.answers import read_answer
 from mcplings.course.catalog import Exercise
+from mcplings.course.handed_in import class_around, is_students_file
 from mcplings.grading.grader import Grader
 from mcplings.study.attempts import attempt, current_course
 from mcplings.verdict.report import Report
@@ -21,17 +22,18 @@ from mcplings.workspace import Workspace
 @click.argument("file", type=click.Path(path_type=Path), required=False)
 @click.option("--seed", type=int, help="Repeat the hidden inputs of an earlier run.")
 @click.option("--watch", is_flag=True, help="Grade it again at each save, until Ctrl+C.")
+@click.option("--no-sandbox", is_flag=True, help="In a class, run the answer with all your own rights.")
 @json_option
-def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, as_json: bool) -> int:
+def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, no_sandbox: bool, as_json: bool) -> int:
     """Grade one answer: a .py, or a notebook that holds it. By default, the workspace's."""
     exercise = current_course().exercise(exercise_id)
     if watch:
-        keep_grading(exercise, file or editable_answer(exercise), seed, as_json)
+        keep_grading(exercise, file or editable_answer(exercise), seed, no_sandbox, as_json)
         return 0
     file = file or saved_answer(exercise)
     source = read_answer(file, exercise.id)
-    with Grader() as grader:
-        report = attempt(Workspace.find(), grader, exercise, source, seed)
+    with grader_for(file, no_sandbox) as grader:
+        report = attempt(own_workspace(file), grader, exercise, source, seed)
     if as_json:
         echo_json(report.to_json())
     else:
@@ -39,13 +41,13 @@ def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, 
     return 0 if report.passed else 1
 
 
-def keep_grading(exercise: Exercise, file: Path, seed: int | None, as_json: bool) -> None:
+def keep_grading(exercise: Exercise, file: Path, seed: int | None, no_sandbox: bool, as_json: bool) -> None:
     """With `as_json`, each verdict is one line."""
     from mcplings.study.watch import saves
 
     read_answer(file, exercise.id)  # A wrong path is wrong use; a bad save later on is only reported.
-    workspace, graded = Workspace.find(), None
-    with Grader() as grader:
+    workspace, graded = own_workspace(file), None
+    with grader_for(file, no_sandbox) as grader:
         for _ in saves(file):
             try:
                 source = read_answer(file, exercise.id)
@@ -63,6 +65,21 @@ def keep_grading(exercise: Exercise, file: Path, seed: int | None, as_json: bool
             if workspace:
                 click.echo(f"See also: mcplings {'compare' if report.passed else 'hint'} {exercise.id}")
             click.echo(f"\nWatching {file}. Save it to grade it again, or press Ctrl+C to stop.\n")
+
+
+def grader_for(file: Path, no_sandbox: bool) -> Grader:
+    """In a class any file may be a student's, wherever it was saved."""
+    classes = [root for root in map(class_around, (Path.cwd(), file)) if root]
+    if no_sandbox or not classes:
+        return Grader()
+    from mcplings.sandbox.grader import SandboxedGrader
+
+    return SandboxedGrader(hide=classes)
+
+
+def own_workspace(file: Path) -> Workspace | None:
+    """Where the attempt is recorded. A student's is no part of the teacher's progress."""
+    return None if is_students_file(file) else Workspace.find()
 
 
 def echo_verdict(report: Report, file: Path) -> None:

@@ -96,7 +96,7 @@ def _echo_table(submissions: Iterable[Submission]) -> None:
     for each in submissions:
         verdict = f"not graded: {each.error}" if each.error else f"{each.score:g} of {each.points:g}"
         click.echo(_one_line(f"{each.student:<20} {each.lesson:<22} {verdict}"))
-        capped = [(report, check) for report in each.reports for check in report.failures if "cap_on" in check.id]
+        capped = [(report, check) for report in each.reports for check in report.failures if check.kind == "cap"]
         for note in (*each.notes, *(f"{report.exercise}: {check.parts['Received']}." for report, check in capped)):
             click.echo(_one_line(f"    {note}"))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from mcplings.authoring.build import current_course
-from mcplings.authoring.proof import evidence, prove
+from mcplings.authoring.proof import NotProvedHere, evidence, prove
 from mcplings.base.errors import UsageError
 from mcplings.course.catalog import KIT
 from mcplings.grading.grader import Grader
@@ -34,7 +34,10 @@ def command(exercise_ids: tuple[str, ...], seed: int | None) -> int:
         for exercise in exercises:
             problems = list(prove(grader, exercise, seed))
             proved &= not problems
-            click.echo(f"✗ {exercise.id} (seed {seed})" if problems else f"✓ {exercise.id}")
+            if all(isinstance(problem, NotProvedHere) for problem in problems):
+                click.echo(f"– {exercise.id}: not proved here" if problems else f"✓ {exercise.id}")
+            else:
+                click.echo(f"✗ {exercise.id} (seed {seed})")
             for problem in problems:
                 click.echo("    " + problem.replace("\n", "\n      "))
     return 0 if proved else 1

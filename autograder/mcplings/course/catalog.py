@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from mcplings.base.errors import UsageError, unknown
 from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text
+from mcplings.course.check_files import CHECKS, VISIBLE
 from mcplings.course.regions import solution_of, starter_of
 from mcplings.verdict.report import whole
 
@@ -53,13 +54,23 @@ class Exercise:
 
     @property
     def checks(self) -> list[Path]:
-        """The exercise's own file, and then a teacher's private one if there is one."""
-        own = self.lesson.root / "autograder" / "checks" / self.lesson.id / f"test_{self.id}.py"
+        """The files to run: the exercise's own, and then a teacher's private one if there is one."""
+        only_visible = self.visible_checks.is_file() and not self.all_checks.exists()
+        own = self.visible_checks if only_visible else self.all_checks
         return [own, self.private_checks] if self.private_checks.is_file() else [own]
 
     @property
+    def visible_checks(self) -> Path:
+        return self.lesson.root / CHECKS / VISIBLE / f"test_{self.id}.py"
+
+    @property
+    def all_checks(self) -> Path:
+        """It holds the hidden checks, and names the visible ones among them."""
+        return self.lesson.root / CHECKS / self.lesson.id / f"test_{self.id}.py"
+
+    @property
     def private_checks(self) -> Path:
-        return self.lesson.root / "autograder" / "checks" / self.lesson.id / "private" / f"test_{self.id}.py"
+        return self.lesson.root / CHECKS / self.lesson.id / "private" / f"test_{self.id}.py"
 
     @property
     def _cell(self) -> str:

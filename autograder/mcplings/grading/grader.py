@@ -19,6 +19,7 @@ from mcplings.processes.cleanup import kill_family
 from mcplings.verdict.report import CheckResult, Report, new_seed
 
 STOP_SECONDS = 10
+NOT_INHERITED = ("PYTEST_", "PYTHONOPTIMIZE")  # With the second, no `assert` in a check could fail.
 
 
 class Grader:
@@ -41,7 +42,7 @@ class Grader:
 
     def _start(self) -> subprocess.Popen[bytes]:
         self._scratch = tempfile.mkdtemp(prefix="mcplings-")
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "mcplings.grading.worker"],
             stdin=subprocess.PIPE,

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcplings.base.errors import GraderFault
+from mcplings.course.check_files import upgrade_checks
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Packed:
 
 def pack(checks: Sequence[Path]) -> Packed:
     root, files = checks[0].parent.parent, []
+    upgrade_checks(root)
     try:
         for folder, subfolders, names in os.walk(root, followlinks=True):
             subfolders[:] = [name for name in subfolders if name != "__pycache__" and name[0] != "."]

@@ -3,16 +3,20 @@
 import importlib
 import os
 import sys
-from collections.abc import Generator
+import traceback
+from collections.abc import Generator, Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import pytest
 
 from mcplings.base.errors import GraderFault, McplingsError
+from mcplings.base.text import shorten
 from mcplings.checking import fixtures, plugin
-from mcplings.runner.failure import Failure, shorten
+from mcplings.checking.failure import Failure
+from mcplings.course.check_files import VISIBLE
 from mcplings.runner.launcher import Launcher
-from mcplings.verdict.report import CheckResult, Status
+from mcplings.verdict.report import CheckResult, Kind, Status
 
 # Each costs time in every run, and the checks use none of them.
 UNUSED_PLUGINS = (
@@ -28,6 +32,9 @@ class Recorder:
         self.launcher = launcher
         self.results: list[CheckResult] = []
         self.fault: McplingsError | None = None
+        self.not_run: list[str] = []
+        """Why each check that has a weight could not run here."""
+        self._home = Path.cwd()
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.option.tbstyle, config.option.verbose = "no", 0  # The terminal plugin's options, which pytest reads.
@@ -37,6 +44,9 @@ class Recorder:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.fault = GraderFault(f"the checks cannot be loaded: {report.longreprtext.splitlines()[-1]}")
+
+    def pytest_collection_finish(self) -> None:
+        os.chdir(self._home)  # Whatever a check writes must not land among the checks.
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -50,40 +60,56 @@ class Recorder:
                 expected="it changes only the files that it is asked to",
                 next_step="look for a delete, a rename or a chmod that reaches too far",
             )
-        if isinstance(error, pytest.skip.Exception):
-            blocked = str(error).startswith(plugin.BLOCKED)
-            # A check that this machine cannot run neither earns nor costs anything.
-            self.record(item, "skipped", {"Waits": str(error)} if blocked else {"Skipped": str(error)}, blocked)
-        elif isinstance(error, Failure):
-            self.record(item, "failed", error.parts(), line=error.line)
-        elif isinstance(error, AssertionError | pytest.fail.Exception):
-            self.record(item, "failed", {"Expected": shorten(str(error)) or plugin.title(item)})
+        if plugin.BLOCKED in item.stash and error:
+            self.record(item, "skipped", "blocked", {"Waits": str(error)})
+        elif isinstance(error, pytest.skip.Exception):
+            self.not_run += [str(error)] if plugin.rules(item).weight else []
+            self.record(item, "skipped", "unavailable", {"Skipped": str(error)})
+        elif failure := _as_failure(error, item):
+            self.record(item, "failed", failure.kind, failure.parts(), failure)
         elif error is not None:
             cause = f"{item.name} raised {type(error).__name__}: {shorten(str(error), 300)}"
             self.fault = self.fault or (error if isinstance(error, McplingsError) else GraderFault(cause))
             item.session.shouldstop = "a fault in a check"
         elif call.when == "call":
-            self.record(item, "passed", {})
+            self.record(item, "passed", "", {})
         return (yield)
 
     def record(
-        self, item: pytest.Item, status: Status, parts: dict[str, str], counts: bool = True, line: int | None = None
+        self, item: pytest.Item, status: Status, kind: Kind, parts: dict[str, str], failure: Failure | None = None
     ) -> None:
         rules = plugin.rules(item)
+        line, tags = (failure.line, list(failure.tags)) if failure else (None, [])
         lines = self.source.split("\n")
         line = line if line and 0 < line <= len(lines) else None
         text = shorten(lines[line - 1].strip(), 200) if line else ""
-        weight = rules.weight if counts else 0
+        weight = 0 if kind == "unavailable" else rules.weight  # It neither earns nor costs anything.
+        title = plugin.title(item)
         self.results.append(
-            CheckResult(item.name, plugin.title(item), status, not rules.visible, weight, parts, line, text)
+            CheckResult(item.name, title, status, not rules.visible, weight, parts, line, text, kind, tags)
         )
 
 
+def _as_failure(error: BaseException | None, item: pytest.Item) -> Failure | None:
+    """A check's own `assert` or `pytest.fail` is a failure of the answer. One inside mcplings is our fault."""
+    if isinstance(error, Failure):
+        return error
+    if not isinstance(error, AssertionError | pytest.fail.Exception):
+        return None
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    if frame.f_globals.get("__name__", "").startswith("mcplings."):
+        return None
+    return Failure(received="", expected=str(error) or plugin.title(item), next_step="", kind="assertion")
+
+
 def run_checks(checks: list[Path], source: str, seed: int, visible_only: bool, launcher: Launcher) -> list[CheckResult]:
+    if missing := [path for path in checks if not path.is_file()]:
+        raise GraderFault(f"there are no checks at {missing[0]}")
     root = checks[0].parent.parent
+    # pytest is told of no folder above the root: it reads [, ::, $, % and quotes in a path as syntax of its own.
     arguments = [
-        *map(str, checks),
-        *("-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "-o", f"pythonpath='{root}'"),
+        *(os.path.join(os.curdir, path.relative_to(root)) for path in checks),
+        *("-c", os.devnull, "--rootdir=.", "--confcutdir=."),
         *("--import-mode=importlib", "--assert=plain", "--disable-plugin-autoload"),
         *(f"-pno:{name}" for name in UNUSED_PLUGINS),
         f"--seed={seed}",
@@ -92,16 +118,29 @@ def run_checks(checks: list[Path], source: str, seed: int, visible_only: bool, l
     recorder = Recorder(source, launcher)
     # Given only their names, pytest would first search every installed package for them.
     plugins = [*map(importlib.import_module, plugin.pytest_plugins), plugin, recorder]
-    before = set(sys.modules)
-    try:
+    with chdir(root), _importing_from(Path.cwd()):
         status = pytest.main(arguments, plugins=plugins)
-    finally:
-        _forget_modules_under(root, set(sys.modules) - before)
     if recorder.fault:
         raise recorder.fault
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) or not recorder.results:
         raise GraderFault(f"pytest ended with {status!r} on {checks[0].name}")
+    if recorder.not_run and not any(each.weight or each.status == "failed" for each in recorder.results):
+        raise GraderFault(f"no check that carries points can run here: {recorder.not_run[0]}")
     return recorder.results
+
+
+@contextmanager
+def _importing_from(root: Path) -> Iterator[None]:
+    """As `pythonpath` in the checks' pytest.ini."""
+    folders, before = [str(root), str(root / VISIBLE)], set(sys.modules)
+    sys.path[:0] = folders
+    try:
+        yield
+    finally:
+        _forget_modules_under(root, set(sys.modules) - before)
+        for folder in folders:
+            sys.path.remove(folder)
+            sys.path_importer_cache.pop(folder, None)
 
 
 def _forget_modules_under(root: Path, names: set[str]) -> None:

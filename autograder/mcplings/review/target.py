@@ -16,6 +16,7 @@ from dotenv import dotenv_values
 
 from mcplings.base.errors import UsageError
 from mcplings.course.answers import read_text
+from mcplings.course.handed_in import refuse_students_file
 from mcplings.review.secrets import Secrets
 from mcplings.workspace.folder import MAX_DOTENV_BYTES, Workspace
 from mcplings.workspace.programs import find_program
@@ -103,6 +104,8 @@ def _address(url: str, headers: dict[str, str], secrets: Secrets) -> Address:
 
 
 def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Program:
+    for word in filter(os.path.exists, words):
+        refuse_students_file(Path(word))
     workspace, name = Workspace.find(), words[0]
     env = {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_SHOW_SERVER_BANNER": "false", **os.environ, **given}
     script: Path | None

@@ -1,7 +1,7 @@
 """Runs an answer as `python FILE` would, inside the answer's process, and takes notes on where it goes wrong.
 
 A note travels on the answer's stdout behind NOTE_MARK, so it stays in order with the replies.
-Notes word a failure, and tell an error that was meant from a slip. No note can stand in for a right reply.
+Notes word a failure, and tell an error that was meant from an accident. No note can stand in for a right reply.
 """
 
 import atexit

@@ -8,7 +8,8 @@ from mcplings.processes.child import Child
 from mcplings.processes.pipes import Pipes
 from mcplings.runner.bootstrap import NOTE_MARK
 
-MAX_NOTES = 1_000
+PLACES = ("stdout", "stderr", "at")
+"""Notes that only say where the answer last wrote, or was. Each replaces the one before."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,15 @@ class Note:
 class Process(Pipes):
     def __init__(self, child: Child) -> None:
         self.notes: list[Note] = []
+        """All the others, since a verdict may rest on any. The limit on stdout bounds them."""
+        self._places: dict[str, int | None] = {}
         super().__init__(child)
 
     def last_note(self, *kinds: str, since: int = 0) -> Note | None:
         return next((note for note in reversed(self.notes[since:]) if note.kind in kinds), None)
 
     def last_line(self, kind: str) -> int | None:
-        note = self.last_note(kind)
-        return note.line if note else None
+        return self._places.get(kind)
 
     def _output_in(self, line: bytes) -> bytes:
         text, mark, note = line.partition(NOTE_MARK)  # A note can land in the middle of a line.
@@ -41,6 +43,8 @@ class Process(Pipes):
     def _take_note(self, data: bytes) -> None:
         with suppress(ValueError, TypeError, RecursionError):
             kind, line, text = json.loads(data)
-            if len(self.notes) >= MAX_NOTES:
-                self.notes.pop()
-            self.notes.append(Note(str(kind), line if isinstance(line, int) else None, str(text)))
+            line = line if isinstance(line, int) else None
+            if kind in PLACES:
+                self._places[kind] = line
+            else:
+                self.notes.append(Note(str(kind), line, str(text)))

@@ -54,7 +54,7 @@ class Watchdog:
                     "Next": next_step,
                 }
                 title = f"The program keeps within the cap on {name}"
-                self._stop(CheckResult(f"cap_on_{name}", title, "failed", False, 1, parts))
+                self._stop(CheckResult(f"cap_on_{name}", title, "failed", False, 1, parts, kind="cap"))
 
     def _passed(self) -> Iterator[tuple[str, str, str]]:
         pids = set(psutil.pids()) - self._ours

@@ -6,6 +6,22 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, Self
 
 Status = Literal["passed", "failed", "skipped"]
+Kind = Literal[
+    "",  # It passed, or was stored before there were kinds.
+    "mismatch",  # The answer ran, and did not do what the check expects.
+    "assertion",  # The same, found by a plain `assert`.
+    "syntax",
+    "crash",  # An exception ended the program, or escaped a tool by accident.
+    "exit",  # The program ended before it had replied.
+    "busy",
+    "idle",
+    "flood",
+    "network",  # It tried to reach a real host.
+    "refusal",  # The model's API refused its request.
+    "cap",  # It passed a cap of the sandbox.
+    "blocked",  # Skipped, because an earlier check did not pass.
+    "unavailable",  # Skipped, because this machine cannot run the check.
+]
 MARKS: dict[Status, str] = {"passed": "✓", "failed": "✗", "skipped": "–"}
 
 
@@ -25,6 +41,10 @@ class CheckResult:
     line: int | None = None
     """The line of the answer to look at, and its text."""
     source: str = ""
+    kind: Kind = ""
+    """Why it did not pass, for code: the parts are for people, and may be reworded."""
+    tags: list[str] = field(default_factory=list)
+    """The names of the messages in its parts."""
 
     def rows(self, first_line: int = 1) -> dict[str, str]:
         """The parts, with the line. In a notebook cell the answer's first line is line 2."""
@@ -86,8 +106,18 @@ class Report:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         names = {part.name for part in fields(CheckResult)}
-        checks = (CheckResult(**{name: check[name] for name in names & check.keys()}) for check in data["checks"])
+        checks = (
+            CheckResult(**{"kind": _first_format_kind(check)} | {name: check[name] for name in names & check.keys()})
+            for check in data["checks"]
+        )
         return cls(data["exercise"], data["points"], data["seed"], tuple(checks), "visible_only" in data)
+
+
+def _first_format_kind(check: dict[str, Any]) -> Kind:
+    """A report that version 1 stored has no kinds."""
+    if check["status"] == "skipped":
+        return "unavailable" if "Skipped" in check.get("parts", {}) else "blocked"
+    return "cap" if check["id"].startswith("cap_on_") else ""
 
 
 def whole(number: float) -> float:

@@ -8,16 +8,16 @@ INDENT = " " * 12
 
 def waiting_line(report: Report) -> str:
     """One line for all the checks that a failure kept from running."""
-    count = sum(check.status == "skipped" and "Skipped" not in check.parts for check in report.checks)
+    count = sum(check.kind == "blocked" for check in report.checks)
     if not count:
         return ""
-    return f"{count} more {'check runs' if count == 1 else 'checks run'} once that is mended"
+    return f"{count} more {'check runs' if count == 1 else 'checks run'} once that is fixed"
 
 
 def as_text(report: Report, first_line: int = 1) -> str:
     lines = []
     for check in report.checks:
-        if check.status != "skipped" or "Skipped" in check.parts:
+        if check.kind != "blocked":
             lines.append(f"{MARKS[check.status]} {check.title}")
             for label, text in check.rows(first_line).items():
                 lines.append(f"  {label:<9} " + text.replace("\n", f"\n{INDENT}"))

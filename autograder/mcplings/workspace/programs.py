@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mcplings.base.errors import UsageError, unknown
 from mcplings.course.catalog import KIT
+from mcplings.course.handed_in import refuse_students_file
 from mcplings.workspace.folder import Workspace
 
 
@@ -11,6 +12,7 @@ def find_program(name: str, workspace: Workspace | None) -> Path:
     """A path that `python` runs. A finished server goes before an answer of its name, which is `answers/NAME`."""
     file = Path(name)
     if (file.suffix == ".py" and file.is_file()) or (file / "__main__.py").is_file():
+        refuse_students_file(file)
         return file.resolve()
     servers = KIT / "servers"
     programs = {path.stem: path for path in servers.glob("[!_]*.py")}

@@ -1,0 +1,134 @@
+"""A stdio server that misbehaves as told, and records what it hears. `python mock_server.py FOLDER`
+
+It is copied beside the answer and started by it, so it needs only the standard library.
+FOLDER holds plan.json, whose keys are the fields of `clients.Plan`, and gets wire.jsonl.
+"""
+
+import json
+import os
+import queue
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+MODERN = "2026-07-28"
+VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+PAUSE_SECONDS = 0.3
+STDERR_BYTES = 2_000_000
+
+folder = Path(sys.argv[1])
+plan = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
+inbox = queue.SimpleQueue()
+hung_up = threading.Event()
+
+
+def record(event, value=None):
+    with open(folder / "wire.jsonl", "a", encoding="utf-8") as wire:
+        wire.write(json.dumps([event, value]) + "\n")
+
+
+def listen():
+    for line in sys.stdin.buffer:
+        inbox.put(line.decode(errors="replace"))
+    hung_up.set()
+    inbox.put(None)
+
+
+def as_line(**message):
+    return json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False) + "\n"
+
+
+def write(text, stream=sys.stdout):
+    stream.buffer.write(text.encode(errors="replace"))
+    stream.buffer.flush()
+
+
+def refuse(request, code, message, **more):
+    write(as_line(id=request["id"], error={"code": code, "message": message, **more}))
+
+
+def discover(request):
+    if plan["probe_error"] == -32022:
+        data = {"supported": plan["versions"], "requested": MODERN}
+        refuse(request, -32022, "Unsupported protocol version", data=data)
+    elif plan["probe_error"]:
+        refuse(request, plan["probe_error"], "That request is not understood")
+    elif plan["fault"] != "silence":
+        result = {"supportedVersions": plan["versions"], "capabilities": {"tools": {}}, "resultType": "complete"}
+        write(as_line(id=request["id"], result=result | {"ttlMs": 0, "cacheScope": "private"}))
+
+
+def initialize(request):
+    if plan["fault"] == "slow handshake":
+        time.sleep(PAUSE_SECONDS)
+        if not inbox.empty():
+            record("interrupted")
+    info = {"name": "mock", "version": "1"}
+    result = {"protocolVersion": plan["handshake"], "capabilities": {"tools": {}}, "serverInfo": info}
+    write(as_line(id=request["id"], result=result))
+
+
+def reply_to(request):
+    params = request["params"]
+    if params.get("name") != "get_weather":
+        return as_line(id=request["id"], error={"code": -32602, "message": f"Unknown tool: {plan['secret']}"})
+    text = f"{plan['secret']} in {params['arguments']['city']}"
+    kind = {"resultType": "complete"} if VERSION_KEY in params.get("_meta", {}) else {}
+    return as_line(id=request["id"], result={"content": [{"type": "text", "text": text}], **kind})
+
+
+def answer(calls):
+    fault = plan["fault"]
+    if fault == "slow" and hung_up.wait(PAUSE_SECONDS):  # As real servers do, it drops work that nobody awaits.
+        record("abandoned")
+        os._exit(0)
+    for call in calls[1:] + calls[:1] if fault in ("shuffle", "exit") else calls:
+        if fault == "notifications":
+            write(as_line(method="notifications/message", params={"level": "info", "data": "Asking the service"}))
+        if fault == "noise":
+            write("Weather server is ready!\n\n42\n")
+        if fault == "stderr":
+            write("debug: waiting for the service\n".rjust(1000, ".") * (STDERR_BYTES // 1000), sys.stderr)
+            write(as_line(id=call["id"], result={"content": [{"type": "text", "text": "from stderr"}]}), sys.stderr)
+        if fault == "exit" and call is not calls[1]:
+            write(reply_to(call)[:25])
+            os._exit(1)
+        write(reply_to(call))
+
+
+def serve():
+    held = []
+    while (line := inbox.get()) is not None:
+        record("heard", line)
+        try:
+            request = json.loads(line)
+            if "id" not in request:
+                continue
+            if request["method"] == "server/discover":
+                discover(request)
+            elif request["method"] == "initialize":
+                initialize(request)
+            elif request["method"] == "tools/call":
+                held.append(request)
+                if len(held) >= plan["hold"]:
+                    answer(held)
+                    held = []
+            elif request["method"] == "tools/list":
+                tool = {"name": "get_weather", "inputSchema": {"type": "object"}}
+                write(as_line(id=request["id"], result={"tools": [tool]}))
+            else:
+                refuse(request, -32601, "Method not found")
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return  # The check reads the line and says what is wrong with it. Leaving spares everyone the wait.
+    if plan["fault"] == "slow":
+        time.sleep(PAUSE_SECONDS)
+    record("left")
+
+
+record("started", {name: os.environ.get(name) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")})
+threading.Thread(target=listen, daemon=True).start()
+with suppress(OSError):
+    serve()
+os._exit(0)

@@ -1,0 +1,34 @@
+"""What the checks of lesson 3 ask of one property of a schema."""
+
+from mcplings.checking import show, types
+
+HINTS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
+
+
+def expect_type(tool, name, schema, kind):
+    """Null is allowed beside it, since some people write `int | None` for whatever is optional."""
+    tool.expect(
+        types(schema) - {"null"} == {kind},
+        received={name: schema},
+        expected=f'{name} with "type": "{kind}"',
+        next_step=f"give it the type hint {HINTS[kind]}",
+    )
+
+
+def expect_required(tool, name, required):
+    tool.expect(
+        name in required,
+        received={"required": required},
+        expected=f"{name} among the required",
+        next_step=f"give {name} no default",
+    )
+
+
+def expect_default(tool, name, value):
+    schema = tool.parameters[name]
+    tool.expect(
+        name not in tool.required and show(schema.get("default")) == show(value),
+        received=f"{name} is required" if name in tool.required else {name: schema},
+        expected=f'{name} optional, with "default": {show(value)}',
+        next_step=f"write the default in the signature, after the hint: = {value!r}",
+    )

@@ -1,0 +1,28 @@
+"""normalize_output: the checks that students get."""
+
+import gateways
+from mcplings.checking import Result, check, common, show
+
+REDACTED = "[REDACTED]"
+
+backend, server = gateways.backend, gateways.server
+test_starts = common.starts
+test_good_call = gateways.good_call
+
+
+def returning(server, backend, result, what):
+    with backend.replying("web_search", lambda _: result):
+        return gateways.send(server, "web_search", {"query": "log"}).given(f"the backend returned {what}")
+
+
+def blocks(*texts):
+    return Result(content=[{"type": "text", "text": text} for text in texts])
+
+
+@check(weight=2, visible=True)
+def test_text(server, backend):
+    """Known secrets are removed from every text block."""
+    one, two = backend.secrets.values()
+    call = returning(server, backend, blocks(f"key={one}, again {one}.", f"and {two}!"), "two blocks with secrets")
+    wanted = f"key={REDACTED}, again {REDACTED}.\nand {REDACTED}!"
+    call.expect(call.text == wanted, show(wanted), "replace each of SECRETS in each text block of result.content")

@@ -1,5 +1,0 @@
-"""A name that checks still import from here."""
-
-from mcplings.processes.deadline import patience
-
-__all__ = ["patience"]
