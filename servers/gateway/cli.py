@@ -14,6 +14,7 @@ import click
 
 from gateway import state
 from gateway.guardrails.redaction import Redactor
+from gateway.http_token import Token
 from gateway.listeners import serve_http, serve_stdio
 from gateway.policy import DEFAULT_POLICY, Policy, PolicyError, load
 from gateway.server import running
@@ -38,8 +39,10 @@ def main(
     """An MCP proxy that decides which tool calls reach its backends."""
     try:
         policy = load(policy_file, role)
-    except PolicyError as error:
+        token = Token.choose("GATEWAY_TOKEN", policy.http_token)
+    except (PolicyError, ValueError) as error:
         raise CannotStart(str(error)) from None
+    policy.http_token = token.value  # So that it is redacted like the other secrets.
     log_without_secrets(policy)
     if check:
         sys.exit(0 if anyio.run(compare, policy) else 1)
@@ -55,23 +58,24 @@ def main(
             for record in state.read_audit(db):
                 click.echo(json.dumps(record))
         else:
-            anyio.run(serve, policy, db, None if port is None else listen(port))
+            anyio.run(serve, policy, db, None if port is None else listen(port, token), token)
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, token: Token) -> socket.socket:
     try:
         listener = socket.create_server(("127.0.0.1", port), backlog=1024)
     except OSError as error:
         raise CannotStart(f"Cannot listen on port {port}: {error.strerror}") from None
     # Accepted sockets inherit this. Without it, each reply waits for the client's delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    click.echo(f"Serving http://127.0.0.1:{listener.getsockname()[1]}/mcp", err=True)
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+    click.echo(f"Serving {token.address(url)}", err=True)
     return listener
 
 
-async def serve(policy: Policy, db: sqlite3.Connection, listener: socket.socket | None) -> None:
+async def serve(policy: Policy, db: sqlite3.Connection, listener: socket.socket | None, token: Token) -> None:
     async with running(policy, db) as front:
-        await (serve_http(front, listener) if listener else serve_stdio(front))
+        await (serve_http(front, listener, token) if listener else serve_stdio(front))
 
 
 async def compare(policy: Policy) -> bool:

@@ -1,7 +1,6 @@
 """Serve the gateway over stdio or Streamable HTTP."""
 
 import asyncio
-import hmac
 import os
 import socket
 import stat
@@ -11,10 +10,8 @@ from typing import Any
 
 import uvicorn
 from mcp.server.stdio import stdio_server
-from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
 
+from gateway.http_token import Token
 from gateway.server import Front
 
 
@@ -57,22 +54,9 @@ class Pipes:
             await asyncio.sleep(0.001)
 
 
-async def serve_http(front: Front, listener: socket.socket) -> None:
+async def serve_http(front: Front, listener: socket.socket, token: Token) -> None:
     policy = front.gateway.policy
     # JSON may spell one byte as six, and a call near the limit should get the guardrail's own refusal.
-    app: ASGIApp = front.streamable_http_app(max_request_body_size=6 * policy.limits.argument_bytes + 65536)
-    if policy.http_token:
-        app = require_token(app, policy.http_token)
-    await uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).serve([listener])
-
-
-def require_token(app: ASGIApp, token: str) -> ASGIApp:
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            given = Headers(scope=scope).get("authorization", "")
-            if not hmac.compare_digest(given.encode(), f"Bearer {token}".encode()):
-                refusal = PlainTextResponse("Send the gateway's token.", 401, {"WWW-Authenticate": "Bearer"})
-                return await refusal(scope, receive, send)
-        await app(scope, receive, send)
-
-    return guarded
+    app = front.streamable_http_app(max_request_body_size=6 * policy.limits.argument_bytes + 65536)
+    config = uvicorn.Config(token.guard(app), log_level="warning", timeout_graceful_shutdown=2)
+    await uvicorn.Server(config).serve([listener])

@@ -7,17 +7,16 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
-from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from gateway.guardrails.commands import Table
 from gateway.guardrails.domains import Sites
 from gateway.guardrails.paths import Folder
+from gateway.guardrails.redaction import secrets_in
 from gateway.section import Section
 
 DEFAULT_POLICY = Path(__file__).with_name("default_policy.toml")
-SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|authorization|cookie")
 VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
 
@@ -100,11 +99,8 @@ class Policy(Section):
         yield self.http_token or ""
         yield from (os.environ.get(name, "") for name in self.redact.env)
         for backend in self.backends.values():
-            url = urlsplit(backend.url or "")
-            yield url.password or ""
-            for name, value in (backend.environment() | backend.headers | dict(parse_qsl(url.query))).items():
-                if SECRET_NAME.search(name):
-                    yield from (value, value.removeprefix("Bearer "))
+            words = [*backend.command, backend.url or ""]
+            yield from (secret for _, secret in secrets_in(backend.environment() | backend.headers, words))
 
     @model_validator(mode="after")
     def references_exist(self) -> Self:

@@ -10,6 +10,7 @@ import httpx2
 import pytest
 from click.testing import CliRunner
 from gateway import cli
+from gateway.http_token import Token
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -66,19 +67,33 @@ async def test_the_default_policy(workspace, tmp_path):
     ]
 
 
+def test_a_chosen_token_is_used_and_not_printed(monkeypatch):
+    monkeypatch.setenv("GATEWAY_TOKEN", TOKEN)
+    assert Token.choose("GATEWAY_TOKEN").value == TOKEN
+    assert Token.choose("GATEWAY_TOKEN", "the-token-of-the-policy").value == "the-token-of-the-policy"
+    assert Token.choose("GATEWAY_TOKEN").address("http://a.test") == "http://a.test"
+    monkeypatch.setenv("GATEWAY_TOKEN", "short")
+    ran = CliRunner().invoke(cli.main, ["--http", "0"])
+    assert ran.exit_code == 2 and "GATEWAY_TOKEN needs 16" in ran.stderr
+    monkeypatch.setenv("GATEWAY_TOKEN", "")
+    assert Token.choose("GATEWAY_TOKEN").value != Token.choose("GATEWAY_TOKEN").value
+
+
 @pytest.mark.anyio
-async def test_http_in_both_eras(tmp_path):
-    policy = write_policy(tmp_path, f'tools.act.confirm = true\nhttp_token = "{TOKEN}"')
+async def test_http_needs_a_token_by_default_in_both_protocol_versions(tmp_path):
+    policy = write_policy(tmp_path, "tools.act.confirm = true")
     command = [sys.executable, GATEWAY, "--policy", policy, "--state", "s", "--http", "0"]
-    headers = {"Authorization": f"Bearer {TOKEN}"}
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, encoding="utf-8") as process:
         try:
-            url = process.stderr.readline().split()[-1]
-            assert httpx.post(url, json={}, timeout=60).status_code == 401
+            printed = process.stderr.readline().split()[-1]
+            url, token = printed.split("?token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            for address, wrong in ((url, ""), (f"{url}?token=", "Bearer"), (printed[:-1], f"Bearer {TOKEN}")):
+                assert httpx.post(address, json={}, headers={"Authorization": wrong}, timeout=60).status_code == 401
             assert httpx.post(url, json={}, headers=headers | {"Origin": "https://a.test"}).status_code == 403
-            for era in ("auto", "legacy"):
-                async with httpx2.AsyncClient(headers=headers, timeout=60) as http:
-                    transport = streamable_http_client(url, http_client=http)
+            for era, address, sent in (("auto", url, headers), ("legacy", printed, {})):
+                async with httpx2.AsyncClient(headers=sent, timeout=60) as http:
+                    transport = streamable_http_client(address, http_client=http)
                     async with Client(transport, mode=era, elicitation_callback=(person := Person())) as client:
                         assert not (await client.call_tool("act", {})).is_error and len(person.questions) == 1
         finally:

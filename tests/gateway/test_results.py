@@ -1,15 +1,17 @@
 """What comes back: secrets out, size cut, evidence in, and the rest untouched."""
 
+import base64
 import hashlib
+import html
 import json
 import re
 import string
-from urllib.parse import quote_plus
+from urllib.parse import quote, quote_plus
 
 import mcp_types as T
 import pytest
 from gateway.guardrails import normalize
-from gateway.guardrails.redaction import Redactor
+from gateway.guardrails.redaction import Redactor, secrets_in
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import MCPError
@@ -54,8 +56,31 @@ def test_a_known_secret_is_found_however_it_is_escaped(secret):
         quote_plus(secret),
         json.dumps(secret)[1:-1],
         f"{secret[:4]}\x1b[1m{secret[4:]}",
+        quote(quote(secret, safe="")),
+        re.sub("%..", lambda escape: escape[0].lower(), quote(secret)),
+        json.dumps(json.dumps(secret)[1:-1].replace("/", "\\/"))[1:-1],
+        html.escape(secret),
     ):
         assert Redactor([secret]).text(f"<{spelling}>") == "<[REDACTED]>"
+    for user in ("", "a", "a:"):
+        for encode in (base64.b64encode, base64.urlsafe_b64encode):
+            clean = Redactor([secret], detect=False).text(encode(f"{user}{secret}".encode()).decode())
+            assert re.fullmatch(r"[\w+/-]{0,3}\[REDACTED][\w+/-]?=*", clean)
+
+
+def test_secrets_are_told_from_other_settings():
+    settings = {
+        "SERPER_API_KEY": "k1",
+        "Authorization": "Bearer k2",
+        "DB": "postgres://me:k%403@db.test",
+        "apiKey": "k4",
+    }
+    settings |= {"SSH_AUTH_SOCK": "/a", "PWD": "/b", "KEYBOARD": "us", "TOKEN_FILE": "/c", "OPENAI_API_KEY": "ollama"}
+    words = ["--token", "k5", "--api-key=k6", "--port", "80", "https://a.test/?x=1&key=k7", "X-Api-Key: k8"]
+    found = {secret for _, secret in secrets_in(settings, words)}
+    assert found == {"k1", "k2", "k%403", "k@3", "k4", "k5", "k6", "k7", "k8"}
+    (redactor := Redactor(detect=False)).add("abc/def", "[NAME]")
+    assert redactor.json([f"abc%2Fdef {KEY}"]) == [f"[NAME] {KEY}"]
 
 
 def test_ordinary_text_is_left_alone():

@@ -1,0 +1,143 @@
+"""Recognise a secret that nobody told us of: by its vendor's format, or by the name that it is given.
+
+Vendors' formats come from Kingfisher, which carries the Betterleaks rules. It only scans here, and contacts nobody.
+Those rules skip keys that are cut short or not random enough, and most passwords, so a few of our own follow.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from kingfisher_sdk import Scanner
+
+Span = tuple[int, int]
+
+SHORTEST_VENDOR_KEY = 16
+# These guess from a name or a header alone, and so damage code that handles keys.
+OWN_RULE_INSTEAD = ("betterleaks.generic-", "betterleaks.private-key")
+NAME = r"(?:(?:api|access|private|secret)[_-]?key|secret|token|passw(?:or)?d|passphrase)"
+FIELD = re.compile(rf"(?i)(?:{NAME}|authorization)$")
+# A paging cursor is called a token, but the model needs it for its next call.
+CURSOR = re.compile(r"(?i)(?:page|next|continuation|cursor|sync)\w*token$")
+ASSIGNMENT = re.compile(
+    rf"""(?ix) (?P<name>{NAME}) (?:[ ]?["']\]?)? (?::[ ]?str)? (?P<sign>[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}})
+    (?: b?(?P<quote>["'])(?P<quoted>(?:\\.|(?!(?P=quote))[^\\\n]){{1,4000}}+)(?P=quote)
+      | (?P<bare>(?:[^\s"'`&\\]|&(?![\w-]+=)){{1,4000}}+) )"""
+)
+KEY_LINE = r"(?:[\s\"',+#>-]|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)"
+# How a secret can begin, in lower case, and its pattern. Trying a pattern only where it can begin is many
+# times faster than searching with it. Where there is a group named `secret`, only that part is replaced.
+SHAPES = [
+    (
+        "-----begin",
+        rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY[A-Z ]{{0,6}}-----(?={KEY_LINE})"
+        rf"(?:(?s:.{{0,20000}}?)-----END [A-Z ]{{0,40}}-----|(?:{KEY_LINE})++)",
+    ),
+    ("sk- sk_ rk_", r"(?<![\w-])(?:sk-(?![a-z-]+(?![\w-]))[\w-]{16,}|[sr]k_live_\w{16,})"),
+    ("gh github_ xox", r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,})"),
+    ("akia asia aiza", r"\b(?:A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35})"),
+    ("eyj", r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
+    ("bearer", r"Bearer (?![A-Z]?[a-z_-]+\b|[A-Z]+_[A-Z_]+\b)(?P<secret>[\w.~+/=-]{12,})"),
+    ("authorization", r"""(?i)authorization[ "']{0,2}: [ "']{0,2}(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{12,})"""),
+    ("://", r"://[^\s/:@\"']*+:(?![$%{<*\[]|(?i:pass(?:word|wd)?|pwd?)@)(?P<secret>[^\s/@\"']++)@"),
+]
+PATTERNS = [(start.encode(), re.compile(pattern)) for starts, pattern in SHAPES for start in starts.split()]
+NAME_STARTS = [b"api", b"access", b"private", b"secret", b"token", b"passw", b"passphrase"]
+# What `tail` shows of a private key, read backwards from its last line.
+KEY_END = re.compile(r"-----END [A-Z ]{0,20}PRIVATE KEY")
+KEY_TAIL = re.compile(r"\s*(?P<secret>[A-Za-z0-9+/=]+(?:\s+[A-Za-z0-9+/=]{60,})+)")
+
+TEMPLATE = re.compile(r"^[$%<\[({]|\$[({]|\{\w*\}|\{\{|%[(s]|^(.)\1*$|\.\.\.|^[~.]?/\w+[/.]|://")
+ABOUT_SECRETS = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cred|your|example|change.?me")
+TYPES = {"string", "number", "boolean", "object", "unknown", "required", "optional", "undefined", "bytearray"}
+
+
+@cache
+def scanner() -> Scanner:
+    """The first use on a computer compiles the rules, which takes seconds. Kingfisher keeps them in its cache."""
+    return Scanner()
+
+
+def find(text: str) -> Iterator[Span]:
+    if "\\" in text and text.lstrip().startswith(("{", "[")):
+        # JSON's escapes would hide secrets. Blanking them keeps every position.
+        blanks = {"n": " \n", "r": "  ", "t": "  ", '"': ' "'}
+        text = re.sub(r"\\(.)", lambda escape: blanks.get(escape[1], escape[0]), text)
+    data = text.encode("ascii", "replace")  # One byte for each character, so positions agree.
+    if len(data) >= SHORTEST_VENDOR_KEY:
+        for finding in scanner().scan(data):
+            if finding.visible and not finding.rule_id.startswith(OWN_RULE_INSTEAD):
+                yield finding.location["start_offset"], finding.location["end_offset"]
+    folded = data.lower()
+    for start, pattern in PATTERNS:
+        if start in folded:
+            yield from (
+                match.span(pattern.groupindex.get("secret", 0)) for match in at_each(start, pattern, text, folded)
+            )
+    for start in NAME_STARTS:
+        if start in folded:
+            yield from filter(None, map(assigned_secret, at_each(start, ASSIGNMENT, text, folded, overlap=True)))
+    for end in at_each(b"-----end", KEY_END, text, folded):
+        if tail := KEY_TAIL.match(text[max(0, end.start() - 20_000) : end.start()][::-1]):
+            yield end.start() - tail.end("secret"), end.start() - tail.start("secret")
+
+
+def at_each(
+    start: bytes, pattern: re.Pattern[str], text: str, folded: bytes, overlap: bool = False
+) -> Iterator[re.Match[str]]:
+    at = 0
+    while (at := folded.find(start, at)) >= 0:
+        if match := pattern.match(text, at):
+            yield match
+        at = match.end() if match and not overlap else at + 1
+
+
+def assigned_secret(match: re.Match[str]) -> Span | None:
+    """The value in `password = ...`, unless it is code, a number of something, or a placeholder."""
+    before = match.string[max(0, match.start() - 60) : match.start()]
+    name = re.split(r"[^\w-]", before)[-1] + match["name"]
+    if match["quote"]:
+        value = match["quoted"].rstrip()
+        # In input("Password: ") the quote closes a string.
+        literal = not re.match(r"[\s,)\]:;]|[+%.] |\.\w+\(", value)
+        start = match.start("quoted")
+        return (start, start + len(value)) if literal and is_secret_field(name, value) else None
+    value = match["bare"].rstrip(",;:.)]}")
+    in_code = value != match["bare"] or before.removesuffix(name.removesuffix(match["name"])).endswith((".", "("))
+    if not is_secret_field(name, value) or re.match(r"[-+*&!=@]*[A-Za-z_][\w.]*(?:[(\[<]|->|::|\?\.)|[=>]", value):
+        return None
+    if re.fullmatch(r"[-*&!]*[A-Za-z_][\w.]*", value) and not looks_random(value):
+        # It could be a variable. A line of a .env or YAML file has none, and few variables end in a digit.
+        setting = name.isupper() and match["sign"] == "="
+        in_yaml = match["sign"].startswith(": ") and value.islower() and value not in TYPES
+        plain_word = value.isalnum() and (in_yaml or value[-1].isdigit())
+        if in_code or "." in value or not (setting or plain_word):
+            return None
+    return match.start("bare"), match.start("bare") + len(value)
+
+
+def is_secret_field(name: str, value: str) -> bool:
+    """Is this string, under this name, a secret?"""
+    if len(value) < 6 or not FIELD.search(name := name[-60:]) or CURSOR.search(name):
+        return False
+    if name.lower().endswith("authorization"):
+        return bool(re.fullmatch(r"(?:\w+ )?[\w.~+/=:-]{12,}", value))
+    if TEMPLATE.search(value) and not re.fullmatch(r"[\w+/=-]{20,}", value):
+        return False
+    if looks_random(value):
+        return True
+    if name.lower().endswith("token") and not re.search(r"(?i)(?:api|access|auth|refresh|bot)[_-]?token$", name):
+        # Parsers and language models have tokens too.
+        return bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{16,}", value))
+    if ABOUT_SECRETS.search(value) and re.fullmatch(r"[A-Za-z_ .:'-]+|\w+_\w+", value):
+        return False  # "OPENAI_API_KEY", "your-key-here", "Wrong password"
+    return " " not in value or ("pass" in name.lower() and bool(re.fullmatch(r"[a-z0-9 ]+|.*\d.*", value)))
+
+
+def looks_random(value: str) -> bool:
+    """Names are made of words. In a generated key, letters, capitals and digits change places all the time."""
+    if " " in value or len(value) < 8:
+        return False
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
+    changes = len(runs) - len(re.findall(r"[A-Za-z\d]+", value))
+    return changes >= 3 and sum(map(len, runs)) / len(runs) < 3.2
