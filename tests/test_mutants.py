@@ -1,10 +1,10 @@
-"""A seeded sample of what benchmarks/mutation.py grades in full."""
+"""A seeded sample of what `mcplings mutate` grades in full."""
 
 from random import Random
 
 import pytest
+from mcplings.authoring.mutants import SEED, harmless, hasty_grader, mutants_of
 from mcplings.course.catalog import Course
-from mutants import SEED, harmless, hasty_grader, mutants_of
 
 
 @pytest.fixture(scope="module")

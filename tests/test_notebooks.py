@@ -1,15 +1,19 @@
 """Every notebook runs from top to bottom, and what is stored of them is current."""
 
 import re
+import shutil
 from itertools import pairwise
 from urllib.parse import unquote
 
 import nbformat
 import pytest
-from mcplings.authoring.outputs import execute
+from mcplings.authoring.build import build_exercises, build_lesson, build_solutions
+from mcplings.authoring.current import authored_course
+from mcplings.authoring.outputs import execute, masked, stale_cells
 from mcplings.course.answers import answers_in
 from mcplings.course.catalog import KIT, Course
 
+BUILT = ("lessons", "solutions", "exercises")
 each_lesson = pytest.mark.parametrize("lesson", Course().lessons, ids=lambda lesson: lesson.id)
 
 
@@ -22,11 +26,29 @@ def outputs(notebook):
 
 
 @each_lesson
-def test_lesson_runs(lesson):
-    notebook = read(lesson.lesson_notebook)
-    stored = [bool(cell.get("outputs")) for cell in notebook.cells]
-    notebook = execute(notebook, lesson.lesson_notebook)
-    assert [bool(cell.get("outputs")) for cell in notebook.cells] == stored, "its stored outputs are stale"
+def test_lesson_runs_and_shows_what_is_stored(lesson):
+    stored = read(lesson.lesson_notebook)
+    run = execute(stored, lesson.lesson_notebook)
+    for place in stale_cells(stored, run):
+        advice = f"stale output; run `mcplings build {lesson.id} --run`:\n{stored.cells[place].source}"
+        assert masked(stored.cells[place]) == masked(run.cells[place]), advice
+
+
+def test_the_notebooks_are_built_from_the_text(tmp_path):
+    def files(root):
+        paths = (path for folder in BUILT for path in (root / folder).rglob("*") if path.is_file())
+        return {path.relative_to(root): path.read_bytes() for path in paths if ".ipynb_checkpoints" not in path.parts}
+
+    for folder in ("course", "lessons", "solutions"):
+        shutil.copytree(KIT / folder, tmp_path / folder)
+    shutil.copy(KIT / "nbgrader_config.py", tmp_path)
+    lessons = authored_course(tmp_path).lessons
+    for lesson in lessons:
+        assert build_solutions(lesson) + build_lesson(lesson) == [], "run: mcplings build"
+    build_exercises(tmp_path, lessons)
+    built, stored = files(tmp_path), files(KIT)
+    assert [path for path in built | stored if built.get(path) != stored.get(path)] == [], "run: mcplings build"
+    assert not [path for path in built if path.parts[0] == "exercises" and re.search(b"SOLUTION|HIDDEN", built[path])]
 
 
 @each_lesson

@@ -1,15 +1,10 @@
-"""Builds a lesson's notebooks from its text in course/, or its text from a notebook that was edited.
-
-A hidden file beside each lesson's solutions holds the digest of what the last build left. So the build knows which
-side has changed since, and never writes over an edit.
-"""
+"""Builds a lesson's notebooks from its text in course/, or its text from a notebook that was edited."""
 
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Literal
 
 import tomlkit
 from nbformat import NotebookNode
@@ -28,77 +23,72 @@ from mcplings.authoring.cells import (
 )
 from mcplings.authoring.outputs import execute, stale_cells
 from mcplings.authoring.source import exercise_folders, read_exercises, read_toml
+from mcplings.authoring.stamp import Side, Stamp, winner
 from mcplings.base.errors import UsageError
-from mcplings.course.answers import read_text
-from mcplings.course.catalog import CONFIG_FILE, MAX_MANIFEST_BYTES, SEED_FILE, Course, Lesson
+from mcplings.base.files import keep_copy
+from mcplings.course.answers import grading_of
+from mcplings.course.catalog import CONFIG_FILE, SEED_FILE, Lesson
 
-Side = Literal["text", "notebook"]
 NOTE_ID = "generated"
 NOTE = "<sub>Generated from `course/{id}/` by `mcplings build`. The copy in your workspace is yours to change.</sub>"
 HEADER = "# Generated from course/{id}/ by `mcplings build`.\n"
-
-
-def authored_course(root: Path) -> Course:
-    """With the lessons that are not built yet."""
-    course = Course(root)
-    new = {path.parent.name for path in root.glob("course/*/lesson.toml")} - {lesson.id for lesson in course.lessons}
-    course.lessons = sorted([*course.lessons, *(Lesson(name, root) for name in new)], key=lambda lesson: lesson.id)
-    return course
-
-
-def current_course(root: Path) -> Course:
-    """The course, once its solutions/ and its text agree."""
-    for lesson in authored_course(root).lessons:
-        build_solutions(lesson)
-    return Course(root)
+OVERWRITTEN = "overwritten"
+"""Where both sides have changed, the one that is not kept is first copied to this folder."""
 
 
 def build_solutions(lesson: Lesson, keep: Side | None = None) -> list[Path]:
-    """The notebook with the reference answers, and the manifest beside it. Gives what it changed."""
-    notebook, path = read_notebook(lesson.source), lesson.source.with_name("lesson.toml")
-    stored = _authored(notebook)
-    built = _digest(stored, read_toml(path)) if lesson.source.exists() and path.exists() else None
-    text = read_exercises(lesson.text) if (lesson.text / "exercises.md").exists() or not built else None
-    stamp, changed = lesson.source.with_name(".exercises.sha256"), []
+    """The notebook with the reference answers, and the manifest beside it. Gives what it wrote."""
+    notebook, manifest = read_notebook(lesson.source), lesson.source.with_name("lesson.toml")
+    stored, stamp = _authored(notebook), Stamp(lesson.source.with_name(".exercises.sha256"))
+    built = _digest(stored, read_toml(manifest)) if lesson.source.exists() and manifest.exists() else ""
+    has_text = (lesson.text / "exercises.md").exists() or exercise_folders(lesson.text)
+    cells, tables = read_exercises(lesson.text) if has_text or not built else ([], tomlkit.document())
+    text = _digest(cells, tables) if has_text else ""
 
-    if _newer(lesson.source, stamp, text and _digest(*text), built, keep) == "notebook":
-        manifest = read_text(path, MAX_MANIFEST_BYTES).removeprefix(HEADER.format(id=lesson.id))
-        edits.take_exercises(lesson, stored, tomlkit.parse(manifest))
-        write_if_changed(stamp, f"{built} {_digest(*read_exercises(lesson.text))}\n")
-        return [lesson.text]
-    if text and (keep or stamp_of(stamp) != [built, _digest(*text)]):
+    changed = stamp.changed(built, text)
+    side = winner(changed, keep, lesson.source)
+    wrote = _set_aside(lesson, [lesson.source, manifest] if side == "text" else edits.files_of(lesson), changed)
+    if side == "notebook":
+        wrote += edits.take_exercises(lesson, stored, read_toml(manifest, without=HEADER.format(id=lesson.id)))
+        text = _digest(*read_exercises(lesson.text))
+    elif side == "text":
         _refuse_doubles(lesson)
-        notebook.cells = inherit(text[0], stored) + _note(lesson)
-        changed += [lesson.source] * write_notebook(lesson.source, notebook)
-        changed += [path] * write_if_changed(path, HEADER.format(id=lesson.id) + tomlkit.dumps(text[1]))
-        write_if_changed(stamp, f"{_digest(*text)} {_digest(*text)}\n")
-    return changed
+        _refuse_new_cells(lesson, cells, stored)
+        notebook.cells = inherit(cells, stored) + _note(lesson)
+        wrote += write_notebook(lesson.source, notebook)
+        wrote += write_if_changed(manifest, HEADER.format(id=lesson.id) + tomlkit.dumps(tables))
+        built = _digest(_authored(notebook), read_toml(manifest))
+    stamp.write(built, text)
+    return wrote
 
 
 def build_lesson(lesson: Lesson, keep: Side | None = None, run: bool = False) -> list[Path]:
-    """The notebook to read. It is run if its code has changed, and an output that says the same as before stays."""
-    path, text_path = lesson.root / lesson.lesson_notebook, lesson.text / "lesson.md"
-    if not path.exists() and not text_path.exists():
+    """The notebook to read. It is run if its code or quiz has changed. An output that says the same as before stays."""
+    path, text = lesson.root / lesson.lesson_notebook, lesson.text / "lesson.md"
+    if not path.exists() and not text.exists():
         return []
-    notebook, stamp, changed = read_notebook(path), lesson.source.with_name(".lesson.sha256"), []
+    notebook, stamp = read_notebook(path), Stamp(lesson.source.with_name(".lesson.sha256"))
     stored = _authored(notebook)
-    text = _digest(read_markdown(text_path)) if text_path.exists() else None
-    if _newer(path, stamp, text, _digest(stored) if path.exists() else None, keep) == "notebook":
-        edits.take_lesson(lesson, stored)
-        changed, run = [text_path], True
-    cells = read_markdown(text_path)
+    changed = stamp.changed(_digest(stored) * path.exists(), _digest(read_markdown(text)) if text.exists() else "")
+    side = winner(changed, keep, path)
+    wrote = _set_aside(lesson, [path if side == "text" else text], changed)
+    if side == "notebook":
+        wrote += edits.take_lesson(lesson, stored)
+
+    cells = read_markdown(text)
     notebook.cells = inherit(cells, stored) + _note(lesson)
-    if run or _code(cells) != _code(stored):
-        fresh = execute(notebook, lesson.lesson_notebook)
+    quiz = digest(Lesson(lesson.id, lesson.root).manifest.get("quiz"))[:16]  # `%quiz` shows it.
+    if run or side == "notebook" or stamp.digests[2:] != [quiz] or _code(cells) != _code(stored):
+        fresh = execute(notebook, lesson.lesson_notebook, within=lesson.root if is_class(lesson.root) else None)
         for place in stale_cells(notebook, fresh):
             notebook.cells[place].outputs = fresh.cells[place].outputs
     for cell in notebook.cells:
         for counted in (cell, *cell.get("outputs", [])):
             if "execution_count" in counted:
                 counted.execution_count = None  # Or one new cell would change all those after it.
-    changed += [path] * write_notebook(path, notebook)
-    write_if_changed(stamp, f"{_digest(cells)} {_digest(cells)}\n")
-    return changed
+    wrote += write_notebook(path, notebook)
+    stamp.write(_digest(cells), _digest(cells), quiz)
+    return wrote
 
 
 def build_exercises(root: Path, lessons: list[Lesson]) -> list[Path]:
@@ -126,27 +116,27 @@ def is_class(root: Path) -> bool:
     return (root / SEED_FILE).is_file()
 
 
-def stamp_of(path: Path) -> list[str]:
-    """The digests of the notebook and of the text."""
-    return read_text(path, MAX_MANIFEST_BYTES).split() if path.exists() else []
-
-
-def _newer(notebook: Path, stamp: Path, text: str | None, built: str | None, keep: Side | None) -> Side:
-    last = stamp_of(stamp)
-    if built is None or text == built or last == [built, text]:
-        return "text"
-    if text is None:
-        return "notebook"
-    if keep:
-        return keep
-    if last[:1] == [built]:
-        return "text"
-    if last[1:] == [text]:
-        return "notebook"
-    raise UsageError(
-        f"{notebook} and its text in course/ have both changed since the last build. Make the same changes in one "
-        f"of them, and run `mcplings build {notebook.stem} --keep text`, or `--keep notebook`."
+def copy_solutions(lesson: Lesson, root: Path) -> None:
+    """Into a new class. It is much quicker than to build them there."""
+    copy, notebook = Lesson(lesson.id, root), read_notebook(lesson.source)
+    shutil.copytree(
+        lesson.source.parent, copy.source.parent, ignore=shutil.ignore_patterns(".ipynb_checkpoints", ".lesson.*")
     )
+    notebook.cells = _authored(notebook)
+    write_notebook(copy.source, notebook)
+
+
+def _set_aside(lesson: Lesson, losers: list[Path], changed: set[Side]) -> list[Path]:
+    if len(changed) < 2:
+        return []
+    return [keep_copy(path, lesson.root / OVERWRITTEN / path.relative_to(lesson.root)) for path in losers]
+
+
+def _refuse_new_cells(lesson: Lesson, cells: list[NotebookNode], stored: list[NotebookNode]) -> None:
+    new, old = ({grading_of(cell).get("grade_id") for cell in each} - {None} for each in (cells, stored))
+    if old and new != old and any(lesson.root.glob(f"submitted/*/{lesson.id}")):
+        names = ", ".join(sorted(map(str, new ^ old)))
+        raise UsageError(f"{lesson.id} has submissions, so it can neither gain nor lose a graded cell ({names}).")
 
 
 def _refuse_doubles(lesson: Lesson) -> None:

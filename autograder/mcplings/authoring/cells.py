@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import itertools
 import json
+import re
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -26,17 +27,25 @@ KERNEL = {
 IN_TEXT = ("nbgrader", "tags")
 """The metadata of a cell that its text holds. The rest stays in the notebook, as pasted pictures do."""
 MARKDOWN = {"notebook_metadata_filter": "-all", "cell_metadata_filter": ",".join(IN_TEXT), "main_language": "python"}
+OTHER_LANGUAGE = re.compile(r"(?<=```)(?=[ \t]*(?!python\b)\w)")
+SHIELD = "\uffff"
+"""jupytext takes a ```sh fence for a `%%sh` cell, which would then be run. This hides the language's name from it."""
 
 
 def from_markdown(text: str) -> list[NotebookNode]:
     header = f"---\njupyter:\n  {json.dumps(KERNEL)}\n---\n\n"  # Or jupytext would guess which fences are cells.
-    return written(jupytext.reads(header + text, fmt="md").cells)
+    cells = jupytext.reads(header + OTHER_LANGUAGE.sub(SHIELD, text), fmt="md").cells
+    for cell in cells:
+        cell.source = cell.source.replace(SHIELD, "")
+    return written(cells)
 
 
 def to_markdown(cells: Iterable[NotebookNode]) -> str:
     bare = [nbformat.from_dict(content(cell)) for cell in cells]
+    for cell in bare:
+        cell.source = SHIELD * cell.source.startswith("%%") + OTHER_LANGUAGE.sub(SHIELD, cell.source)
     notebook = NotebookNode(cells=bare, metadata=KERNEL | {"jupytext": MARKDOWN}, nbformat=4, nbformat_minor=4)
-    return str(jupytext.writes(notebook, fmt="md"))
+    return str(jupytext.writes(notebook, fmt="md")).replace(SHIELD, "")
 
 
 def read_markdown(path: Path) -> list[NotebookNode]:
@@ -54,16 +63,17 @@ def read_notebook(path: Path) -> NotebookNode:
     return notebook
 
 
-def write_notebook(path: Path, notebook: NotebookNode) -> bool:
+def write_notebook(path: Path, notebook: NotebookNode) -> list[Path]:
     notebook.nbformat_minor = max(notebook.nbformat_minor, 5)  # The first with cell ids.
     return write_if_changed(path, nbformat.writes(notebook) + "\n")
 
 
-def write_if_changed(path: Path, text: str) -> bool:
-    changed = not path.exists() or read_bytes(path) != text.encode()
-    if changed:
-        write_atomically(path, text.encode())
-    return changed
+def write_if_changed(path: Path, text: str) -> list[Path]:
+    """Gives the path if it wrote."""
+    if path.exists() and read_bytes(path) == text.encode():
+        return []
+    write_atomically(path, text.encode())
+    return [path]
 
 
 def written(cells: Iterable[NotebookNode]) -> list[NotebookNode]:
@@ -82,12 +92,15 @@ def digest(value: object) -> str:
 
 
 def inherit(cells: Sequence[NotebookNode], stored: Sequence[NotebookNode]) -> list[NotebookNode]:
-    """Each cell keeps the id, the outputs and the pictures of the stored cell that it is, or is an edit of."""
+    """Each cell keeps the id and the pictures of the stored cell that it is, or is an edit of. Code that is the same
+    keeps its outputs."""
     earlier, taken, built = _match(cells, stored), {cell.get("id") for cell in stored}, []
     for place, cell in enumerate(cells):
         new = deepcopy(earlier.get(place, cell))
         kept = {key: value for key, value in new.metadata.items() if key not in IN_TEXT}
         if place not in earlier or content(new) != content(cell):
+            if "outputs" in new and content(new)["source"] != content(cell)["source"]:
+                new.outputs = []
             new.update(content(cell))
             new.metadata.update(kept)
         if place not in earlier or "id" not in new:

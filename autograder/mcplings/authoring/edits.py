@@ -1,6 +1,5 @@
 """Takes a notebook that was written or edited in JupyterLab back into course/. It is `source` in reverse."""
 
-from copy import deepcopy
 from pathlib import Path
 
 import tomlkit
@@ -15,12 +14,21 @@ from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
 OWN_FILES = ("task.md", "answer.py", "after.md", "exercise.toml")
 
 
-def take_lesson(lesson: Lesson, cells: list[NotebookNode]) -> None:
-    write_if_changed(lesson.text / "lesson.md", _markdown(cells, lesson.root / lesson.lesson_notebook))
+class CannotBeText(UsageError):
+    """The notebook lacks something that its text would need. Nothing was written."""
 
 
-def take_exercises(lesson: Lesson, cells: list[NotebookNode], manifest: tomlkit.TOMLDocument) -> None:
-    manifest = deepcopy(manifest)
+def files_of(lesson: Lesson) -> list[Path]:
+    """Those that `take_exercises` may replace or delete."""
+    paths = [folder / name for folder in exercise_folders(lesson.text) for name in OWN_FILES]
+    return [path for path in [lesson.text / "exercises.md", lesson.text / "lesson.toml", *paths] if path.exists()]
+
+
+def take_lesson(lesson: Lesson, cells: list[NotebookNode]) -> list[Path]:
+    return write_if_changed(lesson.text / "lesson.md", _markdown(cells, lesson.root / lesson.lesson_notebook))
+
+
+def take_exercises(lesson: Lesson, cells: list[NotebookNode], manifest: tomlkit.TOMLDocument) -> list[Path]:
     entries = manifest.pop("exercises", {})
     answers = {name: _answer_place(lesson, cells, name) for name in entries}
     names = sorted(answers, key=answers.__getitem__)
@@ -31,35 +39,35 @@ def take_exercises(lesson: Lesson, cells: list[NotebookNode], manifest: tomlkit.
         folder, answer = lesson.text / name, cells[answers[name]]
         after = cells[answers[name] + 1 : bounds[order]]
         if (test := find_test_cell(after, name)) is None:
-            raise UsageError(f"{lesson.source} has no test cell with the id {name}{TEST_CELL_SUFFIX} under its answer.")
+            raise CannotBeText(
+                f"{lesson.source} has no test cell with the id {name}{TEST_CELL_SUFFIX} under its answer."
+            )
         points = grading_of(test).get("points", 0)
         if content(after[0]) == content(test_cell(name, points)):
             del after[0]
         files[folder / "task.md"] = _markdown(cells[bounds[order - 1] : answers[name]], lesson.source)
         files[folder / "answer.py"] = as_file(MAGIC.sub("", answer.source))
-        files[folder / "exercise.toml"] = _toml(
-            folder / "exercise.toml", {"title": name, "order": order, "points": points} | dict(entries[name].items())
-        )
+        numbers = {"order": order, "points": points}
+        values = {"title": name} | numbers | dict(entries[name].items()) | numbers
+        files[folder / "exercise.toml"] = _toml(folder / "exercise.toml", values)
         if after:
             files[folder / "after.md"] = _markdown(after, lesson.source)
     frame = [_markdown(cells[: bounds[0]], lesson.source), PLACE + "\n", _markdown(cells[last:], lesson.source)]
     files[lesson.text / "exercises.md"] = "\n".join(filter(None, frame))
     files[lesson.text / "lesson.toml"] = tomlkit.dumps(manifest).strip() + "\n"
 
-    for path in (folder / name for folder in exercise_folders(lesson.text) for name in OWN_FILES):
-        if path not in files:
-            path.unlink(missing_ok=True)
-    for path, text in files.items():
-        write_if_changed(path, text)
+    for path in set(files_of(lesson)) - files.keys():
+        path.unlink()
+    return [wrote for path, text in files.items() for wrote in write_if_changed(path, text)]
 
 
 def _answer_place(lesson: Lesson, cells: list[NotebookNode], name: str) -> int:
     for place, cell in reversed(list(enumerate(cells))):
         if (magic := MAGIC.match(cell.source)) and magic[1] == name:
             if grading_of(cell).get("grade_id") != name:
-                raise UsageError(f'In {lesson.source}, make the cell of {name} an "Autograded answer" with that id.')
+                raise CannotBeText(f'In {lesson.source}, make the cell of {name} an "Autograded answer" with that id.')
             return place
-    raise UsageError(f"{lesson.source} has no cell that starts with %%exercise {name}.")
+    raise CannotBeText(f"{lesson.source} has no cell that starts with %%exercise {name}.")
 
 
 def _task_start(cells: list[NotebookNode], answer: int) -> int:
@@ -77,7 +85,7 @@ def _markdown(cells: list[NotebookNode], notebook: Path) -> str:
     again = [content(cell) for cell in from_markdown(text)]
     for place, cell in enumerate(cells):
         if again[place : place + 1] != [content(cell)]:
-            raise UsageError(
+            raise CannotBeText(
                 f"Markdown cannot hold the cell of {notebook} that starts with {cell.source[:40]!r}. "
                 "Look for a ``` that is not closed."
             )

@@ -11,6 +11,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from mcplings.base.errors import UsageError
 from mcplings.course.catalog import KIT
@@ -18,16 +19,26 @@ from mcplings.workspace import Workspace
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 CELL_SECONDS = 300
-CHANGING = [
-    r"(?<=127\.0\.0\.1:)\d+|(?<=localhost:)\d+",  # A free port.
-    r"\d+(\.\d+)? ?(ms|s|seconds)\b",
-]
+CHANGING = {
+    "a free port": r"(?<=127\.0\.0\.1:)\d+|(?<=localhost:)\d+",
+    "a duration": r"\b\d+\.\d+ (s|seconds)\b|\b\d+(\.\d+)? ms\b",
+    "a random id": r"\b[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b|(?<='jti': ')\w+",
+    "the time": r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[.\d]*Z",
+    "a timestamp, or Python's hash": r"-?\b\d{10,20}\b",
+    "a forecast's date, but not a protocol version": r"date\W{1,5}\d{4}-\d\d-\d\d",
+    "a library's version": r"(?<![\d.])\d+\.\d+\.\d+(?![.\d])|(?<=errors\.pydantic\.dev/)[\d.]+",
+}
+VARIES = "varies"
+"""The tag of a cell whose output depends on the machine, or on its speed. It need only have one."""
 
 
-def execute(notebook: NotebookNode, place: str, allow: tuple[str, ...] = ()) -> NotebookNode:
-    """A copy that was run from top to bottom, as if it stood at `place` in a new workspace."""
+def execute(
+    notebook: NotebookNode, place: str, allow: tuple[str, ...] = (), within: Path | None = None
+) -> NotebookNode:
+    """A copy that was run from top to bottom, as if it stood at `place` in a new workspace. One that is
+    `within` a class's folder has that class's exercises and quizzes."""
     notebook = deepcopy(notebook)
-    with tempfile.TemporaryDirectory() as root:
+    with tempfile.TemporaryDirectory(dir=within) as root:
         Workspace.create(Path(root)).update()
         folder = (Path(root) / place).parent
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,6 +49,7 @@ def execute(notebook: NotebookNode, place: str, allow: tuple[str, ...] = ()) -> 
             allow_error_names=list(allow),
             record_timing=False,
             coalesce_streams=True,
+            config=Config({"KernelManager": {"transport_encryption": "auto"}}),
         )
         try:
             client.execute(cwd=str(folder))
@@ -45,7 +57,7 @@ def execute(notebook: NotebookNode, place: str, allow: tuple[str, ...] = ()) -> 
             raise UsageError(f"{place} does not run. {error}") from None
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.outputs = [_to_store(output) for output in cell.outputs]
+            cell.outputs = [_to_store(output, root) for output in cell.outputs]
     return notebook
 
 
@@ -56,19 +68,21 @@ def stale_cells(stored: NotebookNode, run: NotebookNode) -> list[int]:
 
 
 def masked(cell: NotebookNode) -> str:
-    """What a cell shows, without the parts that differ from run to run."""
+    """What a cell shows, without the parts that differ from run to run. A picture's pixels depend on the fonts."""
+    if VARIES in cell.metadata.get("tags", []):
+        return "…" if cell.get("outputs") else ""
     shown = []
     for output in cell.get("outputs", []):
         data = output.get("data") or {output.get("name", "error"): output.get("text", output.get("evalue"))}
         shown += [f"{kind}: {'' if kind.startswith('image/') else value}" for kind, value in sorted(data.items())]
-    return re.sub("|".join(CHANGING), "…", "\n".join(shown))
+    return re.sub("|".join(CHANGING.values()), "…", "\n".join(shown))
 
 
-def _to_store(output: NotebookNode) -> NotebookNode:
+def _to_store(output: NotebookNode, workspace: str) -> NotebookNode:
     output.get("data", {}).pop(WIDGET, None)  # A widget dies with its kernel; its static form stays.
     text = json.dumps(output, ensure_ascii=False)
-    for folder in (sys.prefix, sys.base_prefix, str(KIT)):
-        text = text.replace(folder, "…")
+    for folder in (workspace, sys.prefix, sys.base_prefix, str(KIT)):
+        text = text.replace(json.dumps(folder, ensure_ascii=False)[1:-1], "…")
     text = re.sub(re.escape(tempfile.gettempdir()) + r"/(mcplings-|tmp)\w+", "…", text)
     stored: NotebookNode = nbformat.from_dict(json.loads(text))
     return stored

@@ -22,7 +22,6 @@ from mcplings.course.answers import MAX_ANSWER_BYTES, grading_of, read_text
 from mcplings.course.catalog import MAX_MANIFEST_BYTES, TEST_CELL_SUFFIX
 
 PLACE = "<!-- The exercises go here. -->"
-ID = re.compile(r"[a-z0-9][a-z0-9_]{0,59}")
 GRADING = {"schema_version": 3, "task": False, "grade": False, "solution": False, "locked": False}
 
 
@@ -40,7 +39,8 @@ def read_exercises(folder: Path) -> tuple[list[NotebookNode], tomlkit.TOMLDocume
         cells += _cells(exercise, _pop_number(entries[exercise], "points", exercise))
         tables[exercise.name] = tomlkit.table()
         tables[exercise.name].update(entries[exercise])
-    manifest["exercises"] = tables
+    if tables:
+        manifest["exercises"] = tables
     return cells + from_markdown(after), manifest
 
 
@@ -53,9 +53,9 @@ def exercise_folders(folder: Path) -> list[Path]:
     return found
 
 
-def read_toml(path: Path) -> tomlkit.TOMLDocument:
+def read_toml(path: Path, without: str = "") -> tomlkit.TOMLDocument:
     try:
-        return tomlkit.parse(read_text(path, MAX_MANIFEST_BYTES))
+        return tomlkit.parse(read_text(path, MAX_MANIFEST_BYTES).removeprefix(without))
     except TOMLKitError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
 

@@ -5,21 +5,19 @@ import secrets
 import shutil
 from pathlib import Path
 
-import nbformat
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-
-from mcplings.authoring.build import current_course
+from mcplings.authoring.build import build_solutions, copy_solutions
+from mcplings.authoring.current import authored_course, current_exercises, current_lesson
 from mcplings.authoring.proof import evidence
+from mcplings.authoring.source import PLACE, exercise_folders, read_toml
 from mcplings.base.errors import UsageError
 from mcplings.base.files import write_atomically
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.pages import render
-from mcplings.course.catalog import CONFIG_FILE, KIT, SEED_FILE, TEST_CELL_SUFFIX, Exercise, Lesson
+from mcplings.course.catalog import CONFIG_FILE, KIT, SEED_FILE, Course, Exercise, Lesson
 from mcplings.verdict.report import whole
 
 COPIED = ("course", "autograder/checks")
 """A class keeps its own copy, so the teacher can edit it, and no upgrade changes a grade in mid-term."""
-KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
 def make_class(root: Path, course_id: str | None, exchange: Path | None, late_penalty: float) -> ClassCourse:
@@ -38,6 +36,8 @@ def make_class(root: Path, course_id: str | None, exchange: Path | None, late_pe
         root.chmod(0o700)
         for name in COPIED:
             shutil.copytree(KIT / name, root / name, ignore=shutil.ignore_patterns(".*", "__pycache__", "lesson.md"))
+        for lesson in Course(KIT).lessons:
+            copy_solutions(lesson, root)
     except OSError as error:
         raise UsageError(f"Cannot make the class: {error}.") from None
     shared = exchange and str(exchange.resolve())
@@ -45,7 +45,6 @@ def make_class(root: Path, course_id: str | None, exchange: Path | None, late_pe
     write_atomically(root / CONFIG_FILE, settings.encode())
     # Feedback shows some hidden inputs, and a short seed could be found from those by trying each one.
     write_atomically(root / SEED_FILE, f"{10**14 + secrets.randbelow(9 * 10**14)}\n".encode(), private=True)
-    current_course(root)
     return ClassCourse(root)
 
 
@@ -54,49 +53,37 @@ def add_exercise(class_: ClassCourse, exercise_id: str, lesson_name: str, points
     for name in (exercise_id, lesson_name):
         if not re.fullmatch(r"[a-z0-9][a-z0-9_]{0,59}", name):
             raise UsageError(f"{name!r} cannot be an id, which holds only small letters, digits and _.")
-    if any(exercise.id == exercise_id for exercise in class_.course.exercises):
+    course = authored_course(class_.root)
+    listed = any(exercise.id == exercise_id for exercise in class_.course.exercises)
+    if listed or any(class_.root.glob(f"course/*/{exercise_id}")):
         raise UsageError(f"There is already an exercise {exercise_id!r}.")
-    known = lesson_name.isdigit() or any(lesson.id == lesson_name for lesson in class_.course.lessons)
-    lesson = class_.course.lesson(lesson_name) if known else Lesson(lesson_name, class_.root)
+    known = lesson_name.isdigit() or any(lesson.id == lesson_name for lesson in course.lessons)
+    lesson = course.lesson(lesson_name) if known else Lesson(lesson_name, class_.root)
     if any(class_.root.glob(f"submitted/*/{lesson.id}")):
         raise UsageError(f"{lesson.id} has submissions, so it can take no new exercise. Name a new --lesson.")
+    if known:
+        build_solutions(lesson)
 
-    exercise, manifest = Exercise(exercise_id, "", (), lesson), lesson.source.with_name("lesson.toml")
-    title = lesson.id.replace("_", " ").capitalize()
-    files = {exercise.visible_checks: "visible.py", exercise.all_checks: "checks.py"}
+    exercise = Exercise(exercise_id, "", (), lesson)
+    files = {lesson.text / exercise_id / name: name for name in ("task.md", "answer.py", "exercise.toml")}
+    files |= {exercise.visible_checks: "visible.py", exercise.all_checks: "checks.py"}
     files |= {evidence(exercise) / name: name for name in ("wrong.toml", "right_pattern.py", "right_by_hand.py")}
+    files |= {} if known else {lesson.text / name: name for name in ("exercises.md", "lesson.toml")}
     for path in [*files, *([] if known else [lesson.source])]:
         if path.exists():
             raise UsageError(f"{path} is in the way. Choose another id, or move it.")
+    orders = [read_toml(folder / "exercise.toml").unwrap()["order"] for folder in exercise_folders(lesson.text)]
+    values = {"id": exercise_id, "order": max(orders, default=0) + 1, "points": whole(points), "place": PLACE}
+    title = lesson.id.replace("_", " ").capitalize()
     for path, template in files.items():
-        write_atomically(path, render(f"exercise/{template}.j2", id=exercise_id).encode())
-
-    if known:
-        notebook, before = nbformat.read(lesson.source, as_version=4), manifest.read_text(encoding="utf-8-sig")
-    else:
-        cells = [new_markdown_cell(f"# {title}\n\nRun this cell first."), new_code_cell("%load_ext mcplings")]
-        notebook, before = new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), f'title = "{title}"\n'
-    end = len(notebook.cells) - notebook.cells[-1].source.startswith("Next:")
-    notebook.cells[end:end] = _cells(exercise_id, points)
-    write_atomically(lesson.source, nbformat.writes(notebook).encode())
-    write_atomically(manifest, (before + render("exercise/lesson.toml.j2", id=exercise_id)).encode())
-    return [lesson.source, manifest, *files]
-
-
-def _cells(name: str, points: float) -> list[nbformat.NotebookNode]:
-    both = {"schema_version": 3, "task": False}
-    answer = both | {"grade_id": name, "solution": True, "grade": False, "locked": False}
-    test = both | {"grade_id": name + TEST_CELL_SUFFIX, "solution": False, "grade": True, "locked": True}
-    return [
-        new_markdown_cell(render("exercise/task.md.j2").strip()),
-        new_code_cell(render("exercise/answer.py.j2", id=name).strip(), metadata={"nbgrader": answer}),
-        new_code_cell(f"%verify {name}", metadata={"nbgrader": test | {"points": whole(points)}}),
-    ]
+        write_atomically(path, render(f"exercise/{template}.j2", title=title, **values).encode())
+    current_lesson(lesson)
+    return list(files)
 
 
 def add_private_checks(class_: ClassCourse, exercise_id: str) -> tuple[Path, Path]:
     """Gives the new file, and that of the wrong answers."""
-    exercise = current_course(class_.root).exercise(exercise_id)
+    (exercise,) = current_exercises([exercise_id], class_.root)
     if exercise.private_checks.exists():
         raise UsageError(f"{exercise.private_checks} exists already. Add your check to it.")
     write_atomically(exercise.private_checks, render("private_checks.py.j2", id=exercise.id).encode())

@@ -4,24 +4,24 @@ from pathlib import Path
 
 import click
 
-from mcplings.authoring.build import Side, authored_course, build_exercises, build_lesson, build_solutions
+from mcplings.authoring.build import build_exercises, build_lesson, build_solutions
+from mcplings.authoring.current import authored_course, course_root, move_proofs
+from mcplings.authoring.stamp import Side
 from mcplings.base.errors import UsageError
-from mcplings.course.catalog import CONFIG_FILE
 
 
 @click.command()
 @click.argument("names", metavar="[LESSON]...", nargs=-1)
-@click.option("--run", is_flag=True, help="Run each lesson, even if its code has not changed.")
-@click.option("--keep", type=click.Choice(["text", "notebook"]), help="Which wins where the two differ.")
+@click.option("--run", is_flag=True, help="Run each lesson, even if its code and quiz have not changed.")
+@click.option("--keep", type=click.Choice(["text", "notebook"]), help="Which wins where both have changed.")
 def command(names: tuple[str, ...], run: bool, keep: Side | None) -> None:
     """For authors: build the notebooks from the text in course/.
 
     By default, those of every lesson. What you edited in a notebook is taken back into its text.
     """
-    here = Path.cwd()
-    root = next((place for place in [here, *here.parents] if (place / CONFIG_FILE).is_file()), None)
+    root = course_root()
     if root is None:
-        raise UsageError(f"{here} is not in a clone or a class's folder. `mcplings teach init DIR` makes a class.")
+        raise UsageError(f"{Path.cwd()} is not in a clone or a class. `mcplings teach init DIR` makes a class.")
 
     def report(paths: list[Path]) -> None:
         for path in paths:
@@ -31,5 +31,6 @@ def command(names: tuple[str, ...], run: bool, keep: Side | None) -> None:
     lessons = [course.lesson(name) for name in names] or course.lessons
     for lesson in lessons:
         report(build_solutions(lesson, keep))
+        move_proofs(lesson)
         report(build_lesson(lesson, keep, run))
     report(build_exercises(root, lessons))

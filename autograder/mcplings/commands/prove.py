@@ -1,13 +1,9 @@
 """`mcplings prove`."""
 
-from pathlib import Path
-
 import click
 
-from mcplings.authoring.build import current_course
-from mcplings.authoring.proof import NotProvedHere, evidence, prove
-from mcplings.base.errors import UsageError
-from mcplings.course.catalog import KIT
+from mcplings.authoring.current import current_exercises
+from mcplings.authoring.proof import NotProvedHere, prove
 from mcplings.grading.grader import Grader
 from mcplings.verdict.report import new_seed
 
@@ -20,14 +16,7 @@ def command(exercise_ids: tuple[str, ...], seed: int | None) -> int:
 
     By default, every exercise of the current course that has a proof folder.
     """
-    here = Path.cwd()
-    root = next((place for place in [here, *here.parents] if (place / "nbgrader_config.py").is_file()), KIT)
-    course = current_course(root)
-    exercises = [course.exercise(name) for name in exercise_ids] or [
-        exercise for exercise in course.exercises if evidence(exercise).is_dir()
-    ]
-    if not exercises:
-        raise UsageError(f"No exercise has right and wrong answers in {root / 'course'}.")
+    exercises = current_exercises(exercise_ids)
     seed = new_seed() if seed is None else seed
     proved = True
     with Grader() as grader:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from mcplings.authoring.current import authored_course, current_lesson
 from mcplings.base.errors import UsageError, unknown
 from mcplings.base.files import write_atomically
 from mcplings.classroom import cycle, export, lateness, scaffold, uploads
@@ -103,6 +104,8 @@ def due(name: str, when: str, student: str | None) -> None:
 @click.argument("names", metavar="LESSON...", nargs=-1, required=True)
 def release(names: tuple[str, ...]) -> None:
     """Make the students' copy of a lesson, as a zip and in the exchange."""
+    for name in names:
+        current_lesson(authored_course(require_class().root).lesson(name))
     class_ = current_class()
     for lesson in [class_.course.lesson(name) for name in names]:
         path = cycle.release(class_, lesson)

@@ -42,9 +42,7 @@ async def show_messages(
 ) -> None:
     """Connect, list the tools and call one, and show every message that this took."""
     if era not in MODES:
-        raise UsageError(
-            f"`era=` cannot be {era!r}. Choose one of: {', '.join(map(repr, MODES))}."
-        )
+        raise UsageError(f"`era=` cannot be {era!r}. Choose one of: {', '.join(map(repr, MODES))}.")
     transport, sent = transport_of(target), as_arguments({} if arguments is None else arguments)
     tap = Wiretap(transport)
     async with connect(transport, client_options | {"mode": MODES[era]}, through=tap) as client:

@@ -4,17 +4,20 @@ mutmut's own runner leaves decorated functions alone, which is every tool, so we
 """
 
 import difflib
-import tomllib
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
 
 import libcst as cst
 import libcst.matchers as m
 from libcst.metadata import MetadataWrapper, PositionProvider
+from mutmut.mutation.mutators import mutation_operators
+
 from mcplings.authoring.proof import evidence
+from mcplings.authoring.source import read_toml
+from mcplings.base.errors import GraderFault, UsageError
 from mcplings.course.catalog import Exercise
 from mcplings.grading.grader import Grader
-from mutmut.mutation.mutators import mutation_operators
 
 # "string.wrap" already changes every string.
 OPERATORS = [
@@ -34,6 +37,25 @@ class Mutant:
     def name(self) -> str:
         """The changed code, which stays the same when lines elsewhere move."""
         return self.after or f"without {self.before}"
+
+
+def outcomes(
+    grader: Grader, exercise: Exercise, caught: MutableMapping[str, bool]
+) -> Iterator[tuple[Mutant, str, GraderFault | None]]:
+    """Whether each mutant is caught, harmless or missed. One that breaks the grader is missed, and comes with the
+    fault. Those in `caught` are not graded again, and the new ones are added to it."""
+    if not grader.grade(exercise, exercise.solution, SEED).passed:
+        raise UsageError(f"The solution of {exercise.id} does not pass. `mcplings prove {exercise.id}` says why.")
+    excused = harmless(exercise)
+    for mutant in mutants_of(exercise):
+        key = hashlib.sha256(mutant.source.encode()).hexdigest()
+        try:
+            if key in caught or not grader.grade(exercise, mutant.source, SEED).passed:
+                caught[key] = True
+        except GraderFault as fault:
+            yield mutant, "missed", fault
+        else:
+            yield mutant, "caught" if key in caught else "harmless" if mutant.name in excused else "missed", None
 
 
 def mutants_of(exercise: Exercise) -> list[Mutant]:
@@ -77,8 +99,10 @@ def _mutant(solution: str, source: str) -> Mutant:
 def harmless(exercise: Exercise) -> set[str]:
     """The names of the mutants that still do all that the task states. Each group of them has its reason."""
     path = evidence(exercise) / "harmless.toml"
-    groups = tomllib.loads(path.read_text(encoding="utf-8"))["group"] if path.exists() else []
-    return {name for group in groups if group["why"] for name in group["mutants"]}
+    groups = read_toml(path).unwrap().get("group", []) if path.exists() else []
+    if not all(isinstance(group, dict) and group.get("why") and "mutants" in group for group in groups):
+        raise UsageError(f"Each [[group]] of {path} needs its `why` and its `mutants`.")
+    return {name for group in groups for name in group["mutants"]}
 
 
 def hasty_grader() -> Grader:
