@@ -28,6 +28,7 @@ from mcplings.base.errors import UsageError
 from mcplings.base.files import keep_copy
 from mcplings.course.answers import grading_of
 from mcplings.course.catalog import CONFIG_FILE, SEED_FILE, Lesson
+from mcplings.course.quiz import questions_in
 
 NOTE_ID = "generated"
 NOTE = "<sub>Generated from `course/{id}/` by `mcplings build`. The copy in your workspace is yours to change.</sub>"
@@ -52,6 +53,7 @@ def build_solutions(lesson: Lesson, keep: Side | None = None) -> list[Path]:
         wrote += edits.take_exercises(lesson, stored, read_toml(manifest, without=HEADER.format(id=lesson.id)))
         text = _digest(*read_exercises(lesson.text))
     elif side == "text":
+        questions_in(tables.unwrap(), lesson, lesson.text / "lesson.toml")
         _refuse_doubles(lesson)
         _refuse_new_cells(lesson, cells, stored)
         notebook.cells = inherit(cells, stored) + _note(lesson)

@@ -20,6 +20,7 @@ from mcplings.authoring.cells import from_markdown, read_markdown
 from mcplings.base.errors import UsageError
 from mcplings.course.answers import MAX_ANSWER_BYTES, grading_of, read_text
 from mcplings.course.catalog import MAX_MANIFEST_BYTES, TEST_CELL_SUFFIX
+from mcplings.course.regions import BEGIN, END
 
 PLACE = "<!-- The exercises go here. -->"
 GRADING = {"schema_version": 3, "task": False, "grade": False, "solution": False, "locked": False}
@@ -32,7 +33,7 @@ def read_exercises(folder: Path) -> tuple[list[NotebookNode], tomlkit.TOMLDocume
         raise UsageError(f"{frame} needs the line {PLACE}")
     if "exercises" in manifest:
         raise UsageError(f"{folder / 'lesson.toml'} cannot list exercises. Each has a folder, with its exercise.toml.")
-    entries = {exercise: read_toml(exercise / "exercise.toml") for exercise in exercise_folders(folder)}
+    entries = {exercise: _read_entry(exercise / "exercise.toml") for exercise in exercise_folders(folder)}
     orders = {exercise: _pop_number(entry, "order", exercise) for exercise, entry in entries.items()}
     cells, tables = from_markdown(before), tomlkit.table(is_super_table=True)
     for exercise in sorted(entries, key=orders.__getitem__):
@@ -81,8 +82,30 @@ def _cells(exercise: Path, points: float) -> list[NotebookNode]:
         own.metadata["nbgrader"]["points"] = points
     else:
         after.insert(0, test_cell(exercise.name, points))
-    answer = answer_cell(exercise.name, read_text(exercise / "answer.py", MAX_ANSWER_BYTES))
-    return [*read_markdown(exercise / "task.md"), answer, *after]
+    return [*read_markdown(exercise / "task.md"), answer_cell(exercise.name, _program(exercise / "answer.py")), *after]
+
+
+def _program(path: Path) -> str:
+    """A misspelt marker would hand the solution to the learner, or hide the rest of the starter."""
+    program, opened = read_text(path, MAX_ANSWER_BYTES), 0
+    for number, line in enumerate(map(str.strip, program.split("\n")), start=1):
+        if line == END and not opened:
+            raise UsageError(f"{path}, line {number}: no {BEGIN} comes before this.")
+        if line == BEGIN and opened:
+            break
+        if line in (BEGIN, END):
+            opened = number if line == BEGIN else 0
+    if opened:
+        raise UsageError(f"{path}, line {opened}: no {END} closes this region.")
+    return program
+
+
+def _read_entry(path: Path) -> tomlkit.TOMLDocument:
+    entry = read_toml(path)
+    hints = entry.unwrap().get("hints", [])
+    if not isinstance(hints, list) or not all(isinstance(hint, str) for hint in hints):
+        raise UsageError(f"{path} needs a list of texts for `hints`.")
+    return entry
 
 
 def _pop_number(entry: tomlkit.TOMLDocument, key: str, exercise: Path) -> float:

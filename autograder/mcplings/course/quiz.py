@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from mcplings.base.errors import UsageError
@@ -27,10 +28,13 @@ class Question:
 
 
 def questions(lesson: Lesson) -> tuple[Question, ...]:
-    path = lesson.source.with_name("lesson.toml")
+    return questions_in(lesson.manifest, lesson, lesson.source.with_name("lesson.toml"))
+
+
+def questions_in(manifest: dict[str, Any], lesson: Lesson, path: Path) -> tuple[Question, ...]:
     found = tuple(
         _question(lesson, entry, f"{path}, question {number}")
-        for number, entry in enumerate(_tables(lesson.manifest, "quiz", str(path)), start=1)
+        for number, entry in enumerate(_tables(manifest, "quiz", str(path)), start=1)
     )
     for key, count in Counter(question.key for question in found).items():
         if count > 1:
