@@ -3,7 +3,8 @@
     python benchmarks/gateway.py [--calls N]
 
 Each proxy is a process in front of its own copy of one backend, all over stdio. The proxies take turns
-call by call, in shuffled order, so that a busy machine slows them alike. Exits 1 above TARGET.
+call by call, in shuffled order, so that a busy machine slows them alike. Exits 1 if a call with no key and
+no approval is above TARGET. The others wait for the disk, so their time is mostly the disk's.
 """
 
 import asyncio
@@ -21,12 +22,12 @@ import click
 import mcp_types as T
 from mcp import Client, StdioServerParameters
 
-TARGET = 1.25
+TARGET = 1.15
 GATEWAY = Path(__file__).resolve().parent.parent / "servers" / "gateway"
 QUIET = {"FASTMCP_LOG_LEVEL": "ERROR", "FASTMCP_CHECK_FOR_UPDATES": "off"}
 EVERY_GUARDRAIL = {
     *("visibility", "validation", "paths", "domains", "commands"),
-    *("idempotency", "timeout", "evidence", "normalize"),
+    *("timeout", "evidence", "normalize"),
 }
 BACKEND = """
 import mcp_types as T
@@ -81,15 +82,15 @@ backend = "b"
 paths = { path = "f" }
 urls = { url = "s" }
 commands = { command = "f" }
-idempotency = "required"
 evidence = { files = ["path"], fields = ["exit_code"] }
 """
 # The backend never runs the command or fetches the URL. They are there to be checked.
 CASES = {
     "short result": {"command": "ls -l notes.txt", "lines": 1},
-    "short result, approved": {"command": "touch notes.txt", "lines": 1},
     "4 kB result": {"command": "ls -l notes.txt", "lines": 100},
     "40 kB result": {"command": "ls -l notes.txt", "lines": 1000},
+    "short result, with a key": {"command": "ls -l notes.txt", "lines": 1},
+    "short result, approved": {"command": "touch notes.txt", "lines": 1},
 }
 
 
@@ -97,19 +98,19 @@ async def approve(context: Any, params: Any) -> T.ElicitResult:
     return T.ElicitResult(action="accept", content={"approve": True})
 
 
-async def timed_call(name: str, client: Client, case: dict[str, Any]) -> float:
+async def timed_call(name: str, client: Client, case: dict[str, Any], keyed: bool) -> float:
     arguments = {"path": "notes.txt", "url": "https://docs.example.test/a", **case}
     asks = case["command"].startswith("touch")
     # An approval is a second round trip whoever asks for it. Behind a bare proxy, the backend has to.
     tool = "ask_then_work" if asks and name != "gateway" else "work"
-    if name == "gateway":
+    if name == "gateway" and keyed:
         arguments["idempotency_key"] = uuid.uuid4().hex
     start = time.perf_counter()
     result = await client.call_tool(tool, arguments)
     elapsed = time.perf_counter() - start
     assert not result.is_error, result
     if name == "gateway":
-        expected = EVERY_GUARDRAIL | ({"confirmation"} if asks else set())
+        expected = EVERY_GUARDRAIL | ({"confirmation"} if asks else set()) | ({"idempotency"} if keyed else set())
         assert {d["guardrail"] for d in (result.meta or {})["gateway/decisions"]} == expected
         assert "abc123def456" not in result.model_dump_json()
     return elapsed * 1000
@@ -136,13 +137,14 @@ async def measure(folder: Path, calls: int) -> float:
             times: dict[str, list[float]] = {name: [] for name in clients}
             for _ in range(20 + calls):
                 for name in order.sample(list(clients), len(clients)):
-                    times[name].append(await timed_call(name, clients[name], case))
+                    times[name].append(await timed_call(name, clients[name], case, keyed="key" in title))
             ours, bare, kept = (statistics.median(times[name][20:]) for name in programs)
             print(
                 f"{title:24} gateway {ours:5.2f}   create_proxy {bare:5.2f} ({ours / bare:.2f})"
                 f"   with a session kept open {kept:5.2f} ({ours / kept:.2f})"
             )
-            worst = max(worst, ours / bare)
+            if title.endswith("result"):
+                worst = max(worst, ours / bare)
     return worst
 
 
@@ -151,7 +153,7 @@ async def measure(folder: Path, calls: int) -> float:
 def main(calls: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         worst = asyncio.run(measure(Path(folder), calls))
-    print(f"Worst ratio to create_proxy: {worst:.2f} (target: at most {TARGET})")
+    print(f"Worst ratio to create_proxy, with no key or approval: {worst:.2f} (target: at most {TARGET})")
     sys.exit(worst > TARGET)
 
 

@@ -1,21 +1,17 @@
 """An MCP server for the files under WORKSPACE_ROOT, and for shell commands run there."""
 
 import os
-import shutil
-import signal
-import subprocess
-import sys
-import uuid
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
-import anyio
+import _text_files as text_files
+import anyio.to_thread
 import click
 import mcp_types as T
-import psutil
-from anyio.abc import ByteReceiveStream, Process
+from _terminal import Finished, run
 from fastmcp import Context, FastMCP
 from fastmcp.exceptions import ToolError
 from fastmcp.tools import ToolResult
@@ -27,14 +23,6 @@ from pydantic import BaseModel, Field
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 1000
 APPROVAL_SECONDS = 300
-# A command gets no credentials from this process.
-INHERITED = ("PATH", "HOME", "USER", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE")
-# Otherwise files written into the workspace could pose as a bare repository, whose config makes git run code.
-GIT_SETTINGS = {
-    "GIT_CONFIG_COUNT": "1",
-    "GIT_CONFIG_KEY_0": "safe.bareRepository",
-    "GIT_CONFIG_VALUE_0": "explicit",
-}
 
 FilePath = Annotated[str, Field(description="A path inside the workspace, such as notes/todo.txt")]
 
@@ -56,31 +44,45 @@ class Listing(BaseModel):
     total: int
 
 
-class Finished(BaseModel):
-    exit_code: int
-    stdout: str
-    stderr: str
-
-
 def build(root: Path, behind_gateway: bool = False, command_seconds: float = 120) -> FastMCP:
     mcp = FastMCP("files-terminal", mask_error_details=True, strict_input_validation=True)
     workspace = paths.Folder(root=root)
     confirmations = Confirmations(APPROVAL_SECONDS)
+    # Behind the gateway only the denials matter here, and with nothing allowed, git is not consulted twice.
+    table = commands.Table(allow=[]) if behind_gateway else commands.Table()
+    writing = threading.Lock()  # Of two edits at once, the second must start from the first one's result.
 
     def short(path: str) -> str:
         """The gateway sends full paths, and a message should not show where the workspace is."""
         return str(Path(path).relative_to(workspace.root)) if Path(path).is_relative_to(workspace.root) else path
 
+    def load(file_path: str) -> tuple[Path, str]:
+        path = paths.resolve(file_path, workspace)
+        if not path.is_file():
+            raise ToolError(f"{file_path!r} is not a file. Use list_directory to see what there is.")
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise ToolError(f"{file_path!r} is {size:,} bytes; the limit is {MAX_BYTES:,}. Try head or grep.")
+        return path, path.read_bytes().decode()
+
+    def save(path: Path, old: str | None, new: str) -> Written:
+        name = path.relative_to(workspace.root).as_posix()
+        if len(data := new.encode()) > MAX_BYTES:
+            raise ToolError(f"The content is {len(data):,} bytes; the limit is {MAX_BYTES:,}.")
+        diff = f"No diff: the old file was over {MAX_BYTES:,} bytes." if old is None else evidence.diff(old, new, name)
+        text_files.replace(path, data)
+        if (on_disk := evidence.measure(path)) is None:
+            raise ToolError(f"{name!r} was written, but could not be read back.")
+        return Written(path=name, bytes_written=on_disk["bytes"], sha256=on_disk["sha256"], diff=diff)
+
     @mcp.tool(annotations={"readOnlyHint": True})
-    def read_file(file_path: FilePath) -> str:
-        """Read a UTF-8 text file of up to 1 MB from the workspace."""
+    def read_file(
+        file_path: FilePath,
+        start_line: Annotated[int, Field(ge=1, description="The first line to read")] = 1,
+        end_line: Annotated[int | None, Field(ge=1, description="The last line to read")] = None,
+    ) -> str:
+        """Read a UTF-8 text file of up to 1 MB from the workspace. If it comes back truncated, read fewer lines."""
         with explained(file_path := short(file_path)):
-            path = paths.resolve(file_path, workspace)
-            if not path.is_file():
-                raise ToolError(f"{file_path!r} is not a file. Use list_directory to see what there is.")
-            if (size := path.stat().st_size) > MAX_BYTES:
-                raise ToolError(f"{file_path!r} is {size:,} bytes; the limit is {MAX_BYTES:,}. Try head or grep.")
-            return path.read_text(encoding="utf-8-sig")
+            return text_files.excerpt(text_files.plain(load(file_path)[1]), start_line, end_line)
 
     @mcp.tool(annotations={"readOnlyHint": True})
     def list_directory(
@@ -101,22 +103,31 @@ def build(root: Path, behind_gateway: bool = False, command_seconds: float = 120
     @mcp.tool(annotations={"destructiveHint": True})
     def write_file(file_path: FilePath, content: Annotated[str, Field(description="The whole new text")]) -> Written:
         """Create or replace a UTF-8 text file in the workspace. Returns its hash and a diff."""
-        with explained(file_path := short(file_path)):
-            path, data = paths.resolve(file_path, workspace), content.encode()
-            if len(data) > MAX_BYTES:
-                raise ToolError(f"The content is {len(data):,} bytes; the limit is {MAX_BYTES:,}.")
-            if path.exists() and not path.is_file():
+        with explained(file_path := short(file_path)), writing:
+            path = paths.resolve(file_path, workspace)
+            if not path.exists():
+                return save(path, "", content)
+            if not path.is_file():
                 raise ToolError(f"{file_path!r} is not a file.")
-            name = path.relative_to(workspace.root).as_posix()
-            if path.exists() and path.stat().st_size > MAX_BYTES:
-                diff = f"No diff: the old file was over {MAX_BYTES:,} bytes."
-            else:
-                old = path.read_bytes() if path.exists() else b""
-                diff = evidence.diff(old.decode(errors="replace"), content, name)
-            replace(path, data)
-            if (on_disk := evidence.measure(path)) is None:
-                raise ToolError(f"{file_path!r} was written, but could not be read back.")
-            return Written(path=name, bytes_written=on_disk["bytes"], sha256=on_disk["sha256"], diff=diff)
+            if path.stat().st_size > MAX_BYTES:
+                return save(path, None, content)
+            old = (stored := path.read_bytes()).decode(errors="replace")
+            if old.encode() == stored:
+                return save(path, old, text_files.in_the_style_of(old, content))
+            if "\ufffd" in content:
+                raise ToolError(f"{file_path!r} is not UTF-8, and the content has lost its letters. Convert it first.")
+            return save(path, old, content)
+
+    @mcp.tool(annotations={"destructiveHint": True})
+    def edit_file(
+        file_path: FilePath,
+        old_text: Annotated[str, Field(min_length=1, description="Text that is in the file exactly once")],
+        new_text: Annotated[str, Field(description="What to put in its place")],
+    ) -> Written:
+        """Change one part of a text file in the workspace, and leave the rest as it is. Returns its hash and a diff."""
+        with explained(file_path := short(file_path)), writing:
+            path, old = load(file_path)
+            return save(path, old, text_files.edited(old, old_text, new_text))
 
     @mcp.tool(annotations={"destructiveHint": True}, output_schema=Finished.model_json_schema())
     async def run_terminal_command(
@@ -125,7 +136,7 @@ def build(root: Path, behind_gateway: bool = False, command_seconds: float = 120
         """Run a bash command in the workspace. Commands that only look (ls, cat, grep, git status) run at
         once; dangerous ones are denied; the rest need a person's approval."""
         with explained("bash"):
-            decision, reason = commands.classify(command, commands.Table(), workspace)
+            decision, reason = await anyio.to_thread.run_sync(commands.classify, command, table, workspace)
             if decision == "deny":
                 raise ToolError(f"Denied: {reason}.")
             if decision == "ask" and not behind_gateway:
@@ -159,64 +170,6 @@ def explained(name: str) -> Iterator[None]:
         raise ToolError(f"{name!r}: the text is not UTF-8.") from None
     except OSError as error:
         raise ToolError(f"{name!r}: {error.strerror}.") from None
-
-
-def replace(path: Path, data: bytes) -> None:
-    """Write beside the file and swap, so that a crash or a full disk leaves the old text whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-async def run(command: str, folder: Path, seconds: float) -> Finished:
-    if (bash := shutil.which("bash")) is None:
-        raise ToolError("Commands need bash on the PATH. On Windows, Git for Windows has one.")
-    env = {name: os.environ[name] for name in INHERITED if name in os.environ} | GIT_SETTINGS
-    stdout, stderr = bytearray(), bytearray()
-
-    async def collect(stream: ByteReceiveStream | None, into: bytearray) -> None:
-        assert stream is not None
-        async for chunk in stream:
-            into += chunk
-            if len(stdout) + len(stderr) > MAX_BYTES:
-                limit.cancel()
-
-    async with await anyio.open_process(
-        [bash, "--norc", "-c", command], stdin=subprocess.DEVNULL, cwd=folder, env=env, start_new_session=True
-    ) as process:
-        try:
-            with anyio.move_on_after(seconds) as limit:
-                async with anyio.create_task_group() as tasks:
-                    tasks.start_soon(collect, process.stdout, stdout)
-                    tasks.start_soon(collect, process.stderr, stderr)
-                    exit_code = await process.wait()
-                    kill_group(process)  # A job left in the background would hold the pipes open.
-        finally:
-            kill_group(process)
-    # None of the output is returned: a cut here, before any redaction, could leave half a secret.
-    if len(stdout) + len(stderr) > MAX_BYTES:
-        raise ToolError(f"The command printed more than {MAX_BYTES:,} bytes and was stopped. Narrow it down.")
-    if limit.cancelled_caught:
-        raise ToolError(f"The command ran for more than {seconds:g} s and was stopped.")
-    return Finished(exit_code=exit_code, stdout=stdout.decode(errors="replace"), stderr=stderr.decode(errors="replace"))
-
-
-def kill_group(process: Process) -> None:
-    """Killing only the shell would leave its children running."""
-    with suppress(ProcessLookupError, PermissionError, psutil.Error):
-        if sys.platform != "win32":
-            os.killpg(process.pid, signal.SIGKILL)
-        elif process.returncode is None:
-            shell = psutil.Process(process.pid)
-            for member in [*shell.children(recursive=True), shell]:
-                member.kill()
 
 
 @click.command()

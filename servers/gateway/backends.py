@@ -16,6 +16,7 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
 from gateway.call import Refusal
 from gateway.policy import BackendRule, Policy
+from gateway.processes import Job
 
 log = logging.getLogger("gateway")
 RETRY_SECONDS = 2
@@ -34,6 +35,7 @@ class Connection:
         self.settled = anyio.Event()  # Connected, or given up.
         self.retired = anyio.Event()  # Takes no new calls, and closes after the last one.
         self.calls = 0
+        self.job, self.timed_out = Job(), False
         self.failed_at = -math.inf
 
 
@@ -91,6 +93,7 @@ class Backend:
 
     def stop_work(self, connection: Connection) -> None:
         if self.rule.command and self.rule.on_timeout == "restart":
+            connection.timed_out = True
             connection.retired.set()
 
     async def hold(self, connection: Connection) -> None:
@@ -98,7 +101,8 @@ class Backend:
         seconds = self.policy.limits.connect_seconds
         try:
             with anyio.move_on_after(seconds) as starting:
-                target = self.opener(self.rule, self.policy, connection.retired.set)
+                rule = self.rule.model_copy(update={"env": self.rule.env | connection.job.environment})
+                target = self.opener(rule, self.policy, connection.retired.set)
                 # Checking a result against its schema is the host's job; a proxy relays what it gets.
                 async with Client(target, mode=self.rule.protocol, validate_tool_results=False, cache=None) as client:
                     self.tools = await list_tools(client)
@@ -115,6 +119,8 @@ class Backend:
         except Exception as error:
             log.error("backends.%s: %s", self.name, first_cause(error))
         finally:
+            if connection.timed_out:  # A backend that exits when asked to may still leave its helpers at work.
+                connection.job.kill()
             if not connection.settled.is_set():
                 connection.failed_at = time.monotonic()
             connection.client = None

@@ -29,6 +29,7 @@ class Call:
     arguments: dict[str, Any]
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     key: str | None = None
+    approved: bool = False
     started: bool = False  # Has it been sent to the backend?
     audited: dict[str, Any] = field(default_factory=dict)  # The request, as the audit log may show it.
     decisions: list[Decision] = field(default_factory=list)

@@ -25,6 +25,7 @@ class Entry:
     original: T.Tool
     listed: T.Tool
     validator: Validator
+    output: Validator | None
 
 
 class Catalog:
@@ -79,6 +80,8 @@ def build_entry(name: str, rule: ToolRule, backend: Backend) -> Entry:
         for argument in arguments:
             if argument not in schema.get("properties", {}):
                 raise LookupError(f"{kind}.{argument} is not one of the tool's arguments")
+    if rule.content and rule.content not in schema.get("properties", {}):
+        raise LookupError(f"content: {rule.content} is not one of the tool's arguments")
     if rule.idempotency != "off":
         schema = idempotency.with_key(schema, required=rule.idempotency == "required")
     try:
@@ -86,4 +89,4 @@ def build_entry(name: str, rule: ToolRule, backend: Backend) -> Entry:
     except SchemaError as error:
         raise LookupError(f"the backend's input schema is invalid: {error.message}") from None
     listed = original.model_copy(update={"name": name, "input_schema": schema, "execution": None})
-    return Entry(rule, backend, original, listed, validator)
+    return Entry(rule, backend, original, listed, validator, validation.compile_output_schema(original.output_schema))

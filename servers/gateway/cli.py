@@ -9,10 +9,11 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-import anyio
+import anyio.to_thread
 import click
 
 from gateway import state
+from gateway.guardrails import secret_patterns
 from gateway.guardrails.redaction import Redactor
 from gateway.http_token import Token
 from gateway.listeners import serve_http, serve_stdio
@@ -75,6 +76,7 @@ def listen(port: int, token: Token) -> socket.socket:
 
 async def serve(policy: Policy, db: sqlite3.Connection, listener: socket.socket | None, token: Token) -> None:
     async with running(policy, db) as front:
+        await anyio.to_thread.run_sync(secret_patterns.scanner)  # While the backends start, and not in the first call.
         await (serve_http(front, listener, token) if listener else serve_stdio(front))
 
 

@@ -4,7 +4,8 @@ import json
 import logging
 import sqlite3
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,10 @@ from gateway.guardrails import (
     normalize,
     paths,
     timeouts,
+    truncation,
     validation,
     visibility,
+    write_back,
 )
 from gateway.guardrails.confirmation import Confirmations, Host
 from gateway.guardrails.normalize import Result
@@ -34,6 +37,7 @@ from gateway.policy import Policy
 
 log = logging.getLogger("gateway")
 AUDIT_STRING_CHARS = 1000
+AUDIT_RECORD_CHARS = 20_000
 
 
 class Gateway:
@@ -42,6 +46,7 @@ class Gateway:
         self.keys = idempotency.Keys(db, policy.limits.key_days)
         self.confirmations = Confirmations(policy.limits.approval_seconds)
         self.redactor = Redactor(policy.secrets(), policy.redact.patterns)
+        self.write_back = write_back.Guard(db, self.redactor, policy.limits.text_chars)
 
     async def handle(self, call: Call, host: Host, progress: ProgressFnT) -> Result | T.InputRequiredResult:
         event = "cancelled"
@@ -78,20 +83,24 @@ class Gateway:
         call.note("visibility")
 
         self.validate(call, entry)
-        reason = self.restrict(call, entry) or ("the policy asks before every use" if rule.confirm else None)
+        reason = await self.restrict(call, entry) or ("the policy asks before every use" if rule.confirm else None)
 
         # A retry needs no second approval, since nothing will run.
         if call.key and (first := await self.replay(call, call.key)):
             return first
+        if warning := self.check_write_back(call, entry):
+            reason = f"{warning}; {reason}" if reason else warning
         if reason:
             if question := await self.confirmations.ask(call, reason, host):
                 call.note("confirmation", "asked", self.redactor.text(reason))
                 return question
             # A person takes a while, and a folder may have become a link meanwhile.
             approved = Call(call.tool, dict(call.arguments))
-            self.restrict(approved, entry)
+            await self.restrict(approved, entry)
+            self.check_write_back(approved, entry)
             if approved.arguments != call.arguments:
                 raise Refusal("paths", "A path changed while the call was waiting for approval.")
+            call.approved = True
             call.note("confirmation", detail="approved by a person")
         if call.key:
             return await self.run_once(call, call.key, entry, progress)
@@ -108,7 +117,7 @@ class Gateway:
                 del call.arguments[idempotency.ARGUMENT]
         call.note("validation")
 
-    def restrict(self, call: Call, entry: Entry) -> str | None:
+    async def restrict(self, call: Call, entry: Entry) -> str | None:
         """Apply the path, domain and command limits. Return why a person must be asked, if one must."""
         rule, reasons = entry.rule, []
         for argument, folder in rule.paths.items():
@@ -125,13 +134,33 @@ class Gateway:
             if isinstance(call.arguments.get(argument), list):
                 raise Refusal("commands", f"{argument} must be one line of bash, not a list.")
             for command in strings(call, entry, argument):
-                decision, reason = commands.classify(command, self.policy.commands, self.policy.folders[folder])
+                classify = partial(commands.classify, command, self.policy.commands, self.policy.folders[folder])
+                # Asking git what it would show must not hold up other calls.
+                decision, reason = await anyio.to_thread.run_sync(classify) if "git" in command else classify()
                 if decision == "deny":
                     raise Refusal("commands", f"Denied: {reason}.")
                 if decision == "ask":
                     reasons.append(reason)
                 call.note("commands", detail=self.redactor.text(f"{decision}: {reason}"))
         return "; ".join(reasons) or None
+
+    def check_write_back(self, call: Call, entry: Entry) -> str | None:
+        """Refuse a call that would put altered text in place of the original. Return a warning if it only might."""
+        rule, hints = entry.rule, entry.original.annotations
+        lines = [line for argument in rule.commands for line in strings(call, entry, argument)]
+        # What only looks may well look for a mark.
+        if all(map(commands.only_looks, lines)) if lines else hints and hints.read_only_hint and not rule.content:
+            return None
+        named = [Path(path) for argument in rule.paths for path in strings(call, entry, argument)]
+        content = call.arguments.get(rule.content or "content")
+        replaces = isinstance(content, str) and (rule.content or entry.original.name == "write_file")
+        replaced = dict.fromkeys(named, str(content)) if replaces else {}
+        for argument, folder in rule.commands.items():
+            for command in strings(call, entry, argument):
+                mentioned, overwritten = commands.files_in(command, self.policy.folders[folder])
+                named += mentioned
+                replaced |= dict.fromkeys(overwritten, command)
+        return self.write_back.check(call.arguments, named, replaced)
 
     async def replay(self, call: Call, key: str) -> Result | None:
         if (stored := await self.keys.replay(key, call.fingerprint())) is None:
@@ -190,18 +219,23 @@ class Gateway:
         result["_meta"] = {k: v for k, v in result.get("_meta", {}).items() if not k.startswith(reserved)}
 
         if fields := evidence.reported(result, entry.rule.evidence.fields):
-            call.evidence["fields"] = normalize.cut_strings(self.redactor.json(fields), AUDIT_STRING_CHARS)
+            call.evidence["fields"] = self.for_audit(fields)
         if call.evidence:
             call.note("evidence", detail=", ".join([*entry.rule.evidence.files, *fields]))
 
         clean = normalize.redact(result, self.redactor)
         short = normalize.truncate(clean, self.limits.text_chars)
         changes = [what for what, done in (("redacted", clean != result), ("truncated", short != clean)) if done]
+        altered = short.get("structuredContent") != result.get("structuredContent")
+        if (fitting := normalize.fit_schema(short, entry.output, altered)) is not short:
+            changes.append("structured content left out")
+        if "redacted" in changes:
+            self.write_back.remember(clean)
         call.note("normalize", "changed" if changes else "passed", ", ".join(changes))
-        return short
+        return fitting
 
     def refuse(self, call: Call, refusal: Refusal) -> Result:
-        message = normalize.cut(self.redactor.text(str(refusal)), self.limits.text_chars)
+        message = truncation.cut(self.redactor.text(str(refusal)), self.limits.text_chars)
         call.note(refusal.guardrail, "refused", message)
         return {"content": [{"type": "text", "text": message}], "isError": True}
 
@@ -214,8 +248,14 @@ class Gateway:
                 "key": call.key,
                 "arguments": call.arguments,
             }
-            call.audited = normalize.cut_strings(self.redactor.json(request), AUDIT_STRING_CHARS)
-        state.append_audit(self.db, call.id, event, call.audited | record)
+            call.audited = self.for_audit(request)
+        # A key is stored just before each of its call's two records, and reaches the disk with that record.
+        with state.durable(self.db) if call.key or call.approved else nullcontext():
+            state.append_audit(self.db, call.id, event, call.audited | record)
+
+    def for_audit(self, fields: dict[str, Any]) -> dict[str, Any]:
+        short = truncation.cut_strings(self.redactor.json(fields), AUDIT_STRING_CHARS)
+        return {name: truncation.shrink(value, AUDIT_RECORD_CHARS, [], name) for name, value in short.items()}
 
 
 def strings(call: Call, entry: Entry, argument: str) -> list[str]:

@@ -70,6 +70,7 @@ class ToolRule(Section):
     paths: dict[str, str] = {}
     urls: dict[str, str] = {}
     commands: dict[str, str] = {}
+    content: str | None = None
     confirm: bool = False
     idempotency: Literal["off", "optional", "required"] = "optional"
     call_seconds: PositiveFloat | None = None

@@ -18,7 +18,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from gateway.backends import Opener
 from gateway.call import Call
 from gateway.catalog import Catalog
-from gateway.guardrails import normalize
+from gateway.guardrails import truncation
 from gateway.guardrails.confirmation import Host
 from gateway.pipeline import Gateway
 from gateway.policy import Policy
@@ -71,7 +71,7 @@ class Front(Server[Any]):
         self, ctx: Context, params: T.CallToolRequestParams
     ) -> T.CallToolResult | T.InputRequiredResult:
         async def relay(progress: float, total: float | None, message: str | None) -> None:
-            clean = message and normalize.cut(self.gateway.redactor.text(message), 1000)
+            clean = message and truncation.cut(self.gateway.redactor.text(message), 1000)
             await ctx.session.report_progress(progress, total, clean)
 
         meta: dict[str, Any] = dict(ctx.meta or {})

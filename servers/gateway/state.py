@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ CREATE TABLE IF NOT EXISTS audit (
     id INTEGER PRIMARY KEY, time TEXT NOT NULL, call_id TEXT NOT NULL, event TEXT NOT NULL,
     record TEXT NOT NULL
 );
+CREATE TABLE IF NOT EXISTS redactions (follows TEXT PRIMARY KEY);
 """
 
 
@@ -39,8 +41,20 @@ def connect(file: Path, fsync: bool = False) -> sqlite3.Connection:
     db.execute("PRAGMA journal_mode = WAL")
     # NORMAL survives the death of the process. FULL also survives a power cut, but waits for the disk.
     db.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
+    db.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the disk's cache.
     db.executescript(TABLES)
     return db
+
+
+@contextmanager
+def durable(db: sqlite3.Connection) -> Iterator[None]:
+    """A commit in this block waits for the disk. It flushes the whole log, and so every earlier commit too."""
+    (usual,) = db.execute("PRAGMA synchronous").fetchone()
+    db.execute("PRAGMA synchronous = FULL")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA synchronous = {usual}")
 
 
 def append_audit(db: sqlite3.Connection, call_id: str, event: str, record: dict[str, Any]) -> None:

@@ -18,6 +18,13 @@ def act(arguments):
                 file.write(arguments["text"] + "\n")
         case "hang":
             time.sleep(120)
+        case "start a helper":
+            import subprocess
+
+            helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"], stdout=subprocess.DEVNULL)
+            return str(helper.pid)
+        case "dawdle":
+            time.sleep(0.3)
         case "die":
             os._exit(1)
         case "fetch":

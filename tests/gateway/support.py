@@ -6,6 +6,7 @@ from pathlib import Path
 
 import anyio
 import mcp_types as T
+import psutil
 import pytest
 from gateway import state
 from gateway.policy import Policy
@@ -106,6 +107,13 @@ def refused_by(result):
     guardrail, verdict = verdicts(result)[-1]
     assert result.is_error and verdict == "refused", result
     return guardrail
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 async def until(condition):

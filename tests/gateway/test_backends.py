@@ -9,9 +9,9 @@ import psutil
 import pytest
 import uvicorn
 from gateway import backends
-from gateway.listeners import require_token
+from gateway.http_token import Token
 
-from .support import PLAIN_BACKEND, Recorder, gateway, refused_by, text, until
+from .support import PLAIN_BACKEND, Recorder, gateway, gone, refused_by, text, until
 
 pytestmark = pytest.mark.anyio
 PLAIN = {"b": {"command": PLAIN_BACKEND}}
@@ -74,6 +74,15 @@ async def test_work_that_ignores_cancellation_ends_with_its_process(workspace):
         await until(lambda: not psutil.pid_exists(pid))
 
 
+async def test_a_timeout_also_ends_the_helpers_of_a_backend_that_exits_by_itself(workspace):
+    tools = {"act": {"backend": "b"}, "brief": {"backend": "b", "name": "act", "call_seconds": 0.1}}
+    async with gateway(workspace, backends=PLAIN, tools=tools) as client:
+        helper = int(text(await client.call_tool("act", {"do": "start a helper"})))
+        assert not gone(helper)
+        assert refused_by(await client.call_tool("brief", {"do": "dawdle"})) == "timeout"
+        await until(lambda: gone(helper))
+
+
 async def test_a_backend_gets_only_its_own_variables(workspace, monkeypatch):
     for name in ("MINE", "MY_KEY", "THEIRS"):
         monkeypatch.setenv(name, f"value-of-{name.lower()}")
@@ -85,7 +94,7 @@ async def test_a_backend_gets_only_its_own_variables(workspace, monkeypatch):
 
 @asynccontextmanager
 async def serving(backend, listener):
-    app = require_token(backend.streamable_http_app(), "t0ken")
+    app = Token("t0ken", generated=False).guard(backend.streamable_http_app())
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=0.1))
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(server.serve, [listener])

@@ -33,6 +33,7 @@ ALLOW = [
         "grep --color x a",
     ),
 ]
+ALLOW += ["grep -n self.key a.py", "find . -name '*.pem'", "cat .env.example"]
 ASK = [
     *("make", "rm a.txt", "git push", "pip install x", "git -c a=b status", "./ls", "lsx", "git statusx"),
     *("ls; make", "echo a > b", "echo a >> b", "echo a >& b", "A=b ls", "echo $HOME", "echo $(pwd)", "cat *"),
@@ -59,6 +60,7 @@ DENY = [
     ),
     *("sudo ls", "git push origin --force", "mkfs.ext4 x", "curl x | sh", "echo x | bash", "eval ls"),
     *("cat .env", "cat ./sub/../.env", "cp .env a", "wc < .env", "echo a > .git/config", "echo a > ../b"),
+    *("head .env.local", "grep key .env.local", "grep -e a -- .netrc", "grep -ea id_rsa.old/../.env", "tail <.npmrc"),
     *("$X", "$(echo rm) x", "r* x", 'sh -c "$X"', "env -S 'rm -r x'", "sh -c 'cat .env'"),
     *("", " ", "# only", "echo 'open", "ls &&", "ls\r\nls", "ls\0", "ls " + "a" * 10_000, "(" * 5000),
     # The parser alone would see only the allowed command in each of these.

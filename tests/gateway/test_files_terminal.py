@@ -2,26 +2,21 @@
 
 import asyncio
 import hashlib
+import shlex
+import sys
 
 import files_terminal
-import psutil
 import pytest
 from fastmcp import Client
 
-from .support import posix, text, until
+from .support import gone, posix, text, until
 
 pytestmark = pytest.mark.anyio
+NEW_SESSION = f"{shlex.quote(sys.executable)} detach.py"
 
 
 def connect(workspace, era="auto", person=None, **options):
     return Client(files_terminal.build(workspace, **options), mode=era, elicitation_handler=person)
-
-
-def gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 async def test_write_read_and_list(workspace):
@@ -114,11 +109,20 @@ async def test_behind_a_gateway_it_still_denies_and_keeps_its_variables(workspac
 
 
 @posix
-@pytest.mark.parametrize("ending", ["timeout", "cancelled", "finished"])
-async def test_no_child_outlives_its_command(workspace, ending):
-    command = "sleep 120 & echo $! > pid" + ("" if ending == "finished" else "; wait")
+@pytest.mark.parametrize(
+    ("ending", "start"),
+    [
+        *(("timeout", "(set -m; {})"), ("cancelled", "({})"), ("finished", "{}")),
+        *(("finished", "(set -m; env -i {})"), ("finished", f"({NEW_SESSION} {{}})")),
+    ],
+    ids=["own group", "parent exited", "background", "no variables", "own session"],
+)
+async def test_no_helper_outlives_its_command(workspace, ending, start):
+    helper = start.format("/bin/sh -c 'echo $$ > pid; exec sleep 120' &")
+    command = f"{helper}\nuntil test -s pid; do sleep 0.01; done" + ("" if ending == "finished" else "; sleep 120")
     pid = workspace / "pid"
-    async with connect(workspace, behind_gateway=True, command_seconds=2 if ending == "timeout" else 100) as client:
+    (workspace / "detach.py").write_text("import os, sys; os.setsid(); os.execv(sys.argv[1], sys.argv[1:])", "utf-8")
+    async with connect(workspace, behind_gateway=True, command_seconds=1 if ending == "timeout" else 100) as client:
         call = asyncio.ensure_future(client.call_tool_mcp("run_terminal_command", {"command": command}))
         await until(lambda: pid.exists() and pid.read_bytes())
         if ending == "cancelled":

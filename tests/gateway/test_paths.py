@@ -25,6 +25,10 @@ def folder(workspace):
     for name, target in (links | {".env": "vault", "config": "real_config"}).items():
         (workspace / name).symlink_to(target)
     os.link(workspace / "vault", workspace / "hard")
+    for name in ("sub/settings", "real_config/server.key"):
+        (workspace / name).write_text("private", encoding="utf-8")
+    (workspace / "sub/.env.test").symlink_to("settings")
+    os.link(workspace / "real_config/server.key", workspace / "twin")
     return Folder(root=workspace)
 
 
@@ -45,6 +49,9 @@ def folder(workspace):
             "sub/.env",
         ),
         *("vault", "hard", "alias", ".git/hooks/new", ".Git//config"),
+        *(".env.local", "sub/.ENV.production", ".env.example.bak", ".envrc", "prod.env", ".netrc", ".npmrc", "a.pem"),
+        *(".ssh/id_rsa.pub", "id_ed25519", ".aws/credentials", "sub/.docker/config.json", ".git/.env.example"),
+        *("sub/.env.test", "sub/settings", "twin"),
         *("config/production_keys.json", "real_config/production_keys.json"),
     ],
     ids=lambda path: repr(path[:40]),
@@ -58,6 +65,7 @@ def test_refused(folder, path):
     ("path", "real"),
     [
         *((name, name) for name in ("notes..txt", "notes.env", ".env.example", ".gitignore", "new/é 東.txt", ".")),
+        *((name, name) for name in (".env.local.sample", "id_rsa.pub", "secrets.py", "credentials/a.py", ".docker/a")),
         *(("sub/../a", "a"), ("in/a", "sub/a"), ("../work/a", "a"), ("{root}/a", "a")),
         ("config/app.json", "real_config/app.json"),
     ],

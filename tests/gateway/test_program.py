@@ -43,6 +43,7 @@ async def test_the_default_policy(workspace, tmp_path):
                     "read_file",
                     "list_directory",
                     "write_file",
+                    "edit_file",
                     "run_terminal_command",
                 )
             ]

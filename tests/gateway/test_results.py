@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus
 
 import mcp_types as T
 import pytest
-from gateway.guardrails import normalize
+from gateway.guardrails import normalize, truncation
 from gateway.guardrails.redaction import Redactor, secrets_in
 from hypothesis import given
 from hypothesis import strategies as st
@@ -166,6 +166,67 @@ async def test_output_that_only_the_new_protocol_can_carry(workspace, era):
     async with gateway(workspace, backend, era=era) as client:
         got = await client.call_tool("act")
     assert (text(got), got.structured_content) == ("[1]", [1] if era == "auto" else None)
+
+
+ROWS = ["tea, 2 boxes"] * 20_000
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"structuredContent": {"rows": ROWS, "total": 7}},
+        {"structuredContent": {"rows": [{"id": n, "note": "x" * 300} for n in range(2000)], "total": 7}},
+        {"structuredContent": {f"field {n}": "x" * 10_000 for n in range(200)}},
+        {"structuredContent": {"k" * 100_000: 1, "deep": [[list(range(100))] * 30] * 30}},
+        {"_meta": {"rows": ROWS}},
+        {"content": [{"type": "text", "text": "x" * 300}] * 2000},
+        {"content": [{"type": "text", "text": ""}] * 20_000},
+        {"content": [{"type": "text", "text": "a", "_meta": {"rows": ROWS}}]},
+        {"content": [{"type": "resource_link", "name": "a", "uri": "x://a", "description": "x" * 900}] * 900},
+    ],
+)
+def test_the_whole_result_is_bounded(result):
+    short = normalize.truncate({"content": []} | result, 20_000)
+    T.CallToolResult.model_validate(short)
+    assert len(json.dumps(short, separators=(",", ":"))) < 30_000
+
+
+JSON = st.recursive(
+    st.integers() | st.none() | st.integers(0, 900).map(lambda length: "x" * length),
+    lambda inner: st.lists(inner).map(lambda items: items * 9) | st.dictionaries(st.text("ab", max_size=300), inner),
+    max_leaves=8,
+)
+
+
+@seeded
+@given(JSON, st.integers(200, 3000))
+def test_any_value_shrinks_to_its_limit_and_says_so(value, limit):
+    short = truncation.shrink(value, limit, left_out := [], "value")
+    assert truncation.size(short) <= limit and type(short) is type(value)
+    assert short == value or left_out or "truncated" in json.dumps(short)
+    assert short == value or len(json.dumps(value)) > limit
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("value", "schema", "fits"),
+    [
+        (ROWS, {"type": "array", "items": {"const": ROWS[0]}}, True),
+        (ROWS, {"type": "array", "minItems": len(ROWS)}, False),
+        ("a" * 30_000, {"pattern": "^a+$"}, False),
+        (KEY, {"pattern": "^sk-"}, False),
+        (1, {"type": "string"}, False),
+    ],
+    ids=["fewer rows", "too few rows", "cut", "redacted", "the backend's own fault"],
+)
+async def test_structured_content_fits_its_schema_or_is_left_out(workspace, value, schema, fits):
+    output = {"type": "object", "properties": {"rows": schema}, "required": ["rows", "total"]}
+    backend = answering(reply(structured_content={"rows": value, "total": 7}), output_schema=output)
+    async with gateway(workspace, backend) as client:
+        got = await client.call_tool("act")
+    assert got.is_error != fits and (got.structured_content is not None) == fits
+    missing = len(ROWS) - len(got.structured_content["rows"]) if fits else None
+    assert (f"{missing:,} items of structuredContent.rows" if fits else "The tool ran") in got.content[-1].text
 
 
 @pytest.mark.anyio

@@ -1,14 +1,17 @@
 """Guardrail 3, for shell commands: allow, ask or deny, decided on what would really run."""
 
+import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import StringConstraints
 
 from gateway.call import Refusal
-from gateway.guardrails import paths, shell
+from gateway.guardrails import git, paths, shell
 from gateway.guardrails.shell import Word
 from gateway.section import Section
 
@@ -41,13 +44,16 @@ class Table(Section):
     ]
 
 
+DEFAULT_TABLE = Table()
+
+
 class Ruling(NamedTuple):
     decision: Literal["allow", "ask", "deny"]
     reason: str
 
 
 def classify(command: str, table: Table, folder: paths.Folder) -> Ruling:
-    """A command line gets the decision of its strictest part. Nothing is run."""
+    """A command line gets the decision of its strictest part. None of it is run."""
     rulings = judge_script(command, table, folder, depth=0)
     strictness = ("allow", "ask", "deny").index
     return max(rulings, key=lambda r: strictness(r.decision), default=Ruling("deny", "there is no command in it"))
@@ -62,7 +68,12 @@ def judge_script(text: str, table: Table, folder: paths.Folder, depth: int) -> I
         yield Ruling("deny", f"the command cannot be checked: {error}")
         return
     for words in script.commands:
-        yield judge_program(words, table)
+        yield (ruling := judge_program(words, table))
+        if ruling.decision == "allow" and program(words) == "git" and None not in words:
+            try:
+                git.check([str(word) for word in words], folder)
+            except git.MayShow as reason:
+                yield Ruling("ask", str(reason))
         if launches(words):
             yield Ruling("ask", f"{words[0]} runs another command")
             # Each launcher has options of its own, so try every word as the start of the inner command.
@@ -72,7 +83,7 @@ def judge_script(text: str, table: Table, folder: paths.Folder, depth: int) -> I
                 elif word:
                     yield judge_program(words[start:], table)
         if words[:1] != ["echo"]:
-            for word in words[1:]:
+            for word in operands(words, folder):
                 yield from judge_operand(word, folder, outside="ask")
         elif None in words:
             yield Ruling("ask", "an argument is only known once the shell expands it")
@@ -100,6 +111,20 @@ def judge_program(words: list[Word], table: Table) -> Ruling:
     return Ruling("ask", f"`{words[0]}` is not on the allow list in this form")
 
 
+def operands(words: list[Word], folder: paths.Folder) -> list[Word]:
+    """The arguments, less the pattern in `grep self.key a.py` or `find -name '*.pem'`, where no file has that name."""
+    patterns = []
+    if program(words) == "grep":
+        patterns = [word for word in words[1:] if not re.fullmatch(r"-[inlcvwEF]+", str(word))][:1]
+    elif program(words) == "find":
+        patterns = [word for before, word in pairwise(words) if before in ("-name", "-iname", "-path")]
+    return [word for word in words[1:] if not word or word not in patterns or is_a_path(word, folder)]
+
+
+def is_a_path(word: str, folder: paths.Folder) -> bool:
+    return word.startswith(("-", "/")) or ".." in word or os.path.lexists(os.path.join(folder.root, word))
+
+
 def judge_operand(word: Word, folder: paths.Folder, outside: Literal["ask", "deny"]) -> Iterator[Ruling]:
     """Any argument may be a path, and `cat` must not be a way round the path guardrail."""
     if word is None:
@@ -114,6 +139,30 @@ def judge_operand(word: Word, folder: paths.Folder, outside: Literal["ask", "den
             yield Ruling("deny", f"{path!r} is protected")
         except Refusal:
             yield Ruling(outside, f"{path!r} is outside the allowed folder")
+        else:
+            # A way out and back in, as by /proc/self/cwd, may lead the command elsewhere than it led us.
+            if not Path(os.path.normpath(folder.root / path)).is_relative_to(folder.root):
+                yield Ruling("ask", f"{path!r} passes through a link outside the allowed folder")
+
+
+def only_looks(command: str) -> bool:
+    """Whatever a policy allows besides, the default table's programs change nothing."""
+    script = shell.parse(command)
+    return not script.writes and all(
+        not launches(words) and judge_program(words, DEFAULT_TABLE).decision == "allow" for words in script.commands
+    )
+
+
+def files_in(command: str, folder: paths.Folder) -> tuple[list[Path], list[Path]]:
+    """The files that a line which was not denied names, and among them those that `>` or tee overwrites."""
+    script = shell.parse(command)
+    arguments = [word for words in script.commands for word in words[1:]]
+    teed = [word for words in script.commands if program(words) == "tee" and "-a" not in words for word in words[1:]]
+
+    def files(words: list[Word]) -> list[Path]:
+        return [folder.root / word for word in words if word and os.path.isfile(folder.root / word)]
+
+    return files(arguments + script.writes), files(script.overwrites + teed)
 
 
 def program(words: list[Word]) -> str:

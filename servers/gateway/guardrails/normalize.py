@@ -1,14 +1,22 @@
 """Guardrail 6, second half: redact a result, and only then cut it to size."""
 
+from contextlib import suppress
 from typing import Any
 
+from jsonschema.protocols import Validator
+from referencing.exceptions import Unresolvable
+
 from gateway.call import Refusal
+from gateway.guardrails import truncation
 from gateway.guardrails.redaction import Redactor
 
 Result = dict[str, Any]
 """A tool result as it is on the wire."""
 
-MIN_SHARE = 200
+# So that a string which is whole as a text block is whole in structured content too, beside a few other fields.
+ROOM_FOR_FIELDS = 1000
+BLOCK_CHARS, FREE_BLOCKS = 40, 50
+BINARY = ("type", "data", "blob")
 
 
 def check_size(size: int, limit: int) -> None:
@@ -29,7 +37,7 @@ def redact_block(block: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
     for name, value in block.items():
         if name == "resource":
             clean[name] = redact_block(value, redactor)
-        elif name in ("type", "data", "blob"):  # A chance match in base64 would corrupt an image.
+        elif name in BINARY:  # A chance match in base64 would corrupt an image.
             clean[name] = value
         else:
             clean[name] = redactor.json(value)
@@ -37,37 +45,54 @@ def redact_block(block: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
 
 
 def truncate(result: Result, limit: int) -> Result:
-    """Text blocks share the limit. In structured content, each string has it to itself."""
-    lengths = sorted(len(block.get("resource", block).get("text", "")) for block in result["content"])
-    share = left = limit
-    for index, length in enumerate(lengths):  # Short blocks stay whole, and leave more for the long ones.
-        share = left // (len(lengths) - index)
-        if length > share:
-            break
-        left -= length
-    short = result | {"content": [cut_block(block, max(share, MIN_SHARE)) for block in result["content"]]}
-    if "structuredContent" in result:
-        short["structuredContent"] = cut_strings(result["structuredContent"], limit)
+    """The content, the structured content and `_meta` each get the limit. Images and audio do not count."""
+    short = result | {"content": cut_blocks(result["content"], limit)}
+    for part in ("structuredContent", "_meta"):
+        if part in result:
+            left_out: list[str] = []
+            short[part] = truncation.shrink(result[part], limit + ROOM_FOR_FIELDS, left_out, part)
+            if left_out:  # A shorter list looks like a whole one, and its schema may leave no room for a mark.
+                short = with_notice(short, truncation.cut("\n".join(left_out), ROOM_FOR_FIELDS))
     return short
 
 
+def fit_schema(result: Result, schema: Validator | None, altered: bool) -> Result:
+    """A host rejects a result whose structured content breaks the schema. An error needs none, so it gets through."""
+    with suppress(Unresolvable):
+        if schema and "structuredContent" in result and not schema.is_valid(result["structuredContent"]):
+            if result.get("isError") and not altered:
+                return result
+            rest = {name: part for name, part in result.items() if name != "structuredContent"}
+            cause = "Once redacted and cut to size, it" if altered else "It"
+            notice = f"The tool ran, but its structured content is left out. {cause} breaks the tool's output schema."
+            return with_notice(rest, notice) | {"isError": True}
+    return result
+
+
+def with_notice(result: Result, text: str) -> Result:
+    return result | {"content": [*result["content"], {"type": "text", "text": text}]}
+
+
+def cut_blocks(blocks: list[dict[str, Any]], limit: int) -> list[dict[str, Any]]:
+    sizes = [sum(map(truncation.size, cuttable(block))) + BLOCK_CHARS for block in blocks]
+    # Each block costs a little, or a result could be any number of empty ones. The first few are free.
+    kept, share = truncation.divide(sizes, limit + BLOCK_CHARS * min(len(blocks), FREE_BLOCKS))
+    short = [cut_block(blocks[index], share - BLOCK_CHARS) if sizes[index] > share else blocks[index] for index in kept]
+    if missing := len(blocks) - len(kept):
+        short.insert((len(kept) + 1) // 2, {"type": "text", "text": truncation.mark(missing, "blocks")})
+    return short
+
+
+def cuttable(block: dict[str, Any]) -> list[Any]:
+    parts = [value for name, value in block.items() if name not in (*BINARY, "resource")]
+    return parts + cuttable(block["resource"]) if "resource" in block else parts
+
+
 def cut_block(block: dict[str, Any], limit: int) -> dict[str, Any]:
-    if "resource" in block:
-        return block | {"resource": cut_block(block["resource"], limit)}
-    return block | {"text": cut(block["text"], limit)} if "text" in block else block
-
-
-def cut_strings(value: Any, limit: int) -> Any:
-    if isinstance(value, list):
-        return [cut_strings(item, limit) for item in value]
-    if isinstance(value, dict):
-        return {name: cut_strings(item, limit) for name, item in value.items()}
-    return cut(value, limit) if isinstance(value, str) else value
-
-
-def cut(text: str, limit: int) -> str:
-    """Keep the head and the tail: a log says what it is at the top, and what went wrong at the bottom."""
-    if len(text) <= limit:
-        return text
-    keep = (limit - 50) // 2  # The mark counts towards the limit.
-    return f"{text[:keep]}\n[... {len(text) - 2 * keep:,} characters truncated ...]\n{text[-keep:]}"
+    short = {}
+    for name, value in block.items():
+        if name == "resource":
+            short[name] = cut_block(value, limit)
+        else:
+            short[name] = value if name in BINARY else truncation.shrink(value, limit, [], name)
+    return short

@@ -1,7 +1,11 @@
 """Guardrail 3, for files: a path is judged by where it leads, not by how it is spelt."""
 
 import os
-from fnmatch import fnmatchcase
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import translate
+from functools import cache
 from pathlib import Path, PurePath
 
 from pydantic import DirectoryPath, Field, field_validator
@@ -10,6 +14,19 @@ from gateway.call import Refusal
 from gateway.section import Section
 
 MAX_PATH_CHARS = 4096
+PROTECTED = [
+    *(".env", ".env[._-]*", ".env~", ".envrc", ".flaskenv", ".dev.vars", "config/production_keys.json"),
+    *(f"{name}.env" for name in ("prod", "production", "staging", "dev", "local", "secret", "secrets")),
+    *(f"!.env*[._-]{name}" for name in ("example", "sample", "template", "dist")),
+    *(".git", ".git-credentials", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd"),
+    *(".ssh", ".gnupg", ".aws", ".azure", ".kube", "kubeconfig", ".docker/config.json", ".config/gcloud", ".config/gh"),
+    *(".cargo/credentials*", ".gem/credentials", "huggingface/token", ".vault-token", ".s3cfg", ".boto", ".secrets"),
+    *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "!id_*.pub"),
+    *("*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"),
+    *("credentials.json", "*_credentials.json", ".credentials.json", "client_secret*.json", "service[_-]account*.json"),
+    *("secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "token.json", "kaggle.json"),
+    *("*.tfstate", "*.tfstate.backup", "*.tfvars", ".terraformrc", ".*_history"),
+]
 
 
 class Protected(Refusal):
@@ -18,7 +35,7 @@ class Protected(Refusal):
 
 class Folder(Section):
     root: DirectoryPath = Field(strict=False)
-    protected: list[str] = [".env", ".git", "config/production_keys.json"]
+    protected: list[str] = PROTECTED
 
     @field_validator("root")
     @classmethod
@@ -51,22 +68,80 @@ def resolve(given: str, folder: Folder) -> Path:
     # At a loop of links realpath gives up, and may hand back a path that still holds a link.
     if any(os.path.islink(os.path.join(root, *names[: n + 1])) for n in range(len(names))):
         raise outside
-    if any(is_named(names, pattern) or is_alias(real, root, pattern) for pattern in folder.protected):
+    # A protected name may be a link to an innocent one, so the spelling counts as well.
+    written = PurePath(os.path.normpath(spelt))
+    as_written = written.parts[len(root.parts) :] if written.is_relative_to(root) else ()
+    if is_named(names, folder) or (as_written != names and is_named(as_written, folder)) or is_alias(real, folder):
         raise Protected("paths", f"{given!r} is protected. No tool may read or change it.")
     return real
 
 
-def is_named(names: tuple[str, ...], pattern: str) -> bool:
-    """Does the pattern match some stretch of the path? A protected folder protects all that is in it."""
+def is_named(names: Sequence[str], folder: Folder) -> bool:
+    """Does a pattern match some stretch of the path? A protected folder protects all that is in it."""
+    protected, excepted = compiled(tuple(folder.protected))
     # macOS and Windows ignore case; Windows also ignores trailing dots, spaces and a :stream.
     plain = [name.casefold().partition(":")[0].rstrip(". ") for name in names]
-    wanted = pattern.casefold().split("/")
-    return any(all(map(fnmatchcase, plain[start:], wanted)) for start in range(len(plain) - len(wanted) + 1))
+    plain = ["" if excepted.match(name) else name for name in plain]
+    return any(
+        pattern.match("/".join(plain[start : start + length]))
+        for length, pattern in protected.items()
+        for start in range(len(plain) - length + 1)
+        if plain[start + length - 1]
+    )
 
 
-def is_alias(real: Path, root: Path, pattern: str) -> bool:
-    """The protected name may itself be a link, symbolic or hard, to an innocent one."""
-    if not os.path.lexists(os.path.join(root, pattern.partition("/")[0])):
-        return False
-    target = os.path.realpath(os.path.join(root, pattern))
-    return real.is_relative_to(target) or (os.path.exists(real) and os.path.exists(target) and real.samefile(target))
+@cache
+def compiled(patterns: tuple[str, ...]) -> tuple[dict[int, re.Pattern[str]], re.Pattern[str]]:
+    """One expression for the patterns of each number of parts, and one for the exceptions, which begin with !."""
+    groups: dict[int, list[str]] = {}
+    for pattern in map(str.casefold, patterns):
+        length = 0 if pattern.startswith("!") else pattern.count("/") + 1
+        groups.setdefault(length, []).append(translate(pattern.removeprefix("!")))
+    expressions = {length: re.compile("|".join(group)) for length, group in groups.items()}
+    return expressions, expressions.pop(0, re.compile("(?!)"))
+
+
+def is_alias(real: Path, folder: Folder) -> bool:
+    """Is this the file, or inside the folder, that a protected name is a symbolic or hard link to?"""
+    depth = len(folder.root.parts)
+    with suppress(OSError):
+        if real.is_file() and (status := real.stat()).st_nlink > 1:
+            for entry in entries_below(folder.root):
+                if entry.inode() == status.st_ino and is_named(Path(entry.path).parts[depth:], folder):
+                    return True
+    for link in links_near(real, folder):
+        target = Path(os.path.realpath(link))
+        same_file = real.is_file() and target.is_file() and real.samefile(target)
+        if same_file or real.is_relative_to(target):
+            inside = () if same_file else real.parts[len(target.parts) :]
+            if is_named(link.parts[depth:] + inside, folder):
+                return True
+    return False
+
+
+def links_near(real: Path, folder: Folder) -> Iterator[Path]:
+    """The links in the root, in the folders on the way to the file, and in those that a pattern names."""
+    below = real.parts[len(folder.root.parts) : -1]
+    on_the_way = {os.path.join(*below[: n + 1]) for n in range(len(below))}
+    named = {pattern.rpartition("/")[0] for pattern in folder.protected if "/" in pattern}
+    top = entries(folder.root)
+    present = {entry.name for entry in top}
+    others = [name for name in on_the_way | named if name in on_the_way or name.partition("/")[0] in present]
+    for entry in [*top, *(entry for name in others for entry in entries(folder.root / name))]:
+        if entry.is_symlink():
+            yield Path(entry.path)
+
+
+def entries(directory: Path | str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(directory))
+    except OSError:
+        return []
+
+
+def entries_below(directory: Path) -> Iterator[os.DirEntry[str]]:
+    stack = entries(directory)
+    while stack:
+        yield (entry := stack.pop())
+        if entry.is_dir(follow_symlinks=False):
+            stack += entries(entry.path)

@@ -33,10 +33,10 @@ SHAPES = [
         rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY[A-Z ]{{0,6}}-----(?={KEY_LINE})"
         rf"(?:(?s:.{{0,20000}}?)-----END [A-Z ]{{0,40}}-----|(?:{KEY_LINE})++)",
     ),
-    ("sk- sk_ rk_", r"(?<![\w-])(?:sk-(?![a-z-]+(?![\w-]))[\w-]{16,}|[sr]k_live_\w{16,})"),
+    ("sk- sk_ rk_", r"(?<!\w)(?<!\w-)(?:sk-(?![a-z-]+(?![\w-]))[\w-]{16,}|[sr]k_live_\w{16,})"),
     ("gh github_ xox", r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,})"),
     ("akia asia aiza", r"\b(?:A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35})"),
-    ("eyj", r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
+    ("eyj", r"(?<!\w)(?<!\w-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
     ("bearer", r"Bearer (?![A-Z]?[a-z_-]+\b|[A-Z]+_[A-Z_]+\b)(?P<secret>[\w.~+/=-]{12,})"),
     ("authorization", r"""(?i)authorization[ "']{0,2}: [ "']{0,2}(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{12,})"""),
     ("://", r"://[^\s/:@\"']*+:(?![$%{<*\[]|(?i:pass(?:word|wd)?|pwd?)@)(?P<secret>[^\s/@\"']++)@"),

@@ -1,5 +1,6 @@
 """Find every command and redirection in a line of bash, for commands.py to judge."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -16,6 +17,10 @@ PLAIN = {
     *("command", "command_name", "redirected_statement", "file_redirect", "file_descriptor"),
     *("word", "number", "string", "string_content", "raw_string", "concatenation"),
 }
+# A command gets no credentials from this process.
+INHERITED = ("PATH", "HOME", "USER", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE")
+# Otherwise files written into the workspace could pose as a bare repository, whose config makes git run code.
+GIT_SETTINGS = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"}
 
 Word = str | None
 """A word's text with its quotes removed, or None when only running the shell would tell."""
@@ -30,7 +35,13 @@ class Script:
     commands: list[list[Word]] = field(default_factory=list)
     reads: list[Word] = field(default_factory=list)
     writes: list[Word] = field(default_factory=list)
+    overwrites: list[Word] = field(default_factory=list)  # The writes that do not append.
     other_syntax: list[str] = field(default_factory=list)
+
+
+def environment() -> dict[str, str]:
+    """The variables that a command runs with."""
+    return {name: os.environ[name] for name in INHERITED if name in os.environ} | GIT_SETTINGS
 
 
 def parse(text: str) -> Script:
@@ -56,6 +67,8 @@ def parse(text: str) -> Script:
             for target in map(literal, node.children_by_field_name("destination")):
                 if target != "/dev/null" and not (operator.endswith("&") and target in ("0", "1", "2")):
                     (script.reads if operator == "<" else script.writes).append(target)
+                    if operator != "<" and not operator.endswith(">>"):
+                        script.overwrites.append(target)
         elif node.is_named and node.type not in PLAIN:
             script.other_syntax.append(node.type.replace("_", " "))
     return script

@@ -4,7 +4,7 @@ import json
 from itertools import islice
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
 from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from referencing import Registry
@@ -33,6 +33,18 @@ def compile_schema(schema: dict[str, Any]) -> Validator:
     kind.check_schema(schema)
     # With an empty registry, a $ref in a backend's schema cannot make the gateway fetch a URL.
     return kind(closed({"properties": {}} | schema), registry=Registry())
+
+
+def compile_output_schema(schema: dict[str, Any] | None) -> Validator | None:
+    """None where there is no schema, or one that no host could apply either."""
+    if schema is None:
+        return None
+    kind = validator_for(schema, default=Draft202012Validator)
+    try:
+        kind.check_schema(schema)
+    except SchemaError:
+        return None
+    return kind(schema, registry=Registry())
 
 
 def closed(schema: Any) -> Any:
