@@ -59,8 +59,8 @@ def test_an_error_exits_1_with_only_json_and_nothing_is_left(write):
 def test_warnings_exit_0_and_a_rule_can_be_ignored(write):
     write("print('Hello'); TOOLS.append({'name': 'forget', 'inputSchema': {'type': 'object'}})")
     done = mcplings("review", "--ignore", "stdout-noise", "--", sys.executable, "-u", "server.py")
-    assert done.returncode == 0 and done.stdout.endswith("No errors and 1 warning.\n")
-    assert "Left alone, as not marked read-only: forget." in done.stdout
+    assert done.returncode == 0 and "Left alone, as they may change things: forget." in done.stdout
+    assert done.stdout.endswith("No errors and 1 warning (1 ignored) in 8 calls to 1 of 2 tools.\n")
 
 
 @linux

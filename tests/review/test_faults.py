@@ -6,12 +6,14 @@ import sys
 import pytest
 from mcplings.course.catalog import KIT
 from mcplings.review.rules import RULES
+from mcplings.review.text import as_text
 
 ACCEPTS = "is_valid = lambda arguments: {}\nunknown = lows\ncall = lambda _, given: text('3', not is_valid(given))"
 OUTPUT = "TOOL['outputSchema'] = {'type': 'object', 'properties': {'low': {'type': 'number'}}, 'required': ['low']}\n"
 TRACE = "'Traceback (most recent call last):\\n  File \"/srv/app.py\", line 3, in f\\nKeyError: 1'"
 
 FAULTS = [
+    ("contradictory-hints", "warning", "TOOL['annotations']['destructiveHint'] = True"),
     ("no-start", "error", "x = (", "SyntaxError"),
     ("no-start", "error", "import nowhere_to_be_found", 'server.py", line'),
     ("no-start", "error", "serve = lambda: None", "mcp.run()"),
@@ -141,6 +143,7 @@ def test_every_rule_is_tried_documented_and_taught(course):
         assert course.lesson(rule.lesson).id == rule.lesson
 
 
+READS = {"readOnlyHint": True}
 WRITER = """
     import pathlib
     TOOLS = [TOOL | {"name": "forget", "annotations": {"readOnlyHint": "true"}}, TOOL]
@@ -174,6 +177,44 @@ def test_a_tool_that_writes_gets_no_example_from_its_description(write, look):
 def test_a_tool_that_writes_gets_real_arguments_once(write, look):
     look(server := write(WRITER), calls={"forget": {"city": "Rome"}})
     assert calls_of(server, "forget") == [{"city": "Rome"}]
+
+
+@pytest.mark.parametrize("hint", [{"destructiveHint": True}, {"destructiveHint": "true"}, {"destructive_hint": 1}])
+def test_a_tool_with_contradictory_hints_is_never_called(write, look, hint):
+    server = write(WRITER + f"    TOOLS[:] = [TOOL, TOOL | {{'name': 'tidy', 'annotations': {READS | hint}}}]")
+    review = look(server, calls={"tidy": None})
+    assert ("contradictory-hints", "tidy") in [(finding.rule, finding.tool) for finding in review.findings]
+    assert (review.left_alone, calls_of(server, "tidy")) == (["tidy"], [])
+
+
+def test_a_name_that_tells_of_a_change_outweighs_the_hint(write, look):
+    writers, readers = ["delete_row", "db.dropTable", "remove"], ["get_last_update", "add", "list_deleted", "dropdown"]
+    review = look(write(f"TOOLS = [TOOL | {{'name': name}} for name in {writers + readers}]"), calls={"remove": None})
+    assert [finding.tool for finding in review.findings if finding.rule == "contradictory-hints"] == writers
+    assert (review.left_alone, review.called) == (writers[:2], ["remove", *readers])
+
+
+@pytest.mark.parametrize(
+    ("lines", "tried", "ending"),
+    [
+        ("", (1, 1, 1, 8, True), "No errors and no warnings in 8 calls to 1 of 1 tool."),
+        (
+            "TOOLS = [TOOL | {'name': name, 'annotations': {}} for name in 'abc']",
+            (3, 0, 0, 0, False),
+            "No errors and no warnings, but nothing was tried: 0 of 3 tools called.",
+        ),
+        ("lows = unknown", (1, 1, 0, 8, False), "1 of 1 tool; 1 tool never succeeded."),
+        ("lows = lambda _: {'resultType': 'input_required'}", (1, 1, 0, 8, False), "1 tool never succeeded."),
+        ("unknown = lambda _: os._exit(1)", (1, 1, 1, 2, False), "1 of 1 tool; the review was cut short."),
+        ("CAPABILITIES = {'prompts': {}}", (0, 0, 0, 0, False), "but no tool was listed or called."),
+    ],
+)
+def test_the_last_line_and_the_json_say_how_much_was_tried(write, look, lines, tried, ending):
+    review = look(write(lines))
+    assert review.to_json()["tried"] == dict(
+        zip(("tools", "called", "succeeded", "calls", "complete"), tried, strict=True)
+    )
+    assert as_text(review).endswith(ending)
 
 
 def test_a_name_that_a_writer_shares_is_left_alone(write, look):

@@ -76,7 +76,7 @@ def command(
         stack.callback(sweep)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # A cancelled CI job must clean up too.
         report = review(target, Options(timeout or SECONDS * patience(), wanted, era))
-    report.findings = [finding for finding in report.findings if finding.rule not in ignore]
+    report.ignore(ignore)
     if as_json:
         echo_json(report.to_json())
     else:

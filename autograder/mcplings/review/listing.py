@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from mcplings.client.protocol import Mode, as_object, show
 from mcplings.client.tool import ListedTool
+from mcplings.review.hints import claims_read_only, contradicts_itself, writing_verb
 from mcplings.review.report import Finding, found
 from mcplings.review.schemas import flaw, nodes
 
@@ -22,6 +23,7 @@ def listing_findings(tools: list[ListedTool], mode: Mode) -> Iterator[Finding]:
             yield found("duplicate-name", f"{count} tools are called {name}.", show([name] * count), tool=name)
     for tool in tools:
         yield from _naming(tool)
+        yield from _hints(tool)
         yield from _validity(tool, mode)
         yield from _parameters(tool)
         yield from _portability(tool)
@@ -40,6 +42,16 @@ def _naming(tool: ListedTool) -> Iterator[Finding]:
     if not tool.description:
         evidence = show({"name": name, "description": tool.listing.get("description")})
         yield found("missing-description", f"{name} has no description.", evidence, tool=name)
+
+
+def _hints(tool: ListedTool) -> Iterator[Finding]:
+    evidence = show({"name": tool.name, "annotations": tool.listing.get("annotations")})
+    if contradicts_itself(tool):
+        message = f"{tool.name} is marked both read-only and destructive, so a review never calls it."
+        yield found("contradictory-hints", message, evidence, tool=tool.name)
+    elif claims_read_only(tool) and (verb := writing_verb(tool)):
+        message = f"{tool.name} is marked read-only, but its name says {show(verb)}, so only --call calls it."
+        yield found("contradictory-hints", message, evidence, tool=tool.name)
 
 
 def _validity(tool: ListedTool, mode: Mode) -> Iterator[Finding]:

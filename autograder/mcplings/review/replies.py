@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from mcplings.client.protocol import Message, as_object, show
 from mcplings.client.result import TRACEBACK, CallResult
 from mcplings.client.tool import ListedTool
+from mcplings.review.hints import words_of
 from mcplings.review.probes import Probe
 from mcplings.review.report import Finding, found
 from mcplings.review.schemas import flaw, mismatch
@@ -62,7 +63,7 @@ def call_findings(tool: ListedTool, probe: Probe, call: CallResult) -> Iterator[
             return
         yield from shape_findings(mcp_types.CallToolResult, f"a call of {name}", call.reply["result"], name)
     failed = call.is_error or "result" not in call.reply
-    expected = not probe.breach and bool(TELLS_OF_ERRORS.search(_words(name)))
+    expected = not probe.breach and bool(TELLS_OF_ERRORS.search(words_of(name)))
     failure = None if failed or expected else _reads_as_failure(tool, probe, call)
 
     stack = next((text for text in strings(call.reply) if TRACEBACK.search(text) or NODE_STACK.search(text)), None)
@@ -116,17 +117,13 @@ def _reads_as_failure(tool: ListedTool, probe: Probe, call: CallResult) -> Suren
         begins = text.startswith("Traceback (most recent call last)")
         says_error = begins or bool((short or TRACEBACK.search(text)) and SAYS_ERROR.match(text[:MAX_APOLOGY]))
         says_error &= not re.match(r"(?i)\W*(no|0|zero|last) ", text)
-        fetches = re.match(r"(?i)(get|read|fetch|load|lookup)\b", _words(tool.name))
+        fetches = re.match(r"(?i)(get|read|fetch|load|lookup)\b", words_of(tool.name))
         hints = short and bool(APOLOGISES.match(text) or fetches and len(text) < 150 and NOT_FOUND.search(text))
     else:
         return None
     if probe.breach:
         return "sure" if says_error and not probe.forgivable else "likely" if says_error or hints else None
-    judges = re.search(r"(?i)\b(check|test|health|status|ping)", _words(tool.name))
+    judges = re.search(r"(?i)\b(check|test|health|status|ping)", words_of(tool.name))
     if says_error:
         return "sure" if probe.made_up and not judges else "likely"
     return "likely" if hints and probe.made_up and not judges else None
-
-
-def _words(name: str) -> str:
-    return re.sub(r"[_.-]|(?<=[a-z])(?=[A-Z])", " ", name)

@@ -1,6 +1,6 @@
 """The outcome of a review. The terminal, the JSON and the notebook are views of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
@@ -36,6 +36,20 @@ def found(
 
 
 @dataclass
+class Tried:
+    """How much of the server the verdict rests on."""
+
+    tools: int = 0
+    """How many it listed."""
+    called: int = 0
+    succeeded: int = 0
+    """How many tools gave a result that was not an error. Of the others, we saw only how they fail."""
+    calls: int = 0
+    complete: bool = False
+    """The whole list was read, and every tool in it got all of its calls and succeeded in one."""
+
+
+@dataclass
 class Review:
     target: str
     protocol: str | None = None
@@ -43,9 +57,12 @@ class Review:
     findings: list[Finding] = field(default_factory=list)
     called: list[str] = field(default_factory=list)
     left_alone: list[str] = field(default_factory=list)
-    """The tools that are not marked read-only and were not asked for."""
+    """The tools that were not called because they may change things."""
     notes: list[str] = field(default_factory=list)
     """What else the review could not look at."""
+    tried: Tried = field(default_factory=Tried)
+    ignored: int = 0
+    """How many findings --ignore left out."""
 
     def add(self, *findings: Finding) -> None:
         """One finding of a rule for each tool: the first, unless a later one is more severe."""
@@ -75,8 +92,13 @@ class Review:
             )
             for finding in sorted(self.findings, key=lambda finding: finding.severity != "error")
         ]
-        lists = [[*map(clean, texts)] for texts in (self.called, self.left_alone, self.notes)]
-        return Review(clean(self.target), self.protocol and clean(self.protocol), findings, *lists)
+        called, left_alone, notes = ([*map(clean, texts)] for texts in (self.called, self.left_alone, self.notes))
+        protocol = self.protocol and clean(self.protocol)
+        return Review(clean(self.target), protocol, findings, called, left_alone, notes, self.tried, self.ignored)
+
+    def ignore(self, rules: Collection[str]) -> None:
+        kept = [finding for finding in self.findings if finding.rule not in rules]
+        self.findings, self.ignored = kept, self.ignored + len(self.findings) - len(kept)
 
     def to_json(self) -> dict[str, Any]:
         return {"passed": self.passed, **asdict(self)}
@@ -85,4 +107,5 @@ class Review:
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields = {key: value for key, value in data.items() if key != "passed"}
         fields["findings"] = [Finding(**finding) for finding in data["findings"]]
+        fields["tried"] = Tried(**data["tried"])
         return cls(**fields)

@@ -79,6 +79,13 @@ RULES = {
     "duplicate-name": Rule(
         "error", "03_schemas", "Two tools have one name", "Rename one of them: a call has only the name to go by."
     ),
+    "contradictory-hints": Rule(
+        "warning",
+        "03_schemas",
+        "A tool that is marked read-only may change things",
+        "Hosts run such a tool unasked. If it changes anything, set `readOnlyHint` to false. "
+        "If not, set `destructiveHint` to false, and name it for what it reads.",
+    ),
     "missing-description": Rule(
         "warning",
         "03_schemas",

@@ -13,6 +13,7 @@ from mcplings.base.text import shorten
 from mcplings.client.protocol import Message, Mode, as_object, as_objects, show
 from mcplings.client.result import CallResult
 from mcplings.client.tool import ListedTool
+from mcplings.review.hints import contradicts_itself, is_read_only
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.listing import listing_findings
 from mcplings.review.opening import Way, connect, find_way
@@ -62,6 +63,8 @@ class Visit:
     link: Link
     breakdowns: int = 0
     broken: bool = False
+    cut_short: bool = False
+    """A part of the list, or some of a tool's calls, had to be left out."""
 
     def run(self) -> None:
         try:
@@ -96,14 +99,17 @@ class Visit:
             if (cursor := page.get("nextCursor")) in cursors:
                 message = "The list of tools never ends: a cursor leads back to itself."
                 self.report.add(found("malformed-reply", message, show({"nextCursor": cursor})))
+                self.cut_short = True
                 break
             listed += as_objects(page.get("tools"))
             if not cursor:
                 break
             cursors.append(cursor)
         if len(cursors) >= MAX_PAGES or len(listed) >= MAX_TOOLS:
+            self.cut_short = True
             self.report.notes.append(f"Only the first {min(len(listed), MAX_TOOLS):,} tools were read.")
         tools = [ListedTool(listing) for listing in listed[:MAX_TOOLS] if isinstance(listing.get("name"), str)]
+        self.report.tried.tools = len({tool.name for tool in tools})
         greeting = show({"capabilities": self.link.capabilities})
         if tools and not declared:
             self.report.add(found("undeclared-tools", "Its capabilities do not name tools.", greeting))
@@ -129,18 +135,24 @@ class Visit:
             if name not in named and (named or self.report.passed):
                 raise unknown("tool", name, map(self.target.secrets.hide, named))
         # Where two tools share a name, we cannot know which would run.
-        writers = {tool.name for tool in tools if not _is_read_only(tool)}
+        writers = {tool.name for tool in tools if not is_read_only(tool)}
+        never = {tool.name for tool in tools if contradicts_itself(tool)}
         end = time.monotonic() + max(CALLING_SECONDS, 5 * self.options.seconds)
-        unreached, never_worked = [], []
+        tried, unreached, never_worked = self.report.tried, [], []
         for name, tool in named.items():
-            if name in writers and name not in self.options.calls:
+            if name in never or (name in writers and name not in self.options.calls):
                 self.report.left_alone.append(name)
             elif self.breakdowns >= MAX_BREAKDOWNS or time.monotonic() > end or not self.reconnected():
                 unreached.append(name)
             else:
                 self.report.called.append(name)
-                if not self.try_out(tool, read_only=name not in writers, end=end):
+                tried.called += 1
+                worked, finished = self.try_out(tool, read_only=name not in writers, end=end)
+                tried.succeeded += worked
+                self.cut_short |= not finished
+                if finished and not worked:
                     never_worked.append(name)
+        tried.complete = 0 < tried.succeeded == tried.tools and not self.cut_short
         if never_worked:
             advice = """--call 'NAME={"parameter": "value"}' tries real arguments."""
             self.report.notes.append(f"Only refusals were seen from: {', '.join(never_worked)}. {advice}")
@@ -148,15 +160,16 @@ class Visit:
             why = "time ran out" if time.monotonic() > end else "the server kept breaking down"
             self.report.notes.append(f"Not called, because {why}: {', '.join(unreached)}.")
 
-    def try_out(self, tool: ListedTool, read_only: bool, end: float) -> bool:
-        """False if the tool refused every call."""
+    def try_out(self, tool: ListedTool, read_only: bool, end: float) -> tuple[bool, bool]:
+        """Whether a call succeeded, and whether all the calls were made and answered."""
         worked = False
         for probe in probes(tool, self.options.calls.get(tool.name), read_only):
             if time.monotonic() > end or not self.reconnected():
                 self.report.notes.append(f"{tool.name} did not get all of its calls.")
-                return True
+                return worked, False
             sent = f"{tool.name}({', '.join(f'{key}={show(value)}' for key, value in probe.arguments.items())})"
             params = {"name": tool.name, "arguments": probe.arguments, "_meta": {"progressToken": "review"}}
+            self.report.tried.calls += 1
             try:
                 call = CallResult(sent, self.link.request("tools/call", params, tool.input_schema))
             except Breakdown as failure:
@@ -166,11 +179,12 @@ class Visit:
                     self.report.notes.append(f"{tool.name} reported progress, but did not finish within --timeout.")
                 else:
                     self.report.add(_broken(failure, sent, tool.name))
-                return True
+                return worked, False
             self.report.add(*secret_findings(call.reply, self.target.secrets, sent, tool.name))
-            self.report.add(*call_findings(tool, probe, call))
-            worked |= "result" in call.reply and not call.is_error
-        return worked
+            self.report.add(*(findings := list(call_findings(tool, probe, call))))
+            done = "result" in call.reply and call.result.get("resultType", "complete") == "complete"
+            worked |= done and not call.is_error and all(each.rule != "error-as-success" for each in findings)
+        return worked, True
 
     def reconnected(self) -> bool:
         """Whether there is a link to use, after making a new one if need be."""
@@ -183,10 +197,6 @@ class Visit:
                 return False
             self.broken = False
         return True
-
-
-def _is_read_only(tool: ListedTool) -> bool:
-    return as_object(tool.listing.get("annotations")).get("readOnlyHint") is True
 
 
 def _broken_start(failure: Breakdown) -> Finding:

@@ -1,7 +1,7 @@
 """A Review in words."""
 
 from mcplings.base.text import printable
-from mcplings.review.report import Finding, Review
+from mcplings.review.report import Finding, Review, Tried
 from mcplings.review.rules import RULES
 
 MARKS = {"error": "✗", "warning": "!"}
@@ -10,7 +10,22 @@ MARKS = {"error": "✗", "warning": "!"}
 def headline(review: Review) -> str:
     counts = {"error": review.count("error"), "warning": review.count("warning")}
     parts = [f"{count or 'no'} {kind}{'' if count == 1 else 's'}" for kind, count in counts.items()]
-    return " and ".join(parts).capitalize()
+    ignored = f" ({review.ignored} ignored)" if review.ignored else ""
+    return f"{' and '.join(parts).capitalize()}{ignored}{_extent(review.tried)}"
+
+
+def _extent(tried: Tried) -> str:
+    tools = f"{tried.called} of {_counted(tried.tools, 'tool')}"
+    if not tried.called:
+        return f", but nothing was tried: {tools} called" if tried.tools else ", but no tool was listed or called"
+    said = f" in {_counted(tried.calls, 'call')} to {tools}"
+    if never := tried.called - tried.succeeded:
+        return f"{said}; {_counted(never, 'tool')} never succeeded"
+    return said if tried.complete or tried.called < tried.tools else f"{said}; the review was cut short"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def groups(review: Review) -> list[list[Finding]]:
@@ -28,7 +43,7 @@ def coverage(review: Review) -> list[str]:
         lines.append(f"Called: {', '.join(review.called)}.")
     if review.left_alone:
         names = ", ".join(review.left_alone)
-        lines.append(f"Left alone, as not marked read-only: {names}. --call NAME adds one.")
+        lines.append(f"Left alone, as they may change things: {names}. --call NAME adds one.")
     return [one_line(line) for line in [*lines, *review.notes]]
 
 
