@@ -23,6 +23,7 @@ from mcplings.standins import Services
 sys.path.insert(0, str(KIT / "servers"))
 
 from agent.connection import connect
+from agent.errors import AgentError
 from agent.graph import build_graph
 from agent.loop import conversation, run_loop
 from agent.model import Model
@@ -64,18 +65,21 @@ def is_ready(port: int) -> bool:
 
 
 async def ask_all() -> None:
-    async with Model(MAX_TOKENS) as model, connect(gateway_options=["--role=researcher"]) as client:
+    async with Model(MAX_TOKENS) as model, connect(role="researcher") as client:
         for mode in ("graph", "loop"):
             right = 0
             for question, wanted in QUESTIONS.items():
                 trace = Trace(lambda step: click.echo(describe(step)))
                 toolbox = await Toolbox.of(client, trace)
                 trace.add("question", text=question)
-                if mode == "graph":
-                    answer = (await build_graph(model, toolbox, trace).ainvoke({"msg": question}))["result"]
-                else:
-                    answer = await run_loop(model, toolbox, conversation(question), max_steps=2)
-                trace.add("answer", text=answer)
+                try:
+                    if mode == "graph":
+                        answer = (await build_graph(model, toolbox, trace).ainvoke({"msg": question}))["result"]
+                    else:
+                        answer = await run_loop(model, toolbox, conversation(question), max_steps=2)
+                    trace.add("answer", text=answer)
+                except AgentError as error:
+                    trace.add("stopped", text=str(error))
                 called = [step["tool"] for step in trace.steps if step["step"] == "call"]
                 right += called == ([wanted] if wanted else [])
                 click.echo()

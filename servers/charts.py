@@ -20,7 +20,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from mcp_types import ResourceLink
 from pydantic import BaseModel, Field
-from weather_search import READS_THE_WEB, WTTR_URL, City, reading, send
+from weather_search import READS_THE_WEB, WTTR_URL, City, location_of, reading, send
 
 MAX_NUMBERS = 100_000
 LARGEST = 1e100  # Well short of where a sum, or the width of an axis, would overflow.
@@ -96,7 +96,7 @@ async def ask_wttr(city: str) -> tuple[dict[str, Any], Forecast]:
     with reading(SERVICE, response) as report:
         area = report["nearest_area"][0]
         return report, Forecast(
-            location=f"{area['areaName'][0]['value']}, {area['country'][0]['value']}",
+            location=location_of(city, area["areaName"][0]["value"], area["country"][0]["value"]),
             days=[Day(date=day["date"], min_c=day["mintempC"], max_c=day["maxtempC"]) for day in report["weather"]],
         )
 

@@ -71,7 +71,7 @@ class Hiccup(ToolError):
 
 
 class Weather(BaseModel):
-    location: str = Field(description="The place that the service matched, with its country")
+    location: str = Field(description="The place asked for and its country, then any other name that the service gave")
     temperature: str
     condition: str
     humidity: str
@@ -194,7 +194,7 @@ async def ask_wttr(city: str) -> Weather:
     with reading(service, response) as report:
         now, area = report["current_condition"][0], report["nearest_area"][0]
         return Weather(
-            location=f"{area['areaName'][0]['value']}, {area['country'][0]['value']}",
+            location=location_of(city, area["areaName"][0]["value"], area["country"][0]["value"]),
             temperature=f"{now['temp_C']}°C / {now['temp_F']}°F",
             condition=now["weatherDesc"][0]["value"].strip(),
             humidity=f"{now['humidity']}%",
@@ -214,13 +214,25 @@ async def ask_openweather(city: str) -> Weather:
     with reading(service, response) as report:
         main = report["main"]
         return Weather(
-            location=f"{report['name']}, {report['sys']['country']}",
+            location=location_of(city, report["name"], report["sys"]["country"]),
             temperature=f"{round(main['temp'])}°C / {round(main['temp'] * 9 / 5 + 32)}°F",
             condition=report["weather"][0]["description"].capitalize(),
             humidity=f"{main['humidity']}%",
             wind=f"{round(report['wind']['speed'] * 3.6)} km/h",
             feels_like=f"{round(main['feels_like'])}°C",
         )
+
+
+def location_of(asked: str, matched: str, country: str) -> str:
+    """A service goes by coordinates, and may name a neighbourhood: "Tokyo, Japan (reported for Takehiracho)".
+
+    Its name is kept, since it is also the only sign that a misspelt city was taken for another place.
+    """
+    city, *regions = (part.strip() for part in asked.split(","))
+    same = city.casefold() == matched.casefold()
+    regions = [region for region in regions if region.casefold() != country.casefold()]
+    place = ", ".join(filter(None, [matched if same else city, *regions, country]))
+    return place if same or not matched else f"{place} (reported for {matched})"
 
 
 def api_key(name: str) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import logging
+import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,7 +18,7 @@ from dotenv import find_dotenv, load_dotenv
 from agent import selection
 from agent.approval import ask_in_terminal, confirm_in_terminal, someone_is_there
 from agent.config import read_config
-from agent.connection import connect
+from agent.connection import connect, folder_is_named
 from agent.embeddings import MiniLM
 from agent.errors import AgentError, talking_to_server
 from agent.host import Host
@@ -52,6 +53,11 @@ class Options:
 @click.option("--graph", is_flag=True, help="Route to one tool and answer, for a model that makes no tool calls.")
 @click.option("--max-steps", type=click.IntRange(1), default=MAX_STEPS, help="The most requests to the model.")
 @click.option("--max-tokens", type=click.IntRange(1), help="The most tokens in each of the model's replies.")
+@click.option(
+    "--folder",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True),
+    help="The folder whose files the model may read without asking.",
+)
 @click.option("--policy", metavar="FILE", help="The gateway's policy.")
 @click.option("--role", help="The role in that policy, such as researcher.")
 @click.option("--server", metavar="URL", help="Use this MCP server, and start no gateway.")
@@ -64,7 +70,7 @@ class Options:
 @click.option("--team-file", type=Path, metavar="FILE", help="Your own connectors, agents and team.")
 @click.option("--quiet", is_flag=True, help="Leave out the trace.")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer, any error and the trace as JSON.")
-def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> None:
+def main(words: tuple[str, ...], quiet: bool, as_json: bool, folder: str | None, **given: Any) -> None:
     """Answer a question, with tools that are reached through the gateway."""
     question, options = " ".join(words).strip(), Options(**given)
     if not 0 < len(question) <= MAX_QUESTION_CHARACTERS:
@@ -73,6 +79,8 @@ def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> No
         raise Misused("--server takes an http:// or https:// address, and goes with neither --policy nor --role.")
     if (options.server or options.policy or options.role) if options.config else options.allow:
         raise Misused("--allow needs --config, which goes with none of --server, --policy and --role.")
+    if folder and (options.server or options.config):
+        raise Misused("--folder is for the gateway's file tools, so it goes with neither --server nor --config.")
     modes = sum(map(bool, (options.team, options.agent, options.skill)))
     others = options.graph or options.server or options.policy or options.role or options.config or options.select
     if (modes or options.team_file) and (modes != 1 or others):
@@ -81,6 +89,8 @@ def main(words: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> No
         load_dotenv(encoding="utf-8-sig")  # Windows editors may begin the file with a byte order mark.
     except UnicodeDecodeError:
         raise Misused(f"{find_dotenv()} is not UTF-8. Save it again as UTF-8.") from None
+    if folder:
+        os.environ["WORKSPACE_ROOT"] = folder
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page.
@@ -120,10 +130,13 @@ async def reach(options: Options, trace: Trace) -> AsyncIterator[Server]:
                 trace.add("notice", text=notice)
             yield host
     else:
-        chosen = {"--policy": options.policy, "--role": options.role}
-        gateway_options = [f"{flag}={value}" for flag, value in chosen.items() if value]
-        async with connect(options.server, gateway_options, ask_in_terminal if someone_is_there() else None) as client:
+        approve = ask_in_terminal if someone_is_there() else None
+        async with connect(options.server, options.role, options.policy, approve) as client:
             yield client
+        decisions = [each for step in trace.steps for each in step.get("decisions", [])]
+        refused = any((each.get("guardrail"), each.get("verdict")) == ("confirmation", "refused") for each in decisions)
+        if refused and not (approve or options.server or folder_is_named(options.policy)):
+            trace.add("notice", text="With no terminal to ask in, files are read only in a --folder that you name.")
 
 
 async def ask(question: str, options: Options, trace: Trace) -> str:
@@ -149,6 +162,4 @@ async def ask(question: str, options: Options, trace: Trace) -> str:
         else:
             at_once = AT_ONCE if options.config else 1
             answer = await run_loop(model, toolbox, conversation(question), options.max_steps, at_once)
-    if not answer.strip():
-        raise AgentError("The model's answer was empty. Ask again, or raise --max-tokens if you set it.")
     return str(answer)

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from mcp import MCPError
-from mcp_types import CONNECTION_CLOSED, EmbeddedResource, Prompt, TextContent, TextResourceContents
+from mcp_types import CONNECTION_CLOSED, Prompt, TextResourceContents
 
 from agent.errors import AgentError
 from agent.host import Host, offers
 from agent.model import Messages
+from agent.tools import text_of_block, text_of_resource
 
 MAX_CHARACTERS = 100_000
 
@@ -59,16 +60,17 @@ async def expand(host: Host, commands: dict[str, tuple[str, Prompt]], text: str)
         result = await host.clients[server].get_prompt(prompt.name, arguments)
     if not result.messages:
         raise AgentError(f"The server {server} gave no message for {command}.")
-    return _limited([{"role": each.role, "content": _text_of(each.content)} for each in result.messages], command)
+    return _limited([{"role": each.role, "content": text_of_block(each.content)} for each in result.messages], command)
 
 
 async def attach(host: Host, source: Source) -> Messages:
     server, uri = source
     with _asking(server):
         contents = await host.clients[server].read_resource(uri)
-    if not all(isinstance(each, TextResourceContents) for each in contents):
+    texts = [text_of_resource(each) for each in contents if isinstance(each, TextResourceContents)]
+    if len(texts) < len(contents):
         raise AgentError(f"{uri} is not text, so it cannot be attached.")
-    return _limited([{"role": "user", "content": _attached(each)} for each in contents], uri)
+    return _limited([{"role": "user", "content": text} for text in texts], uri)
 
 
 async def _listed(host: Host, feature: str) -> list[tuple[str, Any]]:
@@ -89,16 +91,6 @@ def _asking(server: str) -> Iterator[None]:
     except Exception as error:
         refused = isinstance(error, MCPError) and error.code != CONNECTION_CLOSED
         raise AgentError(f"The server {server} {f'refused: {error}' if refused else 'does not answer.'}") from None
-
-
-def _text_of(block: Any) -> str:
-    if isinstance(block, EmbeddedResource) and isinstance(block.resource, TextResourceContents):
-        return _attached(block.resource)
-    return block.text if isinstance(block, TextContent) else f"[{block.type}]"
-
-
-def _attached(resource: Any) -> str:
-    return f"The contents of {resource.uri}:\n{resource.text}"
 
 
 def _limited(messages: Messages, name: str) -> Messages:

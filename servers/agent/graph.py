@@ -28,7 +28,7 @@ def build_graph(model: Model, toolbox: Toolbox, trace: Trace) -> CompiledStateGr
 
     async def respond(state: State) -> State:
         found = "" if state["tool_result"] is None else f"\n\nThe tool's result: {state['tool_result']}"
-        text = (await model.reply(conversation(state["msg"] + found))).content or ""
+        text = await model.answer(conversation(state["msg"] + found))
         words = text.split()
         return {"result": text if len(words) <= MAX_WORDS else " ".join(words[:MAX_WORDS]) + "…"}
 

@@ -2,10 +2,9 @@
 
 import asyncio
 
-from openai.types.chat import ChatCompletionMessageFunctionToolCall as Call
-
 from agent.errors import AgentError
-from agent.model import Messages, Model
+from agent.model import Messages, Model, answer_of
+from agent.replies import Call
 from agent.tools import Toolbox
 
 MAX_STEPS = 8
@@ -26,14 +25,14 @@ async def run_loop(
     """The answer. A step is one request to the model. `messages` grows by each finished step, so a chat can go on."""
     for step in range(1, max_steps + 1):
         reply = await model.reply(messages, tools=toolbox.functions)
-        calls = [call for call in reply.tool_calls or [] if call.type == "function"]
-        if not calls:
-            messages.append({"role": "assistant", "content": reply.content or reply.refusal or ""})
-            return str(messages[-1]["content"])
+        if not reply.calls:
+            answer = answer_of(reply)
+            messages.append(reply.as_message())
+            return answer
         if step == max_steps:  # Nobody would read the results of these calls, so they are not made.
             break
-        results = await _run_calls(toolbox, calls, at_once)
-        messages += [reply.to_dict(exclude_none=True), *results]
+        results = await _run_calls(toolbox, reply.calls, at_once)
+        messages += [reply.as_message(), *results]
     raise AgentError(f"The model had no answer after {max_steps} steps. Ask for less at once, or raise --max-steps.")
 
 
@@ -43,9 +42,9 @@ async def _run_calls(toolbox: Toolbox, calls: list[Call], at_once: int) -> Messa
 
     async def run(call: Call) -> dict[str, str]:
         async with places:
-            text = await toolbox.call(call.function.name, call.function.arguments)
+            text = await toolbox.call(call.name, call.arguments)
         return {"role": "tool", "tool_call_id": call.id, "content": text}
 
-    if at_once > 1 and all(toolbox.only_reads(call.function.name) for call in calls):
+    if at_once > 1 and all(toolbox.only_reads(call.name) for call in calls):
         return await asyncio.gather(*map(run, calls))
     return [await run(call) for call in calls]

@@ -1,19 +1,23 @@
 """The language model: any service that speaks OpenAI's Chat Completions, such as OpenAI, Ollama or llama.cpp."""
 
+import json
 import os
+from collections.abc import Sequence
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 import openai
-from openai.types.chat import ChatCompletionMessage
 
+from agent.defaults import DEFAULT_MODEL
 from agent.errors import AgentError
 from agent.keys import without_keys
+from agent.refusals import blames, explain, words_of
+from agent.replies import Json, Reply, read_reply
 
 OPENAI_URL = "https://api.openai.com/v1"
-DEFAULT_MODEL = "gpt-4.1-mini"
 # The client's own limit is ten minutes a try, and it tries three times.
 REPLY_SECONDS = 120
+OTHER_LIMIT_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 Messages = list[dict[str, Any]]
 
@@ -34,6 +38,10 @@ class Model:
         self.name = setting("OPENAI_MODEL") or DEFAULT_MODEL
         self._host = _host_of(url or OPENAI_URL)
         self._max_tokens = max_tokens
+        # OpenAI refuses the old name, which we can notice. Ollama ignores the new one, which we cannot.
+        self._limit_name = "max_completion_tokens" if self._host == _host_of(OPENAI_URL) else "max_tokens"
+        # The default model takes tools only with its reasoning off. Any other keeps its own setting unless it objects.
+        self._no_reasoning = self.name == DEFAULT_MODEL
         # A local server wants no key, but the client insists on one.
         timeout = openai.Timeout(REPLY_SECONDS, connect=5)
         self._client = openai.AsyncOpenAI(base_url=url or OPENAI_URL, api_key=key or "no-key", timeout=timeout)
@@ -44,39 +52,63 @@ class Model:
     async def __aexit__(self, *_: object) -> None:
         await self._client.close()
 
-    async def reply(self, messages: Messages, **options: Any) -> ChatCompletionMessage:
-        """One turn. `options` are those of chat.completions.create; an empty one is left out, as the API requires."""
-        options = {"max_completion_tokens": self._max_tokens, **options}
-        given = {name: value for name, value in options.items() if value not in (None, [])}
-        try:
-            completion = await self._client.chat.completions.create(
-                model=self.name, messages=without_keys(messages), **given
-            )
-        except openai.APIError as error:
-            raise AgentError(self._explain(error)) from None
-        except ValueError:  # Labelled as JSON, and not JSON.
-            completion = None
-        # The client validates nothing: a web page at that address comes back as a string.
-        choices = getattr(completion, "choices", None)
-        if not choices or not isinstance(message := choices[0].message, ChatCompletionMessage):
-            raise AgentError(f"{self._host} did not answer as a model does. Check OPENAI_BASE_URL: it ends in /v1.")
-        return message
+    async def reply(self, messages: Messages, tools: Sequence[Json] = (), **options: Any) -> Reply:
+        """One whole turn: a reply that was cut off is an error. `options` are those of chat.completions.create."""
+        # The API refuses an empty list of tools.
+        body = await self._post({"messages": without_keys(messages), **options} | ({"tools": tools} if tools else {}))
+        match body:
+            case {"choices": [{"message": dict(message)} as choice, *_]}:
+                self._expect_finished(choice.get("finish_reason"))
+            case {"error": error} if error:  # A service that passes requests on may have sent its 200 already.
+                raise AgentError(f"The model at {self._host} failed. {words_of(error)}".strip())
+            case _:
+                raise AgentError(f"{self._host} did not answer as a model does. Check OPENAI_BASE_URL: it ends in /v1.")
+        used_ids = {call["id"] for earlier in messages for call in earlier.get("tool_calls", [])}
+        return read_reply(message, [tool["function"]["name"] for tool in tools], used_ids)
 
-    def _explain(self, error: openai.APIError) -> str:
-        if isinstance(error, openai.APITimeoutError):
-            return f"The model at {self._host} did not answer in time. Try again later."
-        if not isinstance(error, openai.APIStatusError):
-            return f"The model at {self._host} cannot be reached. Check OPENAI_BASE_URL, and that it is running."
-        if error.status_code in (401, 403):  # The service's own words quote part of the key.
-            return f"{self._host} refused the key. Check OPENAI_API_KEY."
-        if error.status_code == 404:
-            return f"{self._host} has no model {self.name!r}. Check OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1."
-        if error.code == "insufficient_quota":
-            return f"The account at {self._host} has no credit left."
-        if error.status_code == 429:
-            return f"{self._host} is limiting the rate of requests. Wait a little, and ask again."
-        said = without_keys(str(error.body.get("message", ""))) if isinstance(error.body, dict) else ""
-        return f"The model at {self._host} failed with HTTP {error.status_code}. {said[:300]}".strip()
+    async def answer(self, messages: Messages) -> str:
+        """One turn with no tools."""
+        return answer_of(await self.reply(messages))
+
+    async def _post(self, request: Json) -> Any:
+        """The reply's JSON, or None. Where a service refuses one of the two settings below, it gets the other form."""
+        changed: set[str] = set()
+        while True:
+            no_reasoning, limit_name = self._no_reasoning, self._limit_name  # Another task may change them meanwhile.
+            settings: Json = {"reasoning_effort": "none"} if no_reasoning else {}
+            settings |= {limit_name: self._max_tokens} if self._max_tokens else {}
+            try:
+                response = await self._client.chat.completions.with_raw_response.create(
+                    model=self.name, **request, **settings
+                )
+                return json.loads(response.text)
+            except (ValueError, RecursionError):
+                return None
+            except openai.APIError as error:
+                if "effort" not in changed and blames(error, "reasoning_effort"):
+                    changed.add("effort")
+                    self._no_reasoning = not no_reasoning
+                elif "limit" not in changed and self._max_tokens and blames(error, limit_name):
+                    changed.add("limit")
+                    self._limit_name = OTHER_LIMIT_NAME[limit_name]
+                else:
+                    raise AgentError(explain(error, self._host, self.name)) from None
+
+    def _expect_finished(self, reason: object) -> None:
+        """Half a sentence can say the opposite of the whole, and llama.cpp even closes half a call's arguments."""
+        if reason in ("length", "model_length", "max_tokens"):
+            advice = "Raise --max-tokens." if self._max_tokens else "Ask for less, or give the model a larger context."
+            raise AgentError(f"The model's reply was cut off at its token limit. {advice}")
+        if reason == "content_filter":
+            raise AgentError(f"The content filter at {self._host} cut off the model's reply.")
+        if reason in ("error", "abort", "insufficient_system_resource"):
+            raise AgentError(f"The model's reply was cut off by a failure at {self._host}. Ask again.")
+
+
+def answer_of(reply: Reply) -> str:
+    if not reply.text:
+        raise AgentError("The model's answer was empty. Ask again, or set OPENAI_MODEL to another model.")
+    return reply.text
 
 
 def _host_of(url: str) -> str:

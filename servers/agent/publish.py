@@ -75,7 +75,7 @@ def application(url: str, ask: Ask) -> Starlette:
 
 async def serve(listener: socket.socket, server: str | None) -> None:
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    async with Model() as model, connect(server, [f"--role={ROLE}"]) as client:
+    async with Model() as model, connect(server, ROLE) as client:
 
         async def ask(question: str) -> str:
             trace = Trace(lambda step: click.secho(describe(step), dim=True, err=True))

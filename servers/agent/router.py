@@ -44,7 +44,7 @@ async def choose_route(model: Model, toolbox: Toolbox, question: str) -> Route:
         [{"role": "system", "content": INSTRUCTIONS.format(tools=listed)}, {"role": "user", "content": question}],
         response_format={"type": "json_schema", "json_schema": {"name": "route", "schema": schema}},
     )
-    return read_route(reply.content or "", schemas)
+    return read_route(reply.text, schemas)
 
 
 def read_route(text: str, tools: Collection[str]) -> Route:

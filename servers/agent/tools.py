@@ -7,7 +7,16 @@ from contextlib import suppress
 from typing import Any, Protocol, Self
 
 from mcp import MCPError
-from mcp_types import CONNECTION_CLOSED, CallToolResult, TextContent, Tool
+from mcp_types import (
+    CONNECTION_CLOSED,
+    CallToolResult,
+    ContentBlock,
+    EmbeddedResource,
+    ResourceLink,
+    TextContent,
+    TextResourceContents,
+    Tool,
+)
 
 from agent.errors import AgentError, talking_to_server
 from agent.trace import Trace
@@ -81,7 +90,7 @@ class Toolbox:
             "call",
             tool=name,
             arguments=arguments,
-            result=_text_of(result),
+            result=text_of_result(result),
             is_error=result.is_error,
             decisions=[each for each in decisions if isinstance(each, dict)] if isinstance(decisions, list) else [],
         )
@@ -95,7 +104,7 @@ class Toolbox:
             try:
                 return await self._client.call_tool_mcp(tool.name, arguments)
             except MCPError as error:
-                if error.code == CONNECTION_CLOSED:  # No model can mend that.
+                if error.code == CONNECTION_CLOSED:  # No model can fix that.
                     raise
                 return _error(error.message)
 
@@ -114,8 +123,37 @@ def _error(text: str) -> CallToolResult:
     return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
 
 
-def _text_of(result: CallToolResult) -> str:
-    blocks = [block.text if isinstance(block, TextContent) else f"[{block.type}]" for block in result.content]
-    if not blocks and result.structured_content is not None:
-        return json.dumps(result.structured_content, ensure_ascii=False)
+def text_of_result(result: CallToolResult) -> str:
+    """All the blocks. A server need not repeat its structured content in them, and may only say "Found 3 rows"."""
+    blocks = [text_of_block(block) for block in result.content]
+    data = result.structured_content
+    if data is not None and not _is_told(data, blocks):
+        blocks.append(json.dumps(data, ensure_ascii=False))
     return "\n".join(blocks)
+
+
+def _is_told(data: object, blocks: list[str]) -> bool:
+    """FastMCP wraps a value that is not an object in {"result": ...}, and the SDK sends a list as a block an item."""
+    values: list[object] = []
+    for block in blocks:
+        try:
+            values.append(json.loads(block))
+        except (ValueError, RecursionError):
+            values.append(block)
+    forms = [*values, *blocks, values, blocks]
+    return bool(blocks) and any(data in (form, {"result": form}) for form in forms)
+
+
+def text_of_block(block: ContentBlock) -> str:
+    match block:
+        case TextContent():
+            return block.text
+        case EmbeddedResource(resource=TextResourceContents() as resource):
+            return text_of_resource(resource)
+        case ResourceLink():
+            return f"[A link to {block.name}: {block.uri}]"
+    return f"[{block.type}]"
+
+
+def text_of_resource(resource: TextResourceContents) -> str:
+    return f"The contents of {resource.uri}:\n{resource.text}"

@@ -32,10 +32,17 @@ class CannotStart(click.ClickException):
 @click.option("--http", "port", type=click.IntRange(0, 65535), metavar="PORT", help="Serve HTTP, not stdio.")
 @click.option("--role", help="Serve this role instead of the policy's own.")
 @click.option("--state", "state_file", type=FILE, envvar="GATEWAY_STATE", help="The SQLite file of keys and audit.")
+@click.option("--confirm-files", is_flag=True, help="Ask before every use of a tool that takes a path or a command.")
 @click.option("--check", is_flag=True, help="Connect to the backends, compare their tools with the policy, exit.")
 @click.option("--audit", is_flag=True, help="Print the audit log as JSON lines and exit.")
 def main(
-    policy_file: Path, port: int | None, role: str | None, state_file: Path | None, check: bool, audit: bool
+    policy_file: Path,
+    port: int | None,
+    role: str | None,
+    state_file: Path | None,
+    confirm_files: bool,
+    check: bool,
+    audit: bool,
 ) -> None:
     """An MCP proxy that decides which tool calls reach its backends."""
     try:
@@ -44,6 +51,10 @@ def main(
     except (PolicyError, ValueError) as error:
         raise CannotStart(str(error)) from None
     policy.http_token = token.value  # So that it is redacted like the other secrets.
+    if confirm_files:
+        for name, rule in policy.tools.items():
+            if rule.paths or rule.commands:
+                policy.tools[name] = rule.model_copy(update={"confirm": True})
     log_without_secrets(policy)
     if check:
         sys.exit(0 if anyio.run(compare, policy) else 1)

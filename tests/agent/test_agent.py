@@ -1,44 +1,18 @@
 """servers/agent, run in this process against the model stand-in and a backend that records its calls."""
 
 import json
-import logging
 from random import Random
 
 import pytest
-from click.testing import CliRunner
-from mcplings.checking.agent import Agent, add_weather_and_search
-from mcplings.checking.backend import Backend, Result
+from mcp_types import CallToolResult
+from mcplings.checking.agent import Agent
+from mcplings.checking.backend import Result
 from mcplings.course.catalog import KIT
 from mcplings.standins import Reply
 from mcplings.standins.model import ToolCall, call
 from support import free_port
 
 both_modes = pytest.mark.parametrize("mode", [[], ["--graph"]], ids=["loop", "graph"])
-
-
-@pytest.fixture
-def backend(services):
-    with Backend() as running:
-        add_weather_and_search(running, services)
-        yield running
-
-
-@pytest.fixture
-def model(services):
-    return services.model
-
-
-@pytest.fixture
-def ask(model, backend, monkeypatch):
-    monkeypatch.syspath_prepend(KIT / "servers")
-    from agent.cli import main
-
-    def ask(*args, **env):
-        variables = model.env | {"OPEN_AI_KEY": "", "PYTHON_DOTENV_DISABLED": "1", "no_proxy": "127.0.0.1"} | env
-        return CliRunner().invoke(main, ["--server", backend.url, *args], env=variables, catch_exceptions=False)
-
-    yield ask
-    logging.disable(logging.NOTSET)
 
 
 def one_message(done):
@@ -99,6 +73,31 @@ def test_lengths_that_llama_cpp_cannot_take_are_left_out(ask, model, backend, mo
     ask("Hello", *mode)
     sent = json.dumps(model.prompts[0].body)
     assert '"text": {"anyOf": [{"type": "string"}]}, "maxLength": {"type": "integer"}' in sent
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+@pytest.mark.parametrize(
+    ("result", "told"),
+    [
+        ({"content": [text("one"), text("two")]}, "one\ntwo"),
+        ({"content": [{"type": "image", "data": "", "mimeType": "image/png"}, text("two")]}, "[image]\ntwo"),
+        ({"content": [{"type": "resource", "resource": {"uri": "a://b", "text": "hi"}}]}, "The contents of a://b:\nhi"),
+        ({"content": [{"type": "resource_link", "uri": "a://b", "name": "B"}]}, "[A link to B: a://b]"),
+        ({"content": [text("1 row")], "structuredContent": {"rows": [7]}}, '1 row\n{"rows": [7]}'),
+        ({"content": [], "structuredContent": {"result": []}}, '{"result": []}'),
+        ({"content": [text('{"a":1}')], "structuredContent": {"a": 1}}, '{"a":1}'),
+        ({"content": [text("12")], "structuredContent": {"result": "12"}}, "12"),
+        ({"content": [text("1"), text("2")], "structuredContent": {"result": [1, 2]}}, "1\n2"),
+    ],
+)
+def test_the_model_is_told_the_whole_result_once(monkeypatch, result, told):
+    monkeypatch.syspath_prepend(KIT / "servers")
+    from agent.tools import text_of_result
+
+    assert text_of_result(CallToolResult.model_validate(result)) == told
 
 
 def test_a_server_without_tools(ask, backend):

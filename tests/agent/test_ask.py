@@ -4,10 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 from random import Random
 
 import pytest
 from mcplings.checking.backend import Backend
+from mcplings.course.catalog import KIT
 from mcplings.standins.model import call
 from support import PATIENT, mcplings
 
@@ -47,6 +49,29 @@ def test_with_keys_a_planted_value_travels_the_whole_chain(services):
     assert {"guardrail": "validation", "verdict": "passed", "detail": ""} in report["trace"][2]["decisions"]
     assert {prompt.body["model"] for prompt in services.model.prompts} == {"mine"}
     assert done.stderr == "mcplings: using the real services, but search results are simulated (no SERPER_API_KEY).\n"
+
+
+def test_files_are_read_unasked_only_in_a_folder_that_was_named(services):
+    save_settings(services)
+    Path("diary.txt").write_text("a private thought")
+    calls = [call("read_file", file_path="diary.txt"), call("list_directory", path=".")]
+    calls += [call("run_terminal_command", command="ls"), call("get_weather", city="Oslo")]
+    services.model.play(calls, "Done.", calls, "Done.")
+
+    unnamed, named = (json.loads(mcplings("ask", "Go", "--json", *more).stdout) for more in ([], ["--folder", "."]))
+
+    assert [step["is_error"] for step in unnamed["trace"] if step["step"] == "call"] == [True, True, True, False]
+    assert "--folder" in unnamed["trace"][-2]["text"] and not services.model.prompts[1].holds("private thought")
+    assert [step["is_error"] for step in named["trace"] if step["step"] == "call"] == [False] * 4
+    assert services.model.prompts[3].holds("private thought")
+
+
+def test_a_copy_of_the_default_policy_names_no_folder(monkeypatch):
+    monkeypatch.syspath_prepend(KIT / "servers")
+    from agent.connection import GATEWAY, folder_is_named
+
+    Path("own.toml").write_text('folders.notes.root = "notes"')
+    assert folder_is_named("own.toml") and not folder_is_named(str(GATEWAY / "default_policy.toml"))
 
 
 def test_a_gateway_that_cannot_start_gives_its_reason():

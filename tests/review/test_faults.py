@@ -13,7 +13,7 @@ OUTPUT = "TOOL['outputSchema'] = {'type': 'object', 'properties': {'low': {'type
 TRACE = "'Traceback (most recent call last):\\n  File \"/srv/app.py\", line 3, in f\\nKeyError: 1'"
 
 FAULTS = [
-    ("contradictory-hints", "warning", "TOOL['annotations']['destructiveHint'] = True"),
+    ("contradictory-hints", "warning", "TOOL['annotations']['destructiveHint'] = True", "never calls"),
     ("no-start", "error", "x = (", "SyntaxError"),
     ("no-start", "error", "import nowhere_to_be_found", 'server.py", line'),
     ("no-start", "error", "serve = lambda: None", "mcp.run()"),

@@ -57,6 +57,19 @@ def test_it_passes_the_exercise(grader, course, exercise):
     assert report.passed, as_text(report)
 
 
+@pytest.mark.parametrize(
+    ("city", "location"),
+    [
+        ("Tokyo", "Tokyo, Japan (reported for Takehiracho)"),
+        ("Tokyo, japan", "Tokyo, Japan (reported for Takehiracho)"),
+        ("oslo", "Oslo, Norway"),
+        ("New York, NY", "New York, NY, United States of America"),
+    ],
+)
+async def test_the_result_names_the_place_that_was_asked_for(load, city, location):
+    assert (await call(load(), "get_weather", city=city)).data.location == location
+
+
 async def test_bad_arguments_reach_no_service(load, services):
     server = load()
     for city in ("", "  ", "LA", "..", "?!?", "x" * 101):

@@ -37,6 +37,7 @@ def command(args: tuple[str, ...], simulate: bool) -> int:
       --graph          route to one tool, for a model that makes no tool calls
       --max-steps N    the most requests to the model (8)
       --max-tokens N   the most tokens in each reply
+      --folder DIR     the folder whose files the model may read without asking
       --policy FILE    the gateway's policy
       --role NAME      the role in that policy, such as researcher
       --server URL     use this MCP server, and start no gateway

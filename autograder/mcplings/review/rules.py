@@ -81,7 +81,7 @@ RULES = {
     ),
     "contradictory-hints": Rule(
         "warning",
-        "03_schemas",
+        "08_patterns",
         "A tool that is marked read-only may change things",
         "Hosts run such a tool unasked. If it changes anything, set `readOnlyHint` to false. "
         "If not, set `destructiveHint` to false, and name it for what it reads.",

@@ -35,6 +35,8 @@ class Place:
     wind_kmph: int
     condition: str
     country_code: str = "ZZ"
+    area: str = ""
+    """Where wttr.in, which looks a place up by its coordinates, finds it, if that has another name."""
 
     @property
     def temp_f(self) -> int:
@@ -73,7 +75,7 @@ PLACES = {
         Place("Cairo", "Egypt", 27, 26, 31, 14, "Sunny", "EG"),
         Place("Lagos", "Nigeria", 30, 35, 78, 12, "Partly cloudy", "NG"),
         Place("Nairobi", "Kenya", 21, 21, 58, 16, "Partly cloudy", "KE"),
-        Place("Tokyo", "Japan", 16, 15, 55, 10, "Sunny", "JP"),
+        Place("Tokyo", "Japan", 16, 15, 55, 10, "Sunny", "JP", area="Takehiracho"),
         Place("Beijing", "China", 5, 2, 34, 18, "Sunny", "CN"),
         Place("Hanoi", "Vietnam", 24, 26, 84, 8, "Light rain", "VN"),
         Place("Singapore", "Singapore", 29, 34, 83, 9, "Heavy rain", "SG"),

@@ -166,7 +166,7 @@ def _report(place: Place, hourly: bool) -> dict[str, Any]:
         localObsDateTime=f"{now:%Y-%m-%d %I:%M %p}",
     )
     area = _strings(
-        areaName=_wrapped(place.name),
+        areaName=_wrapped(place.area or place.name),
         region=_wrapped("Simulated"),
         country=_wrapped(place.country),
         weatherUrl=_wrapped("https://weather.example/"),

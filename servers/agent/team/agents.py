@@ -25,7 +25,7 @@ class Agents:
     async def use_skill(self, name: str, question: str) -> str:
         """Toolkit mode: one request, with no identity and no tools."""
         body = read_skill(self.skills_folder, name).body
-        return (await self.model.reply(messages(body, question))).content or ""
+        return await self.model.answer(messages(body, question))
 
     async def ask(self, name: str, question: str) -> tuple[str, list[str]]:
         """The answer, with its unsourced lines flagged, and the results that it may rest on."""

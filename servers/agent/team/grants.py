@@ -55,7 +55,7 @@ async def open_grants(
                 continue
             connector = connectors[name]
             with _reaching(name, connector):
-                client = await stack.enter_async_context(connect(connector.url, [f"--role={connector.gateway_role}"]))
+                client = await stack.enter_async_context(connect(connector.url, connector.gateway_role))
                 with talking_to_server():
                     listed = {tool.name: tool for tool in await client.list_tools()}
             if missing := [tool for tool in granted if tool not in listed]:

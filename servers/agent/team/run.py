@@ -34,8 +34,6 @@ async def run(
             answer = await run_team(agents, file.team, await read_page(question), folder, confirm)
         else:
             raise AgentError(f"{path} has no [team] table.")
-        if not answer.strip():
-            raise AgentError("The model's answer was empty. Ask again, or raise --max-tokens if you set it.")
     except AgentError as failure:
         audit.record({"step": "stopped", "text": without_keys(str(failure))})
         raise

@@ -26,8 +26,6 @@ async def run_team(agents: Agents, team: Team, page: str, folder: Path, confirm:
     task = Template(team.task).substitute(await _reader(agents, team, page))
     note, results = await agents.ask(team.orchestrator, task)
     note = printable(without_keys(note))  # So that what the person is shown is what is saved.
-    if not note.strip():
-        raise AgentError("The orchestrator's note was empty. Ask again, or raise --max-tokens if you set it.")
     agents.audit.add("note", text=note)
     await _critic(agents, task, note, results)
     agents.audit.role = "resolver"
@@ -62,9 +60,9 @@ async def _fill_in(agents: Agents, role: str, prompt: str, text: str, fields: di
         messages(f"{prompt} Reply with JSON that fits: {json.dumps(schema, ensure_ascii=False)}", text),
         response_format={"type": "json_schema", "json_schema": {"name": role, "schema": schema}},
     )
-    for call in reply.tool_calls or []:
-        agents.audit.add("refused", text=f"The {role} has no tools, and asked for {call.to_json(indent=None)}")
-    said = reply.content or ""
+    for call in reply.calls:
+        agents.audit.add("refused", text=f"The {role} has no tools, and asked for {call.name} {call.arguments}")
+    said = reply.text
     with suppress(ValueError, RecursionError):
         return dict(json.loads(said[said.find("{") : said.rfind("}") + 1]))
     return {}

@@ -12,17 +12,19 @@ which are enough for a demo. A check never leans on those: it says what the mode
     model.script(model.error(429))                  # one failure; `with model.failing(429)` for all
 
     model.prompts       each accepted request: .messages, .text, .holds(text), .tools, .results, .reply, .body
-    model.refusals      why each 400 or 401 was sent: a bad tool name, an unanswered call, a wrong key ...
+    model.refusals      why each 400, 401 or 404 was sent: a bad tool name, an unanswered call, a wrong key ...
 """
 
 import itertools
+import runpy
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from mcplings.course.catalog import KIT
 from mcplings.standins.base import Reply, Request, StandIn
-from mcplings.standins.model import chat, responses, tokens
+from mcplings.standins.model import chat, models, responses, tokens
 from mcplings.standins.model.conversation import Message, Prompt, ToolCall, call
 from mcplings.standins.model.refusals import Refused, expect
 from mcplings.standins.model.rules import follow_rules, instruction, obey_instructions
@@ -34,12 +36,17 @@ Turn = str | ToolCall | Sequence[ToolCall] | Message
 Behaviour = Callable[[Prompt], Turn]
 
 SCRIPTED_MODEL = "scripted-stand-in"
-REAL_MODEL = "gpt-4.1-mini"
 ERRORS = {
     401: ("Incorrect API key provided.", "invalid_request_error", "invalid_api_key"),
     404: ("The model does not exist or you do not have access to it.", "invalid_request_error", "model_not_found"),
+    403: ("Country, region, or territory not supported", "request_forbidden", "unsupported_country_region_territory"),
     429: ("Rate limit reached. Please try again shortly.", "requests", "rate_limit_exceeded"),
 }
+
+
+def default_model() -> str:
+    """The finished agent's. It cannot import us, since it is copied elsewhere, so the name is written there."""
+    return str(runpy.run_path(str(KIT / "servers/agent/defaults.py"))["DEFAULT_MODEL"])
 
 
 class Model(StandIn):
@@ -49,6 +56,8 @@ class Model(StandIn):
     real_host = "api.openai.com"
     key_variable = "OPENAI_API_KEY"
     other_variables = ("OPENAI_MODEL",)
+    knows_models = True
+    """Whether it refuses what models.py lists. Not while grading: a grade must not change when a model is retired."""
 
     @classmethod
     def real_url(cls) -> str:
@@ -66,7 +75,7 @@ class Model(StandIn):
         return {
             self.url_variable: settings.get(self.url_variable) or self.real_url(),
             self.key_variable: key or "no-key",
-            "OPENAI_MODEL": settings.get("OPENAI_MODEL") or REAL_MODEL,
+            "OPENAI_MODEL": settings.get("OPENAI_MODEL", "").strip() or default_model(),
         }
 
     def reset(self) -> None:
@@ -108,9 +117,11 @@ class Model(StandIn):
             body = expect(request.json, dict, "body")
             expect(body.get("model") or None, str, "model")
             prompt = responses.read(body, self._stored) if request.path == "/v1/responses" else chat.read(body)
+            if self.knows_models:
+                models.expect_supported(prompt)
         except Refused as refused:
             self.refusals.append(str(refused))
-            return _failure(400, str(refused), param=refused.param, code=refused.code)
+            return _failure(refused.status, str(refused), param=refused.param, code=refused.code)
         return self._answer(prompt)
 
     def _answer(self, prompt: Prompt) -> Reply:
@@ -129,6 +140,10 @@ class Model(StandIn):
     def error(self, status: int) -> Reply:
         message, kind, code = ERRORS.get(status, ("The server had an error.", "server_error", None))
         return _failure(status, message, kind, code=code)
+
+    def out_of_credit(self) -> Reply:
+        """It has the status of a rate limit, but waiting does not help."""
+        return _failure(429, "You have no credits remaining.", "insufficient_quota", code="credit_balance_exhausted")
 
 
 def _as_message(turn: Turn) -> Message:

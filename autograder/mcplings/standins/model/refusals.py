@@ -13,10 +13,11 @@ KINDS = {dict: "an object", list: "an array", str: "a string", int: "an integer"
 class Refused(Exception):
     """A 400. `param` is the part of the request that is wrong."""
 
-    def __init__(self, message: str, param: str | None = None, code: str | None = None) -> None:
+    def __init__(self, message: str, param: str | None = None, code: str | None = None, status: int = 400) -> None:
         super().__init__(message)
         self.param = param
         self.code = code
+        self.status = status
 
 
 def expect(value: Any, kind: type, param: str) -> Any:
