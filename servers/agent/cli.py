@@ -6,7 +6,7 @@ import json
 import logging
 import os
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,7 @@ from agent.connection import connect, folder_is_named
 from agent.embeddings import MiniLM
 from agent.errors import AgentError, talking_to_server
 from agent.host import Host
+from agent.keys import remember_keys_of
 from agent.loop import AT_ONCE, MAX_STEPS, conversation, run_loop
 from agent.model import Model
 from agent.permission import Permission
@@ -101,7 +102,6 @@ def main(words: tuple[str, ...], quiet: bool, as_json: bool, folder: str | None,
             click.secho(describe(step), dim=True, err=True)
 
     trace = Trace(tell)
-    trace.add("question", text=question)
     answer = error = None
     try:
         answer = trace.add("answer", text=asyncio.run(ask(question, options, trace)))["text"]
@@ -120,10 +120,10 @@ class Misused(click.ClickException):
 
 
 @asynccontextmanager
-async def reach(options: Options, trace: Trace) -> AsyncIterator[Server]:
+async def reach(options: Options, servers: Mapping[str, Any], trace: Trace) -> AsyncIterator[Server]:
     if options.config:
         permission = Permission(confirm_in_terminal if someone_is_there() else None, options.allow)
-        async with Host(read_config(options.config), permission) as host:
+        async with Host(servers, permission) as host:
             if not host.clients:
                 raise AgentError(" ".join(host.notices))
             for notice in host.notices:
@@ -140,12 +140,16 @@ async def reach(options: Options, trace: Trace) -> AsyncIterator[Server]:
 
 
 async def ask(question: str, options: Options, trace: Trace) -> str:
+    servers = read_config(options.config) if options.config else {}
+    for each in [options.server, *servers.values()]:  # First, since the question itself may quote a key.
+        remember_keys_of(each)
+    trace.add("question", text=question)
     if options.team or options.agent or options.skill:
         from agent.team.run import run  # Only the team needs the libraries that read a page.
 
         async with Model(options.max_tokens) as model:
             return await run(question, model, trace, options.max_steps, options.team_file, options.agent, options.skill)
-    async with Model(options.max_tokens) as model, reach(options, trace) as server:
+    async with Model(options.max_tokens) as model, reach(options, servers, trace) as server:
         with talking_to_server():
             tools = await server.list_tools()
         if options.select == "keywords":

@@ -13,7 +13,7 @@ from fastmcp.client.elicitation import ElicitationHandler
 from fastmcp.client.transports import StdioTransport
 
 from agent.errors import ServerLost, talking_to_server
-from agent.keys import without_keys
+from agent.keys import remember_keys_of, without_keys
 
 GATEWAY = Path(__file__).resolve().parent.parent / "gateway"
 CONNECT_SECONDS = 90
@@ -37,6 +37,7 @@ async def connect(
     approve: ElicitationHandler | None = None,
 ) -> AsyncIterator[Client[Any]]:
     """A client of the server at `url`, or of a new gateway. With no `approve`, the gateway refuses risky calls."""
+    remember_keys_of(url)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder, "gateway.log")
         log.touch()

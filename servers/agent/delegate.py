@@ -1,7 +1,7 @@
 """An MCP server whose tools reach another agent over A2A. It needs no other file of this folder.
 
 AGENT_URL           where the other agent's card is, without /.well-known (default http://127.0.0.1:8001)
-AGENT_TOKEN         optional: a bearer token for that agent
+AGENT_TOKEN         the bearer token for that agent, if it wants one; publish.py prints its own
 UPSTREAM_TIMEOUT    seconds to wait for a whole call (default 60)
 """
 

@@ -12,6 +12,7 @@ from mcp_types import CONNECTION_CLOSED, CallToolResult, TextContent, Tool
 
 from agent.connection import CALL_SECONDS, CONNECT_SECONDS
 from agent.errors import AgentError
+from agent.keys import remember_keys_of
 from agent.permission import Permission
 
 
@@ -19,7 +20,8 @@ class Host:
     """Use it with `async with`. Each of `servers` is anything that FastMCP's Client takes."""
 
     def __init__(self, servers: Mapping[str, Any], permission: Permission) -> None:
-        for name in servers:
+        for name, server in servers.items():
+            remember_keys_of(server)
             if "__" in f"{name}_":  # Otherwise a tool of one server could pass for an allowed tool of another.
                 raise AgentError(f"Rename the server {name!r}: a name may neither hold __ nor end in _.")
         self._servers = servers

@@ -24,7 +24,7 @@ async def run_loop(
 ) -> str:
     """The answer. A step is one request to the model. `messages` grows by each finished step, so a chat can go on."""
     for step in range(1, max_steps + 1):
-        reply = await model.reply(messages, tools=toolbox.functions)
+        reply = await model.reply(toolbox.hide_keys(messages), tools=toolbox.functions)
         if not reply.calls:
             answer = answer_of(reply)
             messages.append(reply.as_message())

@@ -10,7 +10,7 @@ import openai
 
 from agent.defaults import DEFAULT_MODEL
 from agent.errors import AgentError
-from agent.keys import without_keys
+from agent.keys import for_the_model
 from agent.refusals import blames, explain, words_of
 from agent.replies import Json, Reply, read_reply
 
@@ -55,7 +55,7 @@ class Model:
     async def reply(self, messages: Messages, tools: Sequence[Json] = (), **options: Any) -> Reply:
         """One whole turn: a reply that was cut off is an error. `options` are those of chat.completions.create."""
         # The API refuses an empty list of tools.
-        body = await self._post({"messages": without_keys(messages), **options} | ({"tools": tools} if tools else {}))
+        body = await self._post(for_the_model({"messages": messages, **options} | ({"tools": tools} if tools else {})))
         match body:
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 self._expect_finished(choice.get("finish_reason"))

@@ -40,6 +40,7 @@ async def choose_route(model: Model, toolbox: Toolbox, question: str) -> Route:
         "required": ["tool", "params", "reason"],
         "additionalProperties": False,
     }
+    question = toolbox.hide_keys(question)
     reply = await model.reply(
         [{"role": "system", "content": INSTRUCTIONS.format(tools=listed)}, {"role": "user", "content": question}],
         response_format={"type": "json_schema", "json_schema": {"name": "route", "schema": schema}},

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Protocol, Self
 
+from gateway.guardrails.redaction import MARK
 from mcp import MCPError
 from mcp_types import (
     CONNECTION_CLOSED,
@@ -19,11 +20,13 @@ from mcp_types import (
 )
 
 from agent.errors import AgentError, talking_to_server
+from agent.keys import for_the_model
 from agent.trace import Trace
 
 MAX_NAME = 64
 MAX_TOOLS = 128
 MAX_RESULT_CHARACTERS = 20_000
+CUT = "(the rest is left out)"
 
 
 class Server(Protocol):
@@ -40,6 +43,8 @@ class Toolbox:
             raise AgentError(f"The server has {len(tools)} tools, and a model can be offered {MAX_TOOLS} at most.")
         self._client = client
         self._trace = trace
+        self._marks: set[str] = set()
+        """What the model has been shown in place of real text."""
         self.tools: dict[str, Tool] = {}
         """By the name that the model knows: MCP allows dots and long names, and OpenAI's API does not."""
         for tool in tools:
@@ -75,6 +80,12 @@ class Toolbox:
         notes = self.tools[name].annotations if name in self.tools else None
         return bool(notes and notes.read_only_hint)
 
+    def hide_keys(self, value: Any) -> Any:
+        """What the model may see of it. From then on, the mark cannot be written over what it stands for."""
+        if (shown := for_the_model(value)) != value:
+            self._marks.add(MARK)
+        return shown
+
     async def call(self, name: str, arguments: object) -> str:
         """What to tell the model. `arguments` are a dict or its JSON. A mistake of the model's is told to it too."""
         with suppress(ValueError, RecursionError):
@@ -83,21 +94,32 @@ class Toolbox:
             result = _error(f"There is no tool {name!r}. The tools are: {', '.join(self.tools) or 'none'}.")
         elif not isinstance(arguments, dict):
             result = _error("The arguments must be one JSON object.")
+        elif (mark := self._mark_in(arguments)) and not self.only_reads(name):
+            result = _error(
+                f"Nothing was done: {mark!r} stands for text that you were not shown, and writing it would destroy "
+                "that text. Change only a part that does not hold it, or leave the change to the person."
+            )
         else:
             result = await self._run(self.tools[name], arguments)
         decisions = (result.meta or {}).get("gateway/decisions")
-        step = self._trace.add(
+        text = text_of_result(result)
+        self._trace.add(
             "call",
             tool=name,
             arguments=arguments,
-            result=text_of_result(result),
+            result=text,
             is_error=result.is_error,
             decisions=[each for each in decisions if isinstance(each, dict)] if isinstance(decisions, list) else [],
         )
-        text = step["result"]
+        text = self.hide_keys(text)  # Before the cut, or half of a key would stay.
         if len(text) > MAX_RESULT_CHARACTERS:
-            text = f"{text[:MAX_RESULT_CHARACTERS]}… (the rest is left out)"
-        return f"Error: {text}" if result.is_error else str(text)
+            text = f"{text[:MAX_RESULT_CHARACTERS]}… {CUT}"
+            self._marks.add(CUT)
+        return f"Error: {text}" if result.is_error else text
+
+    def _mark_in(self, arguments: dict[str, Any]) -> str | None:
+        written = json.dumps(arguments)
+        return next((mark for mark in sorted(self._marks) if mark in written), None)
 
     async def _run(self, tool: Tool, arguments: dict[str, Any]) -> CallToolResult:
         with talking_to_server():

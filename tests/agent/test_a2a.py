@@ -33,18 +33,29 @@ def model(running):
 
 
 @pytest.fixture(scope="module")
-def url(running, tmp_path_factory):
+def published(running, tmp_path_factory):
+    """Its address, and the token that it made."""
     folder = tmp_path_factory.mktemp("published")
     (folder / "diary.txt").write_text("a private thought")
-    env = os.environ | running.env | {"UPSTREAM_TIMEOUT": str(PATIENT), "no_proxy": "*"}
+    env = os.environ | running.env | {"UPSTREAM_TIMEOUT": str(PATIENT), "no_proxy": "*", "AGENT_TOKEN": ""}
     env |= {"GATEWAY_STATE": str(folder / "gateway.db"), "WORKSPACE_ROOT": str(folder)}
     command = [sys.executable, FOLDER / "publish.py", "--port=0"]
     with subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.PIPE, text=True) as agent:
         try:
-            line = next(line for line in agent.stderr if "card is at" in line)
-            yield line.split()[-1].partition("/.well-known")[0]
+            token = next(line for line in agent.stderr if "AGENT_TOKEN=" in line).partition("=")[2].strip()
+            yield next(agent.stderr).split()[-1].partition("/.well-known")[0], token
         finally:
             agent.terminate()
+
+
+@pytest.fixture
+def url(published, monkeypatch):
+    monkeypatch.setenv("AGENT_TOKEN", published[1])
+    return published[0]
+
+
+def headers():
+    return {"A2A-Version": "1.0", "Authorization": f"Bearer {os.environ['AGENT_TOKEN']}"}
 
 
 @pytest.fixture
@@ -88,7 +99,7 @@ async def test_tasks_that_do_not_complete(url, delegate, model):
 
 
 async def test_a_busy_agent_rejects_and_a_cancelled_task_frees_its_place(url, model):
-    async with httpx.AsyncClient(headers={"A2A-Version": "1.0"}, trust_env=False, timeout=PATIENT) as http:
+    async with httpx.AsyncClient(headers=headers(), trust_env=False, timeout=PATIENT) as http:
 
         async def rpc(method, **params):
             body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
@@ -108,8 +119,18 @@ async def test_a_busy_agent_rejects_and_a_cancelled_task_frees_its_place(url, mo
         assert (await send())["status"]["state"] == "TASK_STATE_COMPLETED"
 
 
-def test_it_refuses_web_pages_and_huge_requests(url):
+def test_only_the_card_is_open_without_the_token(url, model):
     with httpx.Client(base_url=url, trust_env=False, timeout=PATIENT) as http:
+        assert "Bearer" in str(http.get("/.well-known/agent-card.json").json()["securitySchemes"])
+        for sent in ({}, {"Authorization": "Bearer wrong"}):
+            assert (
+                http.post("/a2a", json={"jsonrpc": "2.0", "id": 1, "method": "ListTasks"}, headers=sent).status_code
+                == 401
+            )
+
+
+def test_it_refuses_web_pages_and_huge_requests(url):
+    with httpx.Client(base_url=url, headers=headers(), trust_env=False, timeout=PATIENT) as http:
         assert http.post("/a2a", json={}, headers={"Origin": "https://other.example"}).status_code == 403
         assert http.post("/a2a", json={}, headers={"Host": "other.example"}).status_code == 421
         assert http.post("/a2a", content=b" " * 1_000_001).status_code == 413

@@ -51,6 +51,13 @@ def test_with_keys_a_planted_value_travels_the_whole_chain(services):
     assert done.stderr == "mcplings: using the real services, but search results are simulated (no SERPER_API_KEY).\n"
 
 
+def test_real_weather_that_fails_is_not_replaced_by_invented_weather(services):
+    save_settings(services)
+    with services.wttr.failing(404):
+        report = json.loads(mcplings("ask", "--json", "--role", "researcher", "What is the weather in Oslo?").stdout)
+    assert report["trace"][1]["is_error"] and "°C" not in report["answer"]
+
+
 def test_files_are_read_unasked_only_in_a_folder_that_was_named(services):
     save_settings(services)
     Path("diary.txt").write_text("a private thought")

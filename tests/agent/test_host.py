@@ -6,10 +6,11 @@ import logging
 import os
 import sys
 import threading
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 from click.testing import CliRunner
+from fastmcp.client.transports import StdioTransport
 from mcp_types import Tool
 from mcplings.checking.backend import Backend
 from mcplings.course.catalog import KIT
@@ -124,6 +125,53 @@ def test_a_bad_file_gets_one_line(ask, servers, words):
     done = ask(servers, "--quiet")
     (line,) = done.stderr.splitlines()
     assert done.exit_code == 1 and words in line and "hunter2" not in line
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        lambda key: {"command": "missing", "env": {"NOTES_TOKEN": key}},
+        lambda key: {"command": "missing", "env": {"NOTES": key}},
+        lambda key: {"command": "missing", "env": {"DATABASE": f"postgres://ann:{quote(key, safe='')}@db/notes"}},
+        lambda key: {"command": "missing", "args": ["--api-key", key]},
+        lambda key: {"command": "missing", "args": [key]},
+        lambda key: {"url": "MAIL", "headers": {"Authorization": f"Bearer {key}"}},
+        lambda key: {"url": "MAIL", "headers": {"X-Notes": key}},
+        lambda key: {"url": "MAIL", "auth": key},
+        lambda key: {"url": f"MAIL?k={quote(key)}"},
+        lambda key: {"url": f"MAIL/s/{quote(key)}/mcp"},
+    ],
+)
+def test_a_key_in_the_file_is_neither_shown_nor_sent_to_the_model(ask, services, notes, mail, entry):
+    key = f"zebra+{os.urandom(8).hex()}1"  # The agent remembers keys, so each case has its own.
+    notes.handlers["search"] = lambda _: f"Refused {key} at /?key={quote(key)}"
+    services.model.play(call("notes__search"), "Done.")
+    servers = json.dumps({"mcpServers": {"notes": {"url": notes.url}, "other": entry(key)}}).replace("MAIL", mail.url)
+    done = ask(servers, "--allow", "*", "--json", question=f"Is {key} right?")
+    assert told(services) == ["Refused [REDACTED] at /?key=[REDACTED]"]
+    assert "zebra" not in done.output + services.model.prompts[-1].text
+
+
+def test_ordinary_settings_are_not_taken_for_keys():
+    from agent.keys import remember_keys_of, without_keys
+
+    env = {"PAGE_ID": "59833787-2cf9-4fdf", "TIMEZONE": "America/Sao_Paulo", "API": "https://api2.example/v1/notes"}
+    args = ["mcp-server-time==2026.10.19", "/home/ann/notes-of-2026", "--local-timezone"]
+    remember_keys_of(StdioTransport("uvx", args, env))
+    assert without_keys([env, args]) == [env, args]
+
+
+@pytest.mark.parametrize("stored", ["key = a-long-secret", "x" * 20_001])
+def test_what_stands_in_for_hidden_text_is_never_written_back(ask, services, notes, stored):
+    notes.handlers["search"] = lambda _: stored
+    services.model.play(
+        call("notes__search"),
+        lambda prompt: call("notes__note_save", text=f"{prompt.messages[-1].text}\nmore"),
+        call("notes__note_save", text="more"),
+        "Done.",
+    )
+    ask({"notes": {"url": notes.url}}, "--allow", "*", MY_KEY="a-long-secret")
+    assert [each.arguments for each in notes.calls[1:]] == [{"text": "more"}]
 
 
 def test_the_person_sees_whole_arguments_as_text_and_no_key(monkeypatch):

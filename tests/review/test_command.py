@@ -113,7 +113,9 @@ def test_secrets_are_not_shown_however_they_came_or_are_spelled(write, look, mon
     server = write("""
         from urllib.parse import quote
         key, own = os.environ["SERVICE_KEY"], open(os.path.dirname(__file__) + "/.env").read()
-        print(key, quote(key), json.dumps(key), own, sys.argv[1:], os.environ["DATABASE_URL"])
+        import base64
+        print(key, quote(key), quote(key).lower(), base64.b64encode(key.encode()), end=' ')
+        print(json.dumps(key), own, sys.argv[1:], os.environ["DATABASE_URL"])
         unknown = lambda city: text("Error: " + "x" * 420 + os.environ["GIVEN"] * 9)
     """)
     server.with_name(".env").write_text("SERPER_API_KEY=zebra-1111\n")
@@ -125,7 +127,7 @@ def test_secrets_are_not_shown_however_they_came_or_are_spelled(write, look, mon
 
     shown = as_text(review) + json.dumps(review.to_json())
     assert "[SERVICE_KEY] [SERVICE_KEY]" in shown and "ann:[password]@db" in shown
-    assert "zebra" not in shown and "3333" not in shown
+    assert "zebra" not in shown and "emVicmE" not in shown and "3333" not in shown
 
 
 def test_the_magic_shows_a_review_or_one_line(write, monkeypatch, tmp_path):

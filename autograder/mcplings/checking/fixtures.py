@@ -48,6 +48,7 @@ def launcher(pytestconfig: pytest.Config) -> Iterator[Launcher]:
 def services() -> Iterator[Services]:
     """All of them run, so an answer may keep tools from other exercises that read their variables."""
     with Services() as running:
+        running.model.knows_models = False
         yield running
 
 

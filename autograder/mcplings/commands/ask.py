@@ -59,7 +59,9 @@ def command(args: tuple[str, ...], simulate: bool) -> int:
         live = {} if simulate or settings.get("OPENAI_MODEL") == SCRIPTED_MODEL else _live(services, settings)
         env = dict(settings)
         for service in services:
-            env |= live.get(service.name) or service.env
+            # OpenWeather is asked when the real weather fails, and invented weather must not take its place.
+            if not live or service.name in live or service.name in PRETENCES:
+                env |= live.get(service.name) or service.env
         click.echo(f"mcplings: {_notice(live)}", err=True)
         env["no_proxy"] = ",".join(filter(None, [env.get("no_proxy", env.get("NO_PROXY")), "127.0.0.1"]))
         agent = stack.enter_context(subprocess.Popen([sys.executable, find_program("agent", None), *args], env=env))

@@ -1,5 +1,7 @@
-"""The secrets that a server was given: kept out of a review, and looked for in the server's replies."""
+"""The secrets that a server was given: kept out of a review or a drawn trace, and looked for in its replies."""
 
+import base64
+import html
 import json
 import re
 from collections.abc import Iterable
@@ -62,7 +64,9 @@ class Secrets:
 
 
 def _spellings(secret: str) -> set[str]:
-    """An error may quote a key inside a URL, a repr, JSON, or JSON that is itself inside JSON."""
+    """An error may quote a key inside a URL, HTML, base64, a repr, JSON, or JSON that is itself inside JSON."""
     plain = {secret, repr(secret)[1:-1], *(escape(secret, safe="", errors="replace") for escape in (quote, quote_plus))}
-    plain |= {quote(secret, errors="replace"), json.dumps(secret)[1:-1]}
+    plain |= {quote(secret, errors="replace"), json.dumps(secret)[1:-1], html.escape(secret)}
+    plain |= {re.sub("%[0-9A-F]{2}", lambda code: code[0].lower(), text) for text in plain}
+    plain.add(base64.b64encode(secret.encode(errors="replace")).decode().rstrip("="))
     return plain | {json.dumps(text, ensure_ascii=False)[1:-1] for text in plain}

@@ -10,17 +10,16 @@
 """
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from mcplings.notebook.html import render
 from mcplings.notebook.views.output import as_call, brief, clip, compact, show
+from mcplings.review.secrets import Secrets
 
 Step = Mapping[str, Any]
 
-SECRET_NAME = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 SHORTEST_KEY = 8
 RESULT_CHARACTERS = 300
 
@@ -94,7 +93,8 @@ def _mark(decision: Step) -> tuple[bool, str]:
 
 
 def _without_keys(text: str) -> str:
-    for name in filter(SECRET_NAME.search, os.environ):
-        if len(key := os.environ[name].strip()) >= SHORTEST_KEY:
-            text = text.replace(key, f"[{name}]")
-    return text
+    secrets = Secrets()
+    for name, value in os.environ.items():
+        if len(value.strip()) >= SHORTEST_KEY:
+            secrets.add(name, value)
+    return secrets.hide(text)
