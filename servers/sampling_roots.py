@@ -97,7 +97,9 @@ def request_for(found: SearchResults) -> T.CreateMessageRequest:
 
 
 def text_of(answer: object) -> str | None:
-    """A model's answer is one block, or a list of them."""
+    """A model's answer is one block, or a list of them. One that the host cut off is no summary."""
+    if getattr(answer, "stop_reason", None) == "maxTokens":
+        return None
     content = getattr(answer, "content", None)
     blocks = content if isinstance(content, list) else [content]
     return "\n".join(block.text for block in blocks if isinstance(block, T.TextContent)) or None

@@ -1,9 +1,11 @@
 """The finished agent against what OpenAI, Ollama and llama.cpp refuse, and what they put in a reply."""
 
 import json
+import re
 
 import openai
 import pytest
+from mcplings.course.catalog import KIT
 from mcplings.standins import Reply
 from mcplings.standins.model import call, default_model
 
@@ -39,6 +41,15 @@ def test_a_key_is_enough(run, model, args):
     assert "-3°C" in run(args=[*args, "--max-tokens=500"], OPENAI_MODEL="")["answer"]
     assert {prompt.body["model"] for prompt in model.prompts} == {default_model()}
     assert [prompt.max_tokens for prompt in model.prompts] == [500, 500]
+
+
+def test_the_course_offers_tools_only_as_the_default_model_takes_them():
+    sources = [
+        path.read_text("utf-8") for name in ("*/lesson.md", "*/*/answer.py") for path in (KIT / "course").glob(name)
+    ]
+    requests = re.findall(r"completions\.create\((.*?)\)", "".join(sources), re.DOTALL)
+    with_tools = [request for request in requests if re.search(r"tools=|\*\*", request)]
+    assert with_tools and [request for request in with_tools if 'reasoning_effort="none"' not in request] == []
 
 
 def test_a_model_that_objects_to_reasoning_with_tools_is_refused_once(run, model):

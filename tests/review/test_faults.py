@@ -171,7 +171,7 @@ def test_a_tool_that_writes_gets_no_example_from_its_description(write, look):
     assert (review.called, review.left_alone) == (["forget", "get_lows"], [])
     assert calls_of(server, "forget")[0] == {"city": "mcplings-review"}
     assert "Oslo" not in str(calls_of(server, "forget"))
-    assert "refusals were seen from: forget." in review.notes[0]
+    assert "failures were seen from: forget." in review.notes[0]
 
 
 def test_a_tool_that_writes_gets_real_arguments_once(write, look):

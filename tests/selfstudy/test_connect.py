@@ -60,9 +60,9 @@ async def call_as_a_host(entry, folder, *calls):
 
 
 @pytest.mark.anyio
-async def test_with_no_keys_a_host_gets_simulated_answers(workspace, home):
-    result = mcplings("connect", "cursor", "--write")
-    assert "Simulated: " in result.stdout and "weather" in result.stdout and "SERPER_API_KEY" in result.stdout
+async def test_on_request_a_host_gets_simulated_answers(workspace, home):
+    result = mcplings("connect", "cursor", "--write", "--simulate")
+    assert "Simulated: " in result.stdout and "weather" in result.stdout and "--live" in result.stdout
     entry = json.loads((home / ".cursor/mcp.json").read_bytes())["mcpServers"]["mcplings-weather_search"]
     assert "--simulate" in entry["args"] and entry["type"] == "stdio"
     weather, found = await call_as_a_host(
@@ -86,22 +86,21 @@ async def test_an_answer_gets_the_shells_settings_and_the_dotenvs(workspace, ser
 def test_a_file_outside_a_workspace_gets_an_absolute_path(tmp_path, monkeypatch, home):
     monkeypatch.chdir(tmp_path)
     Path("my server.py").write_text("import os; os.environ['SERPER_API_KEY']", encoding="utf-8")
-    entry, result = printed("my server.py", SERPER_API_KEY="k")
+    entry, result = printed("my server.py", SERPER_API_KEY="zebra", SERPER_URL="http://a:zebra@127.0.0.1")
     assert Path(entry["command"]).is_absolute() and entry["args"][-2:] == ["serve", str(tmp_path / "my server.py")]
-    assert entry["env"] == {"SERPER_API_KEY": "k"} and "The config holds SERPER_API_KEY" in result.stderr
+    assert "zebra" not in result.stdout + result.stderr and "SERPER_API_KEY is set only in this shell" in result.stderr
     assert not home.exists()
     missing = mcplings("connect", "claude", "other.py", "--write")
     assert missing.returncode == 2 and "other.py is not a Python file" in missing.stderr and not home.exists()
 
 
-def test_the_switches_and_a_notebooks_stand_ins(workspace):
-    entry, result = printed("--live")
-    assert "--simulate" not in entry["args"] and "SERPER_API_KEY is not set" in result.stderr
-    for entry, _ in (
-        printed("--simulate", SERPER_API_KEY="k"),
-        printed(WTTR_URL="http://127.0.0.1:1", **{POINTED_HERE: "1"}),
-    ):
+def test_a_host_gets_invented_data_only_on_request_or_where_there_is_no_other(workspace):
+    entry, result = printed(WTTR_URL="http://127.0.0.1:1", **{POINTED_HERE: "1"})
+    assert "--simulate" not in entry["args"] and entry["env"] == {} and "SERPER_API_KEY is not set" in result.stderr
+    Path("projects.py").write_text(f"import os; os.environ['{available()['projects'].url_variable}']")
+    for entry, _ in (printed("--simulate", SERPER_API_KEY="k"), printed("projects.py")):
         assert "--simulate" in entry["args"] and entry["env"] == {}
+    assert "--simulate" not in printed("projects.py", "--live")[0]["args"]
 
 
 def test_file_tools_are_kept_away_from_the_learners_work(workspace):

@@ -103,6 +103,15 @@ async def test_several_blocks_are_joined_and_no_hits_need_no_model(connect, serv
             assert (await client.call_tool("summarize_search", {"query": query})).data.summary == summary
 
 
+async def test_a_summary_that_was_cut_off_is_left_out(connect):
+    def model(*_):
+        cut = T.TextContent(text="Python is not")
+        return T.CreateMessageResult(role="assistant", model="scripted", content=cut, stop_reason="maxTokens")
+
+    async with connect(BORROWER, sampling_handler=model) as client:
+        assert (await client.call_tool("summarize_search", {"query": "python"})).data.summary is None
+
+
 async def test_read_file_names_what_is_wrong(connect, tmp_path):
     (tmp_path / "binary").write_bytes(b"\xff")
     (tmp_path / "large").write_bytes(bytes(1_000_001))

@@ -26,7 +26,7 @@ NOT_OVER_STDIO = {
 @click.argument("name", metavar="[NAME_OR_FILE]", default="weather_search")
 @click.option("--write", is_flag=True, help="Add it to the host's config, after a backup.")
 @click.option("--config", type=click.Path(dir_okay=False, path_type=Path), help="A config other than the usual one.")
-@click.option("--simulate/--live", default=None, help="Stand-ins or real services. By default, real once a key is set.")
+@click.option("--simulate/--live", default=None, help="Stand-ins or real services. By default, the real ones.")
 def command(host_name: str, name: str, write: bool, config: Path | None, simulate: bool | None) -> None:
     """Print the config with which a host starts a server.
 

@@ -23,8 +23,9 @@ class Launch:
 
 
 def plan(program: Path, workspace: Workspace | None, simulate: bool | None) -> Launch:
-    """If `simulate` is None, the services are real once one of them has a key or an address set.
+    """If `simulate` is None, the services are real, unless they exist only as stand-ins and have no address set.
 
+    A host passes on what it is told as fact, long after our note has been read.
     It is all or nothing, so that a real source never falls back on invented data.
     """
     source = _source_of(program)
@@ -35,9 +36,16 @@ def plan(program: Path, workspace: Workspace | None, simulate: bool | None) -> L
     inherited = set() if POINTED_HERE in os.environ else of_services
     exported = {name: os.environ[name] for name in inherited if os.environ.get(name)}
     if simulate is None:
-        simulate = bool(services) and not of_services & (saved | exported).keys()
-    env = {} if simulate else {name: value for name, value in sorted(exported.items()) if value != saved.get(name)}
-    notes = _simulated(services) if simulate else _real(services, saved, env)
+        only_stand_ins = bool(services) and not any(kind.real_host for kind in services)
+        simulate = only_stand_ins and not of_services & (saved | exported).keys()
+    # A config is printed, backed up and often committed, so no key goes into it, nor an address with a password.
+    keys = {kind.key_variable for kind in services}
+    withheld = {name for name, value in exported.items() if name in keys or re.search(r"[@?]", value)}
+    copied = {
+        name: value for name, value in sorted(exported.items()) if name not in withheld and value != saved.get(name)
+    }
+    env = {} if simulate else copied
+    notes = _simulated(services) if simulate else _real(services, {*saved, *env}, withheld)
     if workspace and not simulate and saved:
         notes.append(f"The server gets the settings in {workspace.root / '.env'} each time it starts.")
     if "UPSTREAM_TIMEOUT" in source and os.environ.get("UPSTREAM_TIMEOUT"):
@@ -71,21 +79,20 @@ def _variables(kind: type[StandIn]) -> list[str]:
 def _simulated(services: list[type[StandIn]]) -> list[str]:
     if not services:
         return []
-    keys = " or ".join(kind.key_variable for kind in services if kind.key_variable)
     return [
         f"Simulated: {', '.join(kind.title for kind in services)}. The data is invented by stand-ins on this computer.",
-        f"For the real services, connect again with --live{f', or with {keys} in .env' if keys else ''}.",
+        "For real data, connect again with --live.",
     ]
 
 
-def _real(services: list[type[StandIn]], saved: dict[str, str], env: dict[str, str]) -> list[str]:
-    notes = ["Nothing is simulated."]
+def _real(services: list[type[StandIn]], known: set[str], withheld: set[str]) -> list[str]:
+    notes = ["Nothing is simulated." + " To try it on invented data, with no key, add --simulate." * bool(services)]
+    for name in sorted(withheld - known):
+        notes.append(f"{name} is set only in this shell, and stays out of the config. Put it in the workspace's .env.")
     for kind in services:
         needed = kind.key_variable if kind.real_host else kind.url_variable
-        if needed and needed not in saved | env:
+        if needed and needed not in known | withheld:
             notes.append(f"{needed} is not set ({kind.title}). To set it, put it in the workspace's .env.")
-        if kind.key_variable in env:
-            notes.append(f"The config holds {kind.key_variable}, from this shell. Put it in .env to keep it out.")
     return notes
 
 

@@ -155,7 +155,7 @@ class Visit:
         tried.complete = 0 < tried.succeeded == tried.tools and not self.cut_short
         if never_worked:
             advice = """--call 'NAME={"parameter": "value"}' tries real arguments."""
-            self.report.notes.append(f"Only refusals were seen from: {', '.join(never_worked)}. {advice}")
+            self.report.notes.append(f"Only failures were seen from: {', '.join(never_worked)}. {advice}")
         if unreached:
             why = "time ran out" if time.monotonic() > end else "the server kept breaking down"
             self.report.notes.append(f"Not called, because {why}: {', '.join(unreached)}.")

@@ -37,7 +37,7 @@ async def route(state: State) -> dict:
         return {"tool_result": None}
     async with Client(MCP_URL) as client:
         result = await client.call_tool(choice["tool"], choice["params"], raise_on_error=False)
-    return {"tool_result": result.content[0].text}
+    return {"tool_result": "\n".join(block.text for block in result.content if block.type == "text")}
     ### END SOLUTION
 
 

@@ -41,7 +41,9 @@ async def ask(question: str) -> str:
             for tool in await client.list_tools()
         ]
         for _ in range(MAX_STEPS):
-            reply = await llm.chat.completions.create(model=MODEL, messages=messages, tools=tools)
+            reply = await llm.chat.completions.create(
+                model=MODEL, messages=messages, tools=tools, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return message.content

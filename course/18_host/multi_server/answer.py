@@ -42,7 +42,7 @@ async def run_call(routes: dict, name: str, arguments: dict) -> str:
         result = await client.call_tool(tool.name, arguments, raise_on_error=False)
     except Exception:
         return "Error: that server has stopped answering."
-    return result.content[0].text
+    return "\n".join(block.text for block in result.content if block.type == "text")
     ### END SOLUTION
 
 
@@ -59,7 +59,9 @@ async def ask(servers: dict, question: str) -> str:
         ]
         messages = [{"role": "user", "content": question}]
         for _ in range(5):
-            reply = await llm.chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools)
+            reply = await llm.chat.completions.create(
+                model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return message.content

@@ -13,7 +13,7 @@ llm = AsyncOpenAI()
 
 async def run_call(client: Client, call) -> str:
     result = await client.call_tool(call.function.name, json.loads(call.function.arguments))
-    return result.content[0].text
+    return "\n".join(block.text for block in result.content if block.type == "text")
 
 
 async def run_calls(client: Client, calls: list, read_only: set[str]) -> list[str]:
@@ -47,7 +47,9 @@ async def ask(question: str) -> str:
         ]
         messages = [{"role": "user", "content": question}]
         for _ in range(5):
-            reply = await llm.chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools)
+            reply = await llm.chat.completions.create(
+                model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return message.content

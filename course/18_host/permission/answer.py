@@ -27,7 +27,7 @@ async def run_call(client: Client, tool, arguments: dict) -> str:
         elif reply != "y":
             return "The person did not approve this call, so it was not made."
     result = await client.call_tool(tool.name, arguments, raise_on_error=False)
-    return result.content[0].text
+    return "\n".join(block.text for block in result.content if block.type == "text")
     ### END SOLUTION
 
 
@@ -43,7 +43,9 @@ async def ask(question: str) -> str:
         ]
         messages = [{"role": "user", "content": question}]
         for _ in range(5):
-            reply = await llm.chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools)
+            reply = await llm.chat.completions.create(
+                model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return message.content

@@ -79,5 +79,7 @@ if __name__ == "__main__":  # python tool_selection.py keywords "a question" "an
         ]
         offer = {"tools": tools} if tools else {}  # The API refuses an empty list.
         messages = [{"role": "user", "content": question}]
-        reply = llm.chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, **offer)
+        reply = llm.chat.completions.create(
+            model=os.environ["OPENAI_MODEL"], messages=messages, reasoning_effort="none", **offer
+        )
         print(reply.choices[0].message)

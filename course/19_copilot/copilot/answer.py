@@ -93,7 +93,8 @@ async def answer(client: Client, own: Client, line: str) -> str:
         for name, (_, tool) in routes.items()
     ]
     for _ in range(5):
-        message = (await llm.chat.completions.create(model=MODEL, messages=messages, tools=tools)).choices[0].message
+        reply = await llm.chat.completions.create(model=MODEL, messages=messages, tools=tools, reasoning_effort="none")
+        message = reply.choices[0].message
         messages.append(message)
         if not message.tool_calls:
             return message.content
@@ -101,7 +102,8 @@ async def answer(client: Client, own: Client, line: str) -> str:
             (owner, tool), arguments = routes[call.function.name], json.loads(call.function.arguments)
             text = "The person did not approve this call."
             if owner is own or await approve(tool.name, arguments):
-                text = (await owner.call_tool(tool.name, arguments, raise_on_error=False)).content[0].text
+                result = await owner.call_tool(tool.name, arguments, raise_on_error=False)
+                text = "\n".join(block.text for block in result.content if block.type == "text")
             messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
     return "There was no answer after 5 steps."
 

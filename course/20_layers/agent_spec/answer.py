@@ -54,7 +54,9 @@ async def ask(question: str) -> str:
         ]
         tools = [{"type": "function", "function": function} for function in functions]
         for _ in range(5):
-            reply = await llm.chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools)
+            reply = await llm.chat.completions.create(
+                model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return flag_unsourced(message.content)
@@ -62,8 +64,9 @@ async def ask(question: str) -> str:
             for call in message.tool_calls:
                 name, arguments = call.function.name, json.loads(call.function.arguments)
                 result = await client.call_tool(name, arguments, raise_on_error=False)
-                record(name, arguments, result.content[0].text, result.is_error)
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": result.content[0].text})
+                text = "\n".join(block.text for block in result.content if block.type == "text")
+                record(name, arguments, text, result.is_error)
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
     sys.exit("The model had no answer after 5 steps.")
 
 

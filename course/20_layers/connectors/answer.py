@@ -34,7 +34,7 @@ async def run_call(granted: dict, name: str, arguments: dict) -> str:
         return "Your role is not granted that tool."
     async with Client(granted[name][0]) as client:
         result = await client.call_tool(name, arguments, raise_on_error=False)
-    return result.content[0].text
+    return "\n".join(block.text for block in result.content if block.type == "text")
     ### END SOLUTION
 
 
@@ -48,7 +48,9 @@ async def ask(role: str, question: str) -> str:
     messages = [{"role": "user", "content": question}]
     async with AsyncOpenAI() as llm:
         for _ in range(5):
-            reply = await llm.chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools)
+            reply = await llm.chat.completions.create(
+                model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return message.content

@@ -29,7 +29,9 @@ Say what to do first, then where, and then until when.
 
 
 def chat(messages: list, **options):
-    reply = OpenAI().chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, **options)
+    reply = OpenAI().chat.completions.create(
+        model=os.environ["OPENAI_MODEL"], messages=messages, reasoning_effort="none", **options
+    )
     return reply.choices[0].message
 
 

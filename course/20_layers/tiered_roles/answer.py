@@ -29,7 +29,9 @@ async def converse(prompt: str, text: str, granted: tuple[str, ...] = ()) -> tup
     async with AsyncOpenAI() as llm:
         for _ in range(5):
             model = os.environ["OPENAI_MODEL"]
-            reply = await llm.chat.completions.create(model=model, messages=messages, tools=tools or omit)
+            reply = await llm.chat.completions.create(
+                model=model, messages=messages, tools=tools or omit, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return message.content, results
@@ -39,7 +41,7 @@ async def converse(prompt: str, text: str, granted: tuple[str, ...] = ()) -> tup
                 if name in granted:
                     async with Client(os.environ["MCP_URL"]) as client:
                         result = await client.call_tool(name, json.loads(call.function.arguments), raise_on_error=False)
-                    said = result.content[0].text
+                    said = "\n".join(block.text for block in result.content if block.type == "text")
                     results.append(said)
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": said})
     sys.exit("The model had no answer after 5 steps.")

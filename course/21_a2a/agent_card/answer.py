@@ -32,14 +32,17 @@ async def ask(question: str) -> str:
             for t in await client.list_tools()
         ]
         for _ in range(5):
-            reply = await llm.chat.completions.create(model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools)
+            reply = await llm.chat.completions.create(
+                model=os.environ["OPENAI_MODEL"], messages=messages, tools=tools, reasoning_effort="none"
+            )
             message = reply.choices[0].message
             if not message.tool_calls:
                 return message.content
             messages.append(message)
             for call in message.tool_calls:
                 result = await client.call_tool_mcp(call.function.name, json.loads(call.function.arguments))
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": result.content[0].text})
+                text = "\n".join(block.text for block in result.content if block.type == "text")
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
     raise RuntimeError("The model had no answer after 5 steps.")
 
 
