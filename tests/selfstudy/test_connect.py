@@ -123,7 +123,7 @@ def test_where_each_host_keeps_its_config(home, monkeypatch, system, folder):
 
 
 def test_a_server_gets_the_stand_ins_of_a_module_that_it_imports(workspace):
-    assert "--simulate" in mcplings("connect", "cursor", "weather_station").stdout
+    assert "Simulated: " in mcplings("connect", "cursor", "weather_station", "--simulate").stderr
 
 
 def test_a_finished_program_that_is_no_stdio_server_is_refused(workspace):
