@@ -95,6 +95,32 @@ def test_ordinary_text_is_left_alone():
     assert Redactor(["on"]).json(value) == value
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("MAX_TOKEN=4096", "Client(api_key=config.key_v2)", "f(token=token2, password=pw_hash1)", "password: string;"),
+        *(
+            'API_KEY = os.environ["API_KEY"]',
+            "API_KEY=${API_KEY}",
+            "PASSWORD=$DB_PASSWORD",
+            'api_key = "OPENAI_API_KEY"',
+        ),
+        *('input("Password: ") + quote("b")', 'eos_token = "<|endoftext|>"', 'token = "identifier"', "PWD=/workspace"),
+        *('SORT_KEY = "created"', "secret = sha256_of_input", 'f"Bearer {token}"', "postgres://me:${PASSWORD}@db.test"),
+        *('if line == "-----BEGIN PRIVATE KEY-----":\n    pass', "if password == other_one1:", "API_KEY=your-key-here"),
+        *("self.password = password1", "token: Token2Parser", "SECRET_KEY=settings.SECRET_KEY", "token = tokens[i+1]"),
+        *("password: SecretStr", "MAX_TOKEN=1000000", "api_key=args.key2,", "password = base64.b64decode(x)"),
+    ],
+)
+def test_code_is_left_alone(line):
+    assert Redactor().text(line) == line
+
+
+def test_a_key_that_only_the_rule_set_knows_is_found_after_any_letters():
+    key = "glpat-" + "x7Kq2Vm9Zr4Tb8Wn3Ys6"
+    assert Redactor().text(f"東京 é {key} and {key}.") == "東京 é [REDACTED] and [REDACTED]."
+
+
 def test_overlapping_secrets_and_own_patterns():
     redactor = Redactor(["abcdefgh", "efghijkl"], [re.compile(r"ID-(?P<secret>\d+)"), re.compile("z*")])
     assert redactor.text("abcdefghijkl ID-42") == "[REDACTED] ID-[REDACTED]"

@@ -25,6 +25,8 @@ PROTECTED = [
     *("*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"),
     *("credentials.json", "*_credentials.json", ".credentials.json", "client_secret*.json", "service[_-]account*.json"),
     *("secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "token.json", "kaggle.json"),
+    *(".credentials", "credentials.yaml", "credentials.yml", "credentials.toml", ".dockercfg", ".mozilla"),
+    *("sftp.json", "sftp-config.json", ".ftpconfig"),
     *("*.tfstate", "*.tfstate.backup", "*.tfvars", ".terraformrc", ".*_history"),
 ]
 

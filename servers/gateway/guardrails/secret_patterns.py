@@ -15,14 +15,14 @@ Span = tuple[int, int]
 SHORTEST_VENDOR_KEY = 16
 # These guess from a name or a header alone, and so damage code that handles keys.
 OWN_RULE_INSTEAD = ("betterleaks.generic-", "betterleaks.private-key")
-NAME = r"(?:(?:api|access|private|secret)[_-]?key|secret|token|passw(?:or)?d|passphrase)"
+NAME = r"(?:(?:api|access|private|secret)[_-]?key|secret|token|passw(?:or)?d|passphrase|pwd|(?-i:_KEY|_PASS))"
 FIELD = re.compile(rf"(?i)(?:{NAME}|authorization)$")
 # A paging cursor is called a token, but the model needs it for its next call.
-CURSOR = re.compile(r"(?i)(?:page|next|continuation|cursor|sync)\w*token$")
+NOT_SECRET = re.compile(r"(?i:(?:page|next|continuation|cursor|sync)\w*token|(?:public|site)_key)$|^(?:OLD)?PWD$")
 ASSIGNMENT = re.compile(
     rf"""(?ix) (?P<name>{NAME}) (?:[ ]?["']\]?)? (?::[ ]?str)? (?P<sign>[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}})
     (?: b?(?P<quote>["'])(?P<quoted>(?:\\.|(?!(?P=quote))[^\\\n]){{1,4000}}+)(?P=quote)
-      | (?P<bare>(?:[^\s"'`&\\]|&(?![\w-]+=)){{1,4000}}+) )"""
+      | (?P<bare>(?:[^\s"'`&;\\]|[&;](?![\w ]{{1,30}}=)){{1,4000}}+) )"""
 )
 KEY_LINE = r"(?:[\s\"',+#>-]|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)"
 # How a secret can begin, in lower case, and its pattern. Trying a pattern only where it can begin is many
@@ -31,7 +31,7 @@ SHAPES = [
     (
         "-----begin",
         rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY[A-Z ]{{0,6}}-----(?={KEY_LINE})"
-        rf"(?:(?s:.{{0,20000}}?)-----END [A-Z ]{{0,40}}-----|(?:{KEY_LINE})++)",
+        rf"(?:(?:[^-]++|-(?!----[A-Z]))*+-----END [A-Z ]{{0,40}}-----|(?:{KEY_LINE})++)",
     ),
     ("sk- sk_ rk_", r"(?<!\w)(?<!\w-)(?:sk-(?![a-z-]+(?![\w-]))[\w-]{16,}|[sr]k_live_\w{16,})"),
     ("gh github_ xox", r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,})"),
@@ -39,15 +39,19 @@ SHAPES = [
     ("eyj", r"(?<!\w)(?<!\w-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
     ("bearer", r"Bearer (?![A-Z]?[a-z_-]+\b|[A-Z]+_[A-Z_]+\b)(?P<secret>[\w.~+/=-]{12,})"),
     ("authorization", r"""(?i)authorization[ "']{0,2}: [ "']{0,2}(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{12,})"""),
+    ("<passw", r"(?i)<password>(?P<secret>[^\s<$%{]{6,})</"),
     ("://", r"://[^\s/:@\"']*+:(?![$%{<*\[]|(?i:pass(?:word|wd)?|pwd?)@)(?P<secret>[^\s/@\"']++)@"),
 ]
 PATTERNS = [(start.encode(), re.compile(pattern)) for starts, pattern in SHAPES for start in starts.split()]
-NAME_STARTS = [b"api", b"access", b"private", b"secret", b"token", b"passw", b"passphrase"]
+NAME_STARTS = [b"api", b"access", b"private", b"secret", b"token", b"passw", b"passphrase", b"pwd", b"_key", b"_pass"]
 # What `tail` shows of a private key, read backwards from its last line.
 KEY_END = re.compile(r"-----END [A-Z ]{0,20}PRIVATE KEY")
 KEY_TAIL = re.compile(r"\s*(?P<secret>[A-Za-z0-9+/=]+(?:\s+[A-Za-z0-9+/=]{60,})+)")
 
-TEMPLATE = re.compile(r"^[$%<\[({]|\$[({]|\{\w*\}|\{\{|%[(s]|^(.)\1*$|\.\.\.|^[~.]?/\w+[/.]|://")
+TEMPLATE = re.compile(
+    r"^\$[A-Za-z_]+\d?$|^%\w+%$|^[<\[({].*[>\])}]$|^[<\[({]\w*$|\$[({]|\{\w*\}|\{\{|%\(|%s\b|^(.)\1*$|\.\.\.|^[~.]?/\w+[/.]|://"
+)
+EXPRESSION = re.compile(r"[-+*&!=@$]*[A-Za-z_][\w.]*(?:[(\[<]|->|::|\?\.)|[=>(\[{<]")
 ABOUT_SECRETS = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cred|your|example|change.?me")
 TYPES = {"string", "number", "boolean", "object", "unknown", "required", "optional", "undefined", "bytearray"}
 
@@ -76,20 +80,23 @@ def find(text: str) -> Iterator[Span]:
             )
     for start in NAME_STARTS:
         if start in folded:
-            yield from filter(None, map(assigned_secret, at_each(start, ASSIGNMENT, text, folded, overlap=True)))
+            yield from filter(None, map(assigned_secret, at_each(start, ASSIGNMENT, text, folded, overlap=100)))
+    done = 0
     for end in at_each(b"-----end", KEY_END, text, folded):
-        if tail := KEY_TAIL.match(text[max(0, end.start() - 20_000) : end.start()][::-1]):
+        if tail := KEY_TAIL.match(text[done : end.start()][::-1]):
             yield end.start() - tail.end("secret"), end.start() - tail.start("secret")
+        done = end.end()
 
 
 def at_each(
-    start: bytes, pattern: re.Pattern[str], text: str, folded: bytes, overlap: bool = False
+    start: bytes, pattern: re.Pattern[str], text: str, folded: bytes, overlap: int = 0
 ) -> Iterator[re.Match[str]]:
+    """The matches that begin at `start`. One may begin in the last `overlap` characters of the one before."""
     at = 0
     while (at := folded.find(start, at)) >= 0:
         if match := pattern.match(text, at):
             yield match
-        at = match.end() if match and not overlap else at + 1
+        at = max(at + 1, match.end() - overlap if match else 0)
 
 
 def assigned_secret(match: re.Match[str]) -> Span | None:
@@ -103,8 +110,9 @@ def assigned_secret(match: re.Match[str]) -> Span | None:
         start = match.start("quoted")
         return (start, start + len(value)) if literal and is_secret_field(name, value) else None
     value = match["bare"].rstrip(",;:.)]}")
-    in_code = value != match["bare"] or before.removesuffix(name.removesuffix(match["name"])).endswith((".", "("))
-    if not is_secret_field(name, value) or re.match(r"[-+*&!=@]*[A-Za-z_][\w.]*(?:[(\[<]|->|::|\?\.)|[=>]", value):
+    lead = before.removesuffix(name.removesuffix(match["name"]))
+    in_code = value != match["bare"] or lead.endswith((".", "(", '"'))
+    if not is_secret_field(name, value) or EXPRESSION.match(value):
         return None
     if re.fullmatch(r"[-*&!]*[A-Za-z_][\w.]*", value) and not looks_random(value):
         # It could be a variable. A line of a .env or YAML file has none, and few variables end in a digit.
@@ -118,12 +126,14 @@ def assigned_secret(match: re.Match[str]) -> Span | None:
 
 def is_secret_field(name: str, value: str) -> bool:
     """Is this string, under this name, a secret?"""
-    if len(value) < 6 or not FIELD.search(name := name[-60:]) or CURSOR.search(name):
+    if len(value) < 6 or not FIELD.search(name := name[-60:]) or NOT_SECRET.search(name):
         return False
     if name.lower().endswith("authorization"):
         return bool(re.fullmatch(r"(?:\w+ )?[\w.~+/=:-]{12,}", value))
     if TEMPLATE.search(value) and not re.fullmatch(r"[\w+/=-]{20,}", value):
         return False
+    if name.endswith("_KEY") and not re.search(r"(?:API|ACCESS|PRIVATE|SECRET)_KEY$", name):
+        return len(value) >= 12 and looks_random(value)  # Dictionaries and keyboards have keys too.
     if looks_random(value):
         return True
     if name.lower().endswith("token") and not re.search(r"(?i)(?:api|access|auth|refresh|bot)[_-]?token$", name):
