@@ -15,7 +15,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [KIT / "README.md", *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [KIT / "README.md", KIT / "CONTRIBUTING.md", *PAGES], ids=lambda page: page.name)
 def test_links(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page

@@ -5,8 +5,8 @@ import hashlib
 import nbformat
 import pytest
 from fastmcp import Client, FastMCP
+from mcplings.authoring.outputs import execute
 from mcplings.course.catalog import KIT
-from notebooks import execute
 
 FINISHED_POLICY = f"""
 import os, sys
@@ -63,5 +63,4 @@ def test_a_yes_in_the_approval_lesson_reaches_the_backend(course):
     notebook = nbformat.read(KIT / path, as_version=4)
     replay = next(number for number, cell in enumerate(notebook.cells) if "allow_input_required" in cell.source)
     del notebook.cells[replay + 1 :]
-    execute(notebook, path)
-    assert notebook.cells[replay].outputs[-1].data["text/plain"] == "['Lima', 'Lima']"
+    assert execute(notebook, path).cells[replay].outputs[-1].data["text/plain"] == "['Lima', 'Lima']"

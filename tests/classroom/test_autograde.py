@@ -1,4 +1,4 @@
-"""nbgrader's own commands use the engine, and every door writes the same gradebook."""
+"""nbgrader's own commands use the engine, and every way of grading writes the same gradebook."""
 
 import json
 import shutil

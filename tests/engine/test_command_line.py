@@ -1,4 +1,4 @@
-"""The commands, their JSON and their exit statuses; and plain pytest as another door to the same checks."""
+"""The commands, their JSON and their exit statuses; and plain pytest as another way to the same checks."""
 
 import json
 import subprocess

@@ -79,7 +79,7 @@ def test_what_was_skipped_comes_round_at_the_end(workspace, record):
         record(exercise.id, "right")
     assert summarize(workspace.course, workspace.progress).next.id == skipped.id
     record(skipped.id, "right")
-    record(skipped.id, "a later slip takes nothing away", fails=UNKNOWN_CITY)
+    record(skipped.id, "a later mistake takes nothing away", fails=UNKNOWN_CITY)
     summary = summarize(workspace.course, workspace.progress)
     assert summary.next is None and summary.score == summary.points
     assert "every exercise" in page_of(workspace).h1.text

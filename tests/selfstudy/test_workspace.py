@@ -22,13 +22,13 @@ def lessons_in(workspace):
 @pytest.mark.parametrize("ledger", [None, b"{broken"], ids=["with its ledger", "with its ledger damaged"])
 def test_a_newer_kit_loses_none_of_the_learners_work(tmp_path, ledger):
     workspace = Workspace.create(tmp_path / "mine")
-    workspace.update(kit_of(tmp_path / "old", unread="old", both="old", edited="old", dropped="old"))
+    workspace.update(kit_of(tmp_path / "old", unread="old", both="old", edited="old", dropped="old", gone="old"))
     for name in ("both", "edited", "dropped", "own"):
         (workspace.root / "lessons" / f"{name}.ipynb").write_text("mine", encoding="utf-8")
     expected = dict.fromkeys(["both", "edited", "dropped", "own"], "mine") | {"added": "new", "both (updated)": "new"}
     if ledger:
         (workspace.root / ".mcplings/kit.json").write_bytes(ledger)
-        expected |= {"unread": "old", "unread (updated)": "new", "edited (updated)": "old"}
+        expected |= {"gone": "old", "unread": "old", "unread (updated)": "new", "edited (updated)": "old"}
     else:
         expected |= {"unread": "new"}
     new = kit_of(tmp_path / "new", unread="new", both="new", edited="old", added="new")

@@ -38,6 +38,7 @@ def command(folder: Path | None, no_browser: bool, port: int | None, no_lab: boo
         f"--ServerApp.root_dir={workspace.root}",
         f"--LabApp.default_url=/lab/tree/{NAME}",
         "--ServerApp.jpserver_extensions=mcplings.notebook.live=True",
+        "--MappingKernelManager.transport_encryption=auto",  # Or any account on this machine could read the outputs.
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         *(["--no-browser"] if no_browser else []),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from IPython.display import display
 
+from mcplings.base.errors import UsageError
 from mcplings.notebook.html import bundle, render
 from mcplings.runner.launcher import SETTINGS
 from mcplings.standins import POINTED_HERE, Services, available
@@ -69,6 +70,8 @@ def _scratch() -> Path:
 def save_program(name: str, source: str) -> Path:
     """Write a program to a folder that lasts as long as the kernel, where it can overwrite nobody's work."""
     path = _scratch() / name
+    if not path.resolve().is_relative_to(_scratch().resolve()):
+        raise UsageError(f"save_program takes a file's name, such as server.py, and {name!r} leads to another folder.")
     path.write_text(textwrap.dedent(source).lstrip("\n"), encoding="utf-8")
     return path
 

@@ -88,14 +88,19 @@ class Workspace:
 
     def update(self, kit: Path = KIT) -> list[Path]:
         """Copy the course in. Where the learner changed a file that the kit has changed too, the kit's goes
-        beside it; those are the paths returned."""
+        beside it; those are the paths returned. A file that the kit has dropped goes, unless they changed it."""
         ledger = self.root / MARKER / "kit.json"
         try:
             delivered = dict(json.loads(ledger.read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
             delivered = {}  # Then every file that differs counts as the learner's.
-        beside = []
-        for name, data in _course_files(kit):
+        beside, files = [], dict(_course_files(kit))
+        for name in delivered.keys() - files.keys():  # A module that the kit has dropped could hide its successor.
+            target = self.root / name
+            ours = name.startswith(tuple(f"{folder}/" for folder in COPIED_FOLDERS)) and ".." not in name
+            if ours and target.is_file() and _digest(read_bytes(target)) == delivered.pop(name):
+                target.unlink()
+        for name, data in files.items():
             target = self.root / name
             theirs = _digest(read_bytes(target)) if target.exists() else None
             if theirs != _digest(data):

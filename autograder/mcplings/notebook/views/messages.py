@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from fastmcp import Client
 from mcp_types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
 from mcplings.base.errors import UsageError
@@ -44,6 +45,7 @@ async def show_messages(
     if era not in MODES:
         raise UsageError(f"`era=` cannot be {era!r}. Choose one of: {', '.join(map(repr, MODES))}.")
     transport, sent = transport_of(target), as_arguments({} if arguments is None else arguments)
+    Client(transport, auth=client_options.pop("auth", None))  # This gives it to the real transport, behind the tap.
     tap = Wiretap(transport)
     async with connect(transport, client_options | {"mode": MODES[era]}, through=tap) as client:
         find_tool(await client.list_tools(), tool)

@@ -32,9 +32,6 @@ class Wiretap(ClientTransport):
         async with self.transport.connect_session(transport_options=ours, **session_kwargs) as session:
             yield session
 
-    def _set_auth(self, auth: Any) -> None:
-        self.transport._set_auth(auth)
-
     def _noter(self, from_client: bool) -> Callable[[object], None]:
         def note(item: object) -> None:
             if isinstance(item, SessionMessage):  # A line that is not JSON-RPC arrives as an exception.
