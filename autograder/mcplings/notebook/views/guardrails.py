@@ -6,9 +6,9 @@ from fastmcp.client.client import CallToolResult
 from IPython.display import display
 
 from mcplings.base.errors import UsageError
+from mcplings.base.text import shorten
 from mcplings.client.protocol import as_objects
 from mcplings.notebook.html import bundle, render
-from mcplings.runner.failure import shorten
 
 BEFORE = ("visibility", "validation", "paths", "domains", "commands", "idempotency", "confirmation")
 AFTER = ("timeout", "evidence", "normalize")
