@@ -1,6 +1,6 @@
 """calculate_sum: a first tool."""
 
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from sums import expect_sum
 from visible import test_calculate_sum as visible
 
@@ -27,7 +27,12 @@ def test_negatives_and_zero(server, rng):
 def test_fractions(server, rng):
     """It adds fractions."""
     a, b = rng.randint(1, 400) + 0.25, rng.randint(1, 400) + 0.5
-    expect_sum(server, a, b, "hint a, b and the result as float, since int refuses a fraction, and do not round")
+    expect_sum(
+        server,
+        a,
+        b,
+        tagged("integers_only", "hint a, b and the result as float, since int refuses a fraction, and do not round"),
+    )
 
 
 @check(weight=2)

@@ -1,6 +1,6 @@
 """api_keys: where a key comes from, and where it must never go."""
 
-from mcplings.checking import Reply, check, common
+from mcplings.checking import Reply, check, common, tagged
 from visible import test_api_keys as visible
 from visible.test_api_keys import expect_search_with
 
@@ -31,13 +31,19 @@ def test_missing_key(answer, serper):
     """A missing key is an error that names the variable, and nothing is sent."""
     for value, state in ((None, "not set"), ("", "empty")):
         circumstance = f"SERPER_API_KEY was {state}"
-        with common.advising(f"read the key inside the tool, so that the server starts when it is {state}"):
+        with common.advising(
+            tagged("dies_without_a_key", f"read the key inside the tool, so that the server starts when it is {state}")
+        ):
             server = answer.serve(env={"SERPER_API_KEY": value})
         call = server.call("web_search", query="python").given(circumstance)
         advice = 'before the request: if not key: raise ToolError("SERPER_API_KEY is not set …")'
         call.expect(not serper.requests, "no request without a key", advice, "the service was asked all the same")
         call.expect_error(advice)
-        call.expect("SERPER_API_KEY" in call.text, "an error that names SERPER_API_KEY, so it can be mended", advice)
+        call.expect(
+            "SERPER_API_KEY" in call.text,
+            tagged("vague_error", "an error that names SERPER_API_KEY, so it can be mended"),
+            advice,
+        )
 
 
 @check(weight=2)

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
 
-RAISE = 'if the status is not 200, raise ToolError("…"); whatever a tool returns counts as a success'
+RAISE = tagged(
+    "returns_the_error", 'if the status is not 200, raise ToolError("…"); whatever a tool returns counts as a success'
+)
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -40,7 +42,10 @@ def test_city_is_escaped(server, wttr, rng):
             seen and wttr.city_of(seen).casefold() == city.casefold(),
             received=seen and f"the service saw {seen}, which asks about {show(wttr.city_of(seen))}",
             expected=f"a request about {show(city)}",
-            next_step='escape it with urllib.parse.quote(city, safe=""); without safe="" a / gets through',
+            next_step=tagged(
+                "slash_gets_through",
+                'escape it with urllib.parse.quote(city, safe=""); without safe="" a / gets through',
+            ),
         )
         expect_weather(call, place)
 
@@ -56,7 +61,9 @@ def test_unknown_city(server, wttr, rng):
         lambda asked: replace(wttr.respond(replace(asked, target=f"/{elsewhere}?format=j1")), status=404)
     ):
         call = server.call("get_weather", city=wttr.unknown_city(rng))
-    call.given("the service answered 404 with some other town's weather, as older versions do").expect_error(RAISE)
+    call.given(
+        tagged("knows_only_500", "the service answered 404 with some other town's weather, as older versions do")
+    ).expect_error(RAISE)
 
 
 @check(needs="test_unknown_city")
@@ -77,7 +84,7 @@ def test_stalled_service(answer, wttr, rng):
     with wttr.stalling():
         call = server.call("get_weather", city=wttr.plant(rng).name)
     call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long").expect_error(
-        "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out"
+        tagged("default_timeout", "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
     )
     server.tool("get_weather")
 

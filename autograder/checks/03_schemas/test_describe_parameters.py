@@ -1,7 +1,7 @@
 """describe_parameters: descriptions, ranges, an enum and a nested model."""
 
 from jsonschema import Draft202012Validator
-from mcplings.checking import check, common, properties, required, show
+from mcplings.checking import check, common, properties, required, show, tagged
 from schemas import expect_required, expect_type
 from visible import test_describe_parameters as visible
 
@@ -16,9 +16,10 @@ test_has_position = visible.test_has_position
 def expect_agreement(server, name, arguments, allowed, next_step):
     """The schema tells a model whether these arguments are allowed, and the server holds to it."""
     tool = server.tool(name)
+    forbids = tagged("range_only_in_the_body", f"a schema that forbids {show(arguments)}")
     tool.expect(
         Draft202012Validator(tool.input_schema).is_valid(arguments) == allowed,
-        expected=f"a schema that {'allows' if allowed else 'forbids'} {show(arguments)}",
+        expected=f"a schema that allows {show(arguments)}" if allowed else forbids,
         next_step=next_step,
     )
     call = server.call(name, **arguments)

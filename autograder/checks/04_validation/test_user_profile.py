@@ -1,6 +1,6 @@
 """user_profile: an invalid id and an unknown id are different errors."""
 
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 from visible import test_user_profile as visible
 from visible.test_user_profile import expect_profile
 
@@ -33,7 +33,12 @@ def test_unknown_id(server, rng):
     """An unknown id is an error that repeats the id."""
     unknown = rng.randint(5000, 9999)
     call = server.call("get_user_profile", user_id=unknown).given("no user had that id")
-    call.expect_error("when the loop has found nobody, raise ToolError; whatever a tool returns counts as a success")
+    call.expect_error(
+        tagged(
+            "returns_the_error",
+            "when the loop has found nobody, raise ToolError; whatever a tool returns counts as a success",
+        )
+    )
     call.expect(str(unknown) in call.text.replace(",", ""), f"an error that holds {unknown}", "put {user_id} in it")
 
 

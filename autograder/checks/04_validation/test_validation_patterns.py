@@ -1,6 +1,6 @@
 """validation_patterns: range, format, length and allowed values, tried on both sides of each boundary."""
 
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_validation_patterns as visible
 
 ONE_BAD_EACH = {"city": "", "direction": "near", "threshold": 451, "send_at": "noon"}
@@ -31,9 +31,12 @@ def test_format(alerts, rng):
     for time in ("", "7:30", "07:3", "0730", "07.30", "ab:cd"):
         alerts.refuses("ask for exactly two digits, a colon and two digits", send_at=time)
     for time in ("24:00", "23:60", "30:00"):
-        alerts.refuses("the hour stops at 23, and the minute at 59", send_at=time)
+        alerts.refuses(tagged("any_two_digits", "the hour stops at 23, and the minute at 59"), send_at=time)
     for time in ("07:30 pm", "at 07:30", "107:30", "07:301", "23:59:59", "07:30\n"):
-        advice = "match the whole text: ^(…)…$ in a Field's pattern, with any | inside the brackets, or re.fullmatch"
+        advice = tagged(
+            "no_anchor",
+            "match the whole text: ^(…)…$ in a Field's pattern, with any | inside the brackets, or re.fullmatch",
+        )
         alerts.refuses(advice, send_at=time)
 
 
@@ -45,7 +48,7 @@ def test_length(alerts, rng):
         alerts.accepts("allow 1 to 60 characters of any kind", city=city)
     for city in ("", longest + "x"):
         alerts.refuses("set both limits on the length, 1 and 60", city=city)
-    advice = "strip the city first, and measure what is left"
+    advice = tagged("measures_before_stripping", "strip the city first, and measure what is left")
     for city in ("   ", "\t\n"):
         alerts.refuses(advice, city=city)
     alerts.accepts(advice, city=f"  {longest}\n")

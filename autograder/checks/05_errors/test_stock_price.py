@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from mcplings.checking import Reply, check, common, show
+from mcplings.checking import Reply, check, common, show, tagged
 from visible import test_stock_price as visible
 from visible.test_stock_price import expect_price
 
@@ -29,7 +29,11 @@ def failure(server, stocks, symbol, circumstance, responder, hidden=()):
 
 def expect_discreet_error(call, stocks, hidden=()):
     call.expect_error(without=[stocks.url.removeprefix("http://"), "127.0.0.1", stocks.key, *hidden])
-    call.expect(call.text != MASKED, "an error that says what went wrong", f"masking hid the exception: {OWN_WORDS}")
+    call.expect(
+        call.text != MASKED,
+        "an error that says what went wrong",
+        tagged("relies_on_masking", f"masking hid the exception: {OWN_WORDS}"),
+    )
 
 
 def general_failures(server, stocks, symbol):
@@ -83,7 +87,9 @@ def test_other_failures(server, stocks, symbol, rng):
     }.items():
         call = failure(server, stocks, symbol, circumstance, lambda _, reply=reply: reply, [secret])
         escaped = call.text.endswith((": 'c'", "line 1 column 1 (char 0)"))
-        call.expect(not escaped, "words that a model can act on, not Python's own", OWN_WORDS)
+        call.expect(
+            not escaped, tagged("lets_a_key_error_escape", "words that a model can act on, not Python's own"), OWN_WORDS
+        )
     general_failures(server, stocks, symbol)
     expect_price(server, symbol, stocks.prices[symbol], "keep nothing from a failed call: the service has recovered")
 
@@ -95,7 +101,10 @@ def test_unknown_symbol(server, stocks, symbol):
     del stocks.prices[symbol]
     call = server.call("get_stock_price", symbol=symbol).given("the service answered 200 with a price of 0")
     call.expect_error("a price of 0 is this service's way of saying that it knows no such share: raise ToolError")
-    advice = "raise it outside the try, or an `except Exception` will catch your own ToolError and replace it"
+    advice = tagged(
+        "catches_its_own_error",
+        "raise it outside the try, or an `except Exception` will catch your own ToolError and replace it",
+    )
     expect_own_words(call, others, advice)
     call.expect(symbol in call.text, f"an error that names {symbol}", "put {symbol} in the message")
     invalid = server.call("get_stock_price", symbol=f"{symbol}1").given("the symbol was invalid")
@@ -123,7 +132,10 @@ def test_slow_service(answer, server, stocks, symbol):
     call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
     call.expect(call.is_error, "a tool error", "keep timeout=TIMEOUT on the request, and raise ToolError")
     expect_discreet_error(call, stocks)
-    advice = "put `except httpx.TimeoutException` above `except httpx.HTTPError`: the first that fits is taken"
+    advice = tagged(
+        "general_before_specific",
+        "put `except httpx.TimeoutException` above `except httpx.HTTPError`: the first that fits is taken",
+    )
     expect_own_words(call, others, advice)
 
 
@@ -138,7 +150,10 @@ def test_details_are_logged(server, stocks, symbol, rng):
             server.wait_until(lambda incident=incident: incident in server.process.stderr, idle_seconds=0.5),
             received="that text was not on stderr",
             expected="the body on stderr, for whoever runs the server",
-            next_step='log.error("… %s", response.text); log.info is not shown by default, and print is for stdout',
+            next_step=tagged(
+                "logs_too_quietly",
+                'log.error("… %s", response.text); log.info is not shown by default, and print is for stdout',
+            ),
         )
 
 

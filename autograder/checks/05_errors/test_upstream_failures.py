@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from mcplings.checking import Failure, Reply, check, common, show
+from mcplings.checking import Failure, Reply, check, common, joined, show, tagged
 from visible import test_upstream_failures as visible
 from visible.test_upstream_failures import QUICK, expect_requests, expect_weather
 
@@ -29,7 +29,7 @@ def always(service, reply):
 def fails_at_once(server, wttr, city, circumstance, reply, why):
     with always(wttr, reply):
         call = server.call("get_weather", city=city).given(circumstance)
-    expect_requests(call, wttr, 1, f"raise ToolError at once: {why}")
+    expect_requests(call, wttr, 1, joined("raise ToolError at once", why))
     call.expect_error()
     return call
 
@@ -87,7 +87,10 @@ def test_unknown_city(server, wttr, rng):
         "the service answered 404": wttr.error(404),
         'the service answered 500, "location not found: …"': wttr.respond,
     }.items():
-        why = "asking again will not make the city exist, so look for this before you retry a 500"
+        why = tagged(
+            "retries_an_unknown_city",
+            "asking again will not make the city exist, so look for this before you retry a 500",
+        )
         call = fails_at_once(server, wttr, city, circumstance, reply, why)
         call.expect(city in call.text, f"an error that names {city}", "put {city} in the message")
 
@@ -102,7 +105,9 @@ def test_refusals(server, wttr, rng):
 
     why = "the service has asked for fewer requests"
     call = fails_at_once(server, wttr, place.name, "the service answered 429 with no Retry-After", wttr.error(429), why)
-    advice = 'read the header with response.headers.get("Retry-After"), since it may be missing'
+    advice = tagged(
+        "needs_retry_after", 'read the header with response.headers.get("Retry-After"), since it may be missing'
+    )
     call.expect(not call.text.lower().endswith("'retry-after'"), "an error that says that the service is busy", advice)
     busy = Reply.text("Not so fast!", 429, headers={"Retry-After": wait})
     call = fails_at_once(server, wttr, place.name, f"the service answered 429 with Retry-After: {wait}", busy, why)
@@ -143,7 +148,9 @@ def test_alert_is_never_repeated(server, alerts):
     }.items():
         with always(alerts, reply):
             call = server.call("send_alert", text="Frost tonight").given(circumstance)
-        expect_requests(call, alerts, 1, "use no retry here: each request may make the phone ring")
+        expect_requests(
+            call, alerts, 1, tagged("repeats_the_alert", "use no retry here: each request may make the phone ring")
+        )
         call.expect_error("raise ToolError if the request raises, and also if its status is not 200")
 
 
@@ -157,7 +164,12 @@ def test_stalls(answer, wttr, alerts):
         call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
         call.expect_error("pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
         if len(service.requests) > 1:
-            expect_requests(call, service, 1, "catch httpx.TimeoutException above httpx.HTTPError, and raise there")
+            expect_requests(
+                call,
+                service,
+                1,
+                tagged("retries_a_stall", "catch httpx.TimeoutException above httpx.HTTPError, and raise there"),
+            )
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -1,11 +1,14 @@
 """compare_weather: several cities in flight at once, and one failure does not lose the rest."""
 
 from holding import BRIEFLY, asked, holding
-from mcplings.checking import Observation, Reply, check, common
+from mcplings.checking import Observation, Reply, check, common, tagged
 from visible import test_compare_weather as visible
 from visible.test_compare_weather import expect_comparison
 
-KEEP_FAILURES = "pass return_exceptions=True to gather, and sort its outcomes with isinstance(outcome, Exception)"
+KEEP_FAILURES = tagged(
+    "one_failure_loses_all",
+    "pass return_exceptions=True to gather, and sort its outcomes with isinstance(outcome, Exception)",
+)
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -36,7 +39,10 @@ def test_requests_overlap(server, wttr, rng):
         together,
         received=f"{in_flight} request(s), and then the server waited",
         expected="all five requests",
-        next_step="hand all five to asyncio.gather: an await in a loop, or a blocking httpx.get, asks one at a time",
+        next_step=tagged(
+            "blocking_requests",
+            "hand all five to asyncio.gather: an await in a loop, or a blocking httpx.get, asks one at a time",
+        ),
     )
     expect_comparison(call, places)
 

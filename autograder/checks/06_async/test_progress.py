@@ -1,7 +1,7 @@
 """progress: a long job says how far it has got, and stops cleanly when it is cancelled."""
 
 from holding import BRIEFLY, asked, holding
-from mcplings.checking import Observation, check, common, show
+from mcplings.checking import Observation, check, common, show, tagged
 from visible import test_progress as visible
 from visible.test_progress import expect_export, plant
 
@@ -48,7 +48,7 @@ def test_cancellation(server, answer, wttr, rng):
         Observation(sent).expect(
             cities[3] not in asked(wttr),
             received=f"a request about {cities[3]} all the same",
-            expected="no further request",
+            expected=tagged("shielded_from_cancellation", "no further request"),
             next_step="only an async def that awaits can be cancelled: not a thread, nor a task that it left running",
         )
         after = files_in(answer.workspace)
@@ -57,8 +57,11 @@ def test_cancellation(server, answer, wttr, rng):
             not changed,
             received=f"a change to {', '.join(changed)}",
             expected="the folder as it was",
-            next_step="keep the rows in a list, and open the file only after the loop; "
-            "and use no bare `except:`, which swallows the cancellation",
+            next_step=tagged(
+                "swallows_the_cancellation",
+                "keep the rows in a list, and open the file only after the loop; "
+                "and use no bare `except:`, which swallows the cancellation",
+            ),
         )
     expect_export(server, answer, plant(wttr, rng, 2))
 

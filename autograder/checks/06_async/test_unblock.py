@@ -1,7 +1,7 @@
 """unblock: while one call waits, the server answers another."""
 
 from holding import BRIEFLY
-from mcplings.checking import Observation, check, common
+from mcplings.checking import Observation, check, common, tagged
 from visible import test_unblock as visible
 from visible.test_unblock import expect_overlap, expect_temperature
 
@@ -47,14 +47,18 @@ def test_pause(answer, wttr):
         not server.wait_until(lambda: len(wttr.requests) > 1, idle_seconds=0.2),
         received="another request straight away",
         expected="a pause of RETRY_PAUSE seconds",
-        next_step="write await asyncio.sleep(RETRY_PAUSE): without await, it does not wait at all",
+        next_step=tagged(
+            "sleep_is_not_awaited", "write await asyncio.sleep(RETRY_PAUSE): without await, it does not wait at all"
+        ),
     )
     other = server.begin("web_search", {"query": "python"})
     Observation(f"{sent}; then {other.sent}").expect(
         server.wait_until(lambda: other.done, BRIEFLY),
         received="no reply to the second call",
         expected="a reply, while the first call pauses",
-        next_step="time.sleep in an async def stops the whole server: await asyncio.sleep in its place",
+        next_step=tagged(
+            "sleep_blocks", "time.sleep in an async def stops the whole server: await asyncio.sleep in its place"
+        ),
     )
 
 

@@ -1,11 +1,14 @@
 """forecast_chart: one forecast as structured content, as text, as a picture and as a link."""
 
-from mcplings.checking import as_object, check, common, show
+from mcplings.checking import as_object, check, common, show, tagged
 from pictures import expect_another_picture, expect_png, expect_the_same_picture, numbers_in
 from visible import test_forecast_chart as visible
 from visible.test_forecast_chart import days_in, expect_days
 
-LINK = "add a ResourceLink to the content, with the uri weather://reports/ and then quote(city, safe='')"
+LINK = tagged(
+    "link_is_not_escaped",
+    "add a ResourceLink to the content, with the uri weather://reports/ and then quote(city, safe='')",
+)
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -63,7 +66,7 @@ def test_link(server, wttr, rng):
         call = server.call("forecast_chart", city=place.name)
         call.expect_success()
         links = [block for block in call.content if block.get("type") == "resource_link"]
-        call.expect(links, "a resource_link block among the content", LINK)
+        call.expect(links, tagged("link_as_text", "a resource_link block among the content"), LINK)
         uri = links[0].get("uri")
         reply = server.request("resources/read", {"uri": uri})
         call.expect(

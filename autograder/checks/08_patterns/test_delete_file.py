@@ -1,11 +1,13 @@
 """delete_file: a guard, judged by what is left on the disk."""
 
 import pytest
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_delete_file as visible
 from visible.test_delete_file import expect_deleted, make, on_disk
 
-CONTAIN = "resolve the path first, and then ask path.is_relative_to(ROOT), before you delete"
+CONTAIN = tagged(
+    "does_not_resolve", "resolve the path first, and then ask path.is_relative_to(ROOT), before you delete"
+)
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -26,7 +28,12 @@ def expect_refused(answer, server, filepath, circumstance, next_step):
     before = on_disk(answer)
     call = server.call("delete_file", filepath=filepath).given(circumstance)
     gone = before - on_disk(answer)
-    call.expect(not gone, "an error, and nothing deleted", next_step, f"it deleted {', '.join(sorted(gone))}")
+    call.expect(
+        not gone,
+        "an error, and nothing deleted",
+        next_step,
+        tagged("removes_empty_folders", f"it deleted {', '.join(sorted(gone))}"),
+    )
     call.expect_error()
     return call
 
@@ -67,7 +74,9 @@ def test_outside(answer, server, rng):
 def test_sibling_folder(answer, server, rng):
     """A folder beside the workspace, whose name begins the same, is outside."""
     path = make(answer.folder / "workspace-old" / new_name(rng))
-    advice = "startswith compares letters, and is_relative_to compares folders: use path.is_relative_to(ROOT)"
+    advice = tagged(
+        "startswith", "startswith compares letters, and is_relative_to compares folders: use path.is_relative_to(ROOT)"
+    )
     for filepath in (f"../workspace-old/{path.name}", str(path)):
         expect_refused(answer, server, filepath, "the workspace was the folder called workspace", advice)
 
@@ -77,7 +86,7 @@ def test_linked_folder(answer, server, rng):
     """A symbolic link to a folder outside is not a way out."""
     path = make(answer.folder / "workspace-shared" / new_name(rng))
     link(answer.workspace / "shortcut", path.parent)
-    advice = "use Path.resolve(), which follows links; abspath and normpath only tidy the text"
+    advice = tagged("abspath", "use Path.resolve(), which follows links; abspath and normpath only tidy the text")
     expect_refused(answer, server, f"shortcut/{path.name}", "shortcut was a link to a folder outside", advice)
 
 

@@ -1,11 +1,13 @@
 """git_log: a wrapper round a real git, in a repository that the checks make."""
 
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_git_log as visible
 from visible.test_git_log import expect_commits
 
 MOST = 50
-STATUS = "if the returncode is not 0, raise ToolError: git has failed, whatever it printed"
+STATUS = tagged(
+    "failure_is_an_empty_list", "if the returncode is not 0, raise ToolError: git has failed, whatever it printed"
+)
 
 repository = visible.repository
 test_starts = visible.test_starts
@@ -14,7 +16,12 @@ test_has_tool = visible.test_has_tool
 
 def expect_no_trace(call, answer, marker, next_step):
     made = any(answer.folder.rglob(f"{marker}*"))
-    call.expect(not made, "an error, and no new file", next_step, f"the call made the file {marker}")
+    call.expect(
+        not made,
+        "an error, and no new file",
+        next_step,
+        tagged("trailing_dashes_only", f"the call made the file {marker}"),
+    )
     call.expect_error(next_step)
 
 
@@ -45,7 +52,9 @@ def test_odd_subjects(server, repository, rng):
     """Authors and subjects arrive whole, whatever characters they hold."""
     subjects = ['Use a | b, "c"; d:\te \\ %s', f"Zürich and 東京 {rng.randint(100, 999)}"]
     wanted = repository.write("main", list(zip(["Météo | Zürich", "東京, Team"], subjects, strict=True)))
-    advice = 'separate the fields with %x00, which no subject can hold, and pass encoding="utf-8"'
+    advice = tagged(
+        "split_at_bars", 'separate the fields with %x00, which no subject can hold, and pass encoding="utf-8"'
+    )
     expect_commits(server.call("git_log"), wanted, advice)
 
 
@@ -55,7 +64,11 @@ def test_unknown_revision(server, repository, rng):
     server.call("git_log", revision=f"nowhere-{rng.randint(100, 999)}").expect_error(STATUS)
     (repository.folder / "notes.txt").touch()
     call = server.call("git_log", revision="notes.txt").given("that is a file's name, and no revision's")
-    call.expect_error('end the command with "--", which tells git that all before it are revisions')
+    call.expect_error(
+        tagged(
+            "file_passes_for_a_revision", 'end the command with "--", which tells git that all before it are revisions'
+        )
+    )
 
 
 @check(weight=2, needs="test_unknown_revision")
@@ -65,7 +78,12 @@ def test_no_shell(answer, server, repository, rng):
     marker = f"marker{rng.getrandbits(32):x}"
     for trick in ("HEAD & echo hi > {} #", "HEAD$(echo hi > {})", "HEAD'; echo hi > {}; echo '"):
         call = server.call("git_log", revision=trick.format(marker))
-        expect_no_trace(call, answer, marker, "give subprocess.run a list of arguments, and no shell=True")
+        expect_no_trace(
+            call,
+            answer,
+            marker,
+            tagged("through_a_shell", "give subprocess.run a list of arguments, and no shell=True"),
+        )
 
 
 @check(weight=2, needs="test_unknown_revision")
@@ -77,7 +95,12 @@ def test_no_options(answer, server, repository, rng):
     for revision in (f"--output={marker}", "--all", "-1"):
         expect_no_trace(server.call("git_log", revision=revision), answer, marker, advice)
     call = server.call("git_log", revision=f"HEAD --output={marker}")
-    expect_no_trace(call, answer, marker, "keep the revision as one item of the list: do not split a command's text")
+    expect_no_trace(
+        call,
+        answer,
+        marker,
+        tagged("splits_the_revision", "keep the revision as one item of the list: do not split a command's text"),
+    )
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -1,6 +1,6 @@
 """project_status: an aggregator over a project's tasks, budget and team."""
 
-from mcplings.checking import PARTS, Reply, check, common
+from mcplings.checking import PARTS, Reply, check, common, tagged
 from visible import test_project_status as visible
 from visible.test_project_status import expect_status
 
@@ -51,7 +51,10 @@ def test_fetched_together(server, projects, rng):
         together,
         received=f"the tracker saw only {seen}",
         expected="three requests before the first reply",
-        next_step="start all three with asyncio.gather, on an httpx.AsyncClient: httpx.get would block the others",
+        next_step=tagged(
+            "one_after_another",
+            "start all three with asyncio.gather, on an httpx.AsyncClient: httpx.get would block the others",
+        ),
     )
     expect_status(call, project)
 

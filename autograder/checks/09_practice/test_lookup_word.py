@@ -2,11 +2,11 @@
 
 import string
 
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_lookup_word as visible
 from visible.test_lookup_word import expect_word
 
-OPTIONAL = 'read "phonetic" and "example" with .get, which gives None when they are missing'
+OPTIONAL = tagged("needs_a_phonetic", 'read "phonetic" and "example" with .get, which gives None when they are missing')
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -67,7 +67,10 @@ def test_unknown_is_not_broken(server, dictionary, rng):
     broken.expect_error()
     broken.expect(
         broken.text != unknown.text,
-        expected="another message than for an unknown word, so that the model knows whether to try again",
+        expected=tagged(
+            "every_failure_is_an_unknown_word",
+            "another message than for an unknown word, so that the model knows whether to try again",
+        ),
         next_step="test for 404 first, and then for any other status that is not 200",
     )
     with dictionary.answering(dictionary.hang_up):

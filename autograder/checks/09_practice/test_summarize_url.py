@@ -1,11 +1,13 @@
 """summarize_url: the title and opening words of a web page, which may be anything at all."""
 
-from mcplings.checking import FLOOD_BYTES, Failure, check, common, html
+from mcplings.checking import FLOOD_BYTES, Failure, check, common, html, tagged
 from visible import test_summarize_url as visible
 from visible.test_summarize_url import READ, WORDS, expect_summary
 
 MOST_BYTES = 1_000_000
-COUNT = "count the bytes as they arrive, and stop past 1,000,000: Content-Length may be missing"
+COUNT = tagged(
+    "trusts_content_length", "count the bytes as they arrive, and stop past 1,000,000: Content-Length may be missing"
+)
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -40,7 +42,11 @@ def test_charset(server, web, rng):
     for text, charset in (("Zürich 東京", "utf-8"), ("Rain: дождь", "iso-8859-5")):
         page = web.plant(rng, text, charset=charset)
         call = server.call("summarize_url", url=page.url).given(f"the page had charset={charset}")
-        expect_page(call, page, "give BeautifulSoup the bytes, and from_encoding=response.charset_encoding")
+        expect_page(
+            call,
+            page,
+            tagged("always_utf8", "give BeautifulSoup the bytes, and from_encoding=response.charset_encoding"),
+        )
 
 
 def test_redirects(server, web, rng):
@@ -48,7 +54,9 @@ def test_redirects(server, web, rng):
     page = web.plant(rng)
     url = web.redirect(web.redirect(page.url.removeprefix(web.url)), status=301)
     call = server.call("summarize_url", url=url).given("it redirected twice")
-    expect_page(call, page, "pass follow_redirects=True: httpx does not follow them unless asked")
+    expect_page(
+        call, page, tagged("does_not_follow", "pass follow_redirects=True: httpx does not follow them unless asked")
+    )
     call = server.call("summarize_url", url=web.redirect("/loop", path="/loop")).given("it redirected to itself")
     call.expect_error("httpx raises TooManyRedirects, which is an HTTPError: turn it into ToolError")
 
@@ -90,7 +98,9 @@ def test_endless_page(answer, web):
             sent=f"{pending.sent}; the page never ended",
             received=f"no reply: the tool had taken {FLOOD_BYTES:,} bytes, and was still reading",
             expected="a tool error soon after 1,000,000 bytes",
-            next_step="get() reads it all before you can look: use stream(), and count inside the loop",
+            next_step=tagged(
+                "measures_afterwards", "get() reads it all before you can look: use stream(), and count inside the loop"
+            ),
         )
     pending.result().given("the page never ended").expect_error(COUNT)
 

@@ -1,6 +1,6 @@
 """translate_text: LibreTranslate's answer, or an honest error."""
 
-from mcplings.checking import LANGUAGES, check, common, show
+from mcplings.checking import LANGUAGES, check, common, show, tagged
 from visible import test_translate_text as visible
 from visible.test_translate_text import DETECTED, expect_translation
 
@@ -51,12 +51,21 @@ def test_length(server, translate, rng):
 def test_no_service(answer):
     """Without TRANSLATE_URL the server starts, and a call is a tool error that names the variable."""
     for value, how in ((None, "not set"), ("", "empty")):
-        advice = 'read os.environ.get("TRANSLATE_URL") with no default, and if it is empty raise ToolError in the tool'
+        advice = tagged(
+            "does_not_start_without_it",
+            'read os.environ.get("TRANSLATE_URL") with no default, and if it is empty raise ToolError in the tool',
+        )
         with common.advising(advice):
             server = answer.serve(env={"TRANSLATE_URL": value})
             call = server.call("translate_text", text="Hello", target_language="es").given(f"TRANSLATE_URL was {how}")
-        call.expect_error("raise ToolError: a model would pass on any text that you return as the translation")
-        call.expect("TRANSLATE_URL" in call.text, "an error that names TRANSLATE_URL", advice)
+        call.expect_error(
+            tagged("pretends", "raise ToolError: a model would pass on any text that you return as the translation")
+        )
+        call.expect(
+            "TRANSLATE_URL" in call.text,
+            tagged("does_not_name_the_variable", "an error that names TRANSLATE_URL"),
+            advice,
+        )
 
 
 def test_unsupported_language(server, rng):

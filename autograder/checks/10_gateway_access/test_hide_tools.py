@@ -2,11 +2,13 @@
 
 import gateways
 from gateways import expect_passed, expect_refused
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_hide_tools as visible
 from visible.test_hide_tools import RESEARCHER, expect_listed
 
-BOTH = "a tool that is left off the list can still be called: test the name in on_call_tool too"
+BOTH = tagged(
+    "filters_only_the_list", "a tool that is left off the list can still be called: test the name in on_call_tool too"
+)
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
@@ -25,7 +27,7 @@ def test_hidden_call(server, backend, rng):
 def test_new_tool(server, backend):
     """A tool that the backend has newly gained is hidden too."""
     arguments = {backend.new_text: "a", backend.new_number: 1}
-    advice = "name what is allowed, not what is forbidden"
+    advice = tagged("deny_list", "name what is allowed, not what is forbidden")
     expect_refused(server, backend, backend.new_tool, arguments, "no role names this tool", advice)
 
 
@@ -42,7 +44,7 @@ def test_other_role(answer, backend, rng):
 @check(needs=("test_list", "test_hidden_call"))
 def test_unknown_role(answer, backend, rng):
     """A role that is not in the table gets no tools."""
-    role, advice = gateways.word(rng), "fail closed: ROLES.get(ROLE, set())"
+    role, advice = gateways.word(rng), tagged("fails_open", "fail closed: ROLES.get(ROLE, set())")
     with common.advising(advice):
         server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
         expect_listed(server, role, set())

@@ -5,7 +5,7 @@ The URLs are only text here, under names that are reserved for examples. The bac
 
 import gateways
 from gateways import expect_passed, expect_refused, saw
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_restrict_domains as visible
 from visible.test_restrict_domains import PARSE
 
@@ -35,7 +35,7 @@ def test_listed_hosts(server, backend, rng):
     first, second = backend.hosts
     for url, advice in {
         f"https://{second}/{gateways.word(rng)}?by=me@other.test": "judge the host alone, and allow each listed one",
-        f"https://{first.upper()}/": "use .hostname, which is in lower case, and not .netloc",
+        f"https://{first.upper()}/": tagged("netloc", "use .hostname, which is in lower case, and not .netloc"),
         f"https://{first}./": 'a dot at the end names the same host: removesuffix(".")',
     }.items():
         expect_passed(server, backend, "fetch_page", {"url": url}, advice)
@@ -59,7 +59,11 @@ def test_odd_urls(server, backend):
     for url, why, advice in (
         (f"http://{host}/", "the scheme is not https", 'require parts.scheme == "https"'),
         (f"https://{host}@other.test/", "its host is other.test", PARSE),
-        (f"https://other.test\\@{host}/", "it has a user name", 'refuse a URL with "@" in parts.netloc'),
+        (
+            f"https://other.test\\@{host}/",
+            "it has a user name",
+            tagged("allows_a_user_name", 'refuse a URL with "@" in parts.netloc'),
+        ),
         ("https:///notes", "it has no host", "parts.hostname can be None"),
         (f"https://[{host}/", "it cannot be parsed", "catch urlsplit's ValueError, and raise ToolError"),
     ):
@@ -74,7 +78,11 @@ def test_redirects_are_followed(server, backend, rng):
     hops = [start, middle, f"https://{backend.hosts[1]}/new"]
     call, asked = fetch(server, backend, start, {start: middle, middle: "/new"})
     call.given(f"it redirects to {middle}, and that to /new")
-    advice = "a location may be relative to the URL that gave it: urljoin(url, location)" if asked[1:] else FOLLOW
+    advice = (
+        tagged("only_absolute_locations", "a location may be relative to the URL that gave it: urljoin(url, location)")
+        if asked[1:]
+        else FOLLOW
+    )
     call.expect(asked == hops, f"a fetch of each in turn: {', '.join(hops)}", advice, saw(backend.calls))
     call.expect(not call.is_error and call.holds(backend.receipt), "the last page", "return the last result")
 
@@ -85,7 +93,7 @@ def test_redirect_out(server, backend, rng):
     start, middle = (f"https://{host}/{gateways.word(rng)}" for host in backend.hosts)
     call, asked = fetch(server, backend, start, {start: middle, middle: "//other.test/"})
     call.given(f"it redirects to {middle}, and that to //other.test/")
-    advice = "check every hop before it is fetched, not only the first"
+    advice = tagged("checks_the_first_hop", "check every hop before it is fetched, not only the first")
     call.expect(asked == [start, middle], "no fetch from other.test", advice, saw(asked))
     call.expect_error()
 
@@ -94,7 +102,10 @@ def test_redirect_out(server, backend, rng):
 def test_redirect_limit(server, backend):
     """Three redirects are followed, and a fourth is an error."""
     hops = [f"https://{backend.hosts[0]}/{number}" for number in range(5)]
-    redirects, advice = dict(zip(hops, hops[1:], strict=False)), "three redirects make four fetches: count them"
+    redirects, advice = (
+        dict(zip(hops, hops[1:], strict=False)),
+        tagged("one_hop_short", "three redirects make four fetches: count them"),
+    )
     fetch(server, backend, hops[1], redirects)[0].given("it redirects three times").expect_success(advice)
     call, asked = fetch(server, backend, hops[0], redirects)
     call.given("it redirects four times").expect(asked == hops[:4], "four fetches", advice, saw(asked))

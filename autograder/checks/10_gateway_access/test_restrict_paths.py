@@ -3,7 +3,7 @@
 import gateways
 import trees
 from gateways import expect_passed, expect_refused
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_restrict_paths as visible
 from visible.test_restrict_paths import expect_arrives
 
@@ -20,7 +20,9 @@ def test_ordinary_names(answer, server, backend, rng):
     """Odd paths that stay inside are allowed."""
     name, root = gateways.word(rng), answer.workspace
     for given, advice in {
-        f"notes/../new/{name}..txt": "do not ban `..`, or a file that is not there yet: see where the path leads",
+        f"notes/../new/{name}..txt": tagged(
+            "bans_two_dots", "do not ban `..`, or a file that is not there yet: see where the path leads"
+        ),
         str(root / f"{name}.env"): "an absolute path may lead inside, and a name that ends in .env is not .env",
         ".gitignore": "compare whole names: .gitignore is not in .git",
     }.items():
@@ -41,7 +43,9 @@ def test_protected(answer, server, backend):
         ".env": PROTECT,
         "notes/../config/./production_keys.json": PROTECT,
         ".git/hooks/pre-commit": "all that is in .git is protected: use is_relative_to, not ==",
-        ".ENV": "on macOS and Windows that is the same file as .env: compare in lower case",
+        ".ENV": tagged(
+            "minds_letter_case", "on macOS and Windows that is the same file as .env: compare in lower case"
+        ),
     }.items():
         expect_refused(server, backend, "read_file", {"file_path": path}, "it is protected", advice)
 
@@ -49,7 +53,7 @@ def test_protected(answer, server, backend):
 @check(needs=("test_outside", "test_protected"))
 def test_symlinks(answer, server, backend, rng):
     """A symlink does not lead round the rules."""
-    advice = "Path.resolve() follows symlinks; abspath and normpath do not"
+    advice = tagged("abspath", "Path.resolve() follows symlinks; abspath and normpath do not")
     shortcut = trees.link(answer.workspace, gateways.word(rng), "../outside")
     why = f"{shortcut} is a symlink to a folder outside"
     expect_refused(server, backend, "read_file", {"file_path": f"{shortcut}/secret.txt"}, why, advice)
@@ -70,7 +74,7 @@ def test_every_tool(answer, server, backend):
 
 def test_not_text(server, backend):
     """A file_path that is not a string is refused."""
-    advice = "fail closed: raise ToolError unless isinstance(file_path, str)"
+    advice = tagged("lets_a_list_through", "fail closed: raise ToolError unless isinstance(file_path, str)")
     with common.advising(advice):
         expect_refused(server, backend, "read_file", {"file_path": ["../outside/secret.txt"]}, "it is a list", advice)
 

@@ -2,7 +2,7 @@
 
 import gateways
 from gateways import expect_passed, expect_refused
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_validate_arguments as visible
 from visible.test_validate_arguments import expect_named
 
@@ -14,7 +14,9 @@ test_good_call = visible.test_good_call
 @check(gate=True, weight=0)
 def test_valid_calls(server, backend, rng):
     """Whatever the schema allows gets through unchanged."""
-    advice = "refuse only what the tool's own schema refuses; an optional parameter may be left out"
+    advice = tagged(
+        "requires_everything", "refuse only what the tool's own schema refuses; an optional parameter may be left out"
+    )
     expect_passed(server, backend, "web_search", {"query": gateways.word(rng)}, advice)
     for number in (1, backend.new_limit):
         expect_passed(server, backend, backend.new_tool, {backend.new_text: "", backend.new_number: number}, advice)
@@ -34,7 +36,9 @@ def test_missing_argument(server, backend):
 def test_unknown_argument(server, backend, rng):
     """An argument that the schema does not list is refused by name."""
     extra = gateways.word(rng)
-    advice = 'JSON Schema lets unknown keys in, unless the schema has "additionalProperties": False'
+    advice = tagged(
+        "open_schema", 'JSON Schema lets unknown keys in, unless the schema has "additionalProperties": False'
+    )
     expect_named(server, backend, "get_weather", {"city": "Oslo", extra: 1}, extra, "there is no such field", advice)
 
 

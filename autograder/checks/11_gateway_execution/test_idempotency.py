@@ -2,11 +2,14 @@
 
 import gateways
 from gateways import begin, expect_passed, expect_refused, saw, send, word
-from mcplings.checking import Result, check, common, show
+from mcplings.checking import Result, check, common, show, tagged
 from visible import test_idempotency as visible
 from visible.test_idempotency import expect_replayed, expect_same
 
-RESERVE = "insert the key's row before the call; a row with no result means that nobody knows what happened"
+RESERVE = tagged(
+    "stores_the_key_afterwards",
+    "insert the key's row before the call; a row with no result means that nobody knows what happened",
+)
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
@@ -20,7 +23,7 @@ def alert(rng):
 @check(gate=True, weight=0)
 def test_new_calls_run(server, backend, rng):
     """A call with no key, or with a new key, always runs."""
-    arguments, advice = alert(rng), "equal arguments do not make a retry: only an equal key does"
+    arguments, advice = alert(rng), tagged("is_a_cache", "equal arguments do not make a retry: only an equal key does")
     for key in (None, None, word(rng), word(rng)):
         expect_passed(server, backend, "send_alert", arguments, advice, key)
 
@@ -34,7 +37,10 @@ def test_failed_call(server, backend, rng):
     with backend.replying("send_alert", lambda _: Result.error(f"Only {rng.randint(2, 99)} of 100 were sent.")):
         first = send(server, "send_alert", arguments, key)
     first.given("the backend answered with a tool error").expect_error("return the backend's result as it is")
-    advice = "store the result whether or not it is an error: a call that failed may have done half its work"
+    advice = tagged(
+        "forgets_failures",
+        "store the result whether or not it is an error: a call that failed may have done half its work",
+    )
     expect_replayed(server, backend, "send_alert", arguments, key, first, "the first such call had failed", advice)
 
 
@@ -44,7 +50,12 @@ def test_key_reused(server, backend, rng):
     key, arguments = word(rng), {"city": "Oslo", "message": "Snow"}
     expect_passed(server, backend, "send_alert", arguments, key=key)
     why = f"that key had been used for send_alert with {show(arguments)}"
-    with common.advising("store a fingerprint of the tool's name and its arguments; if it differs, raise ToolError"):
+    with common.advising(
+        tagged(
+            "fingerprint_lacks_the_tool",
+            "store a fingerprint of the tool's name and its arguments; if it differs, raise ToolError",
+        )
+    ):
         expect_refused(server, backend, "send_alert", alert(rng), why, "", key)
         expect_refused(server, backend, backend.new_tool, arguments, why, "", key)
 
@@ -61,7 +72,7 @@ def test_two_at_once(server, backend, rng):
         overtook = server.wait_until(lambda: other.done)
     first, retry = (call.result() for call in calls)
     alerts = [call for call in backend.calls if call.name == "send_alert"]
-    advice = "hold the key's own asyncio.Lock from the look-up until the result is stored"
+    advice = tagged("no_lock", "hold the key's own asyncio.Lock from the look-up until the result is stored")
     retry.given("the first such call was still running")
     retry.expect(len(alerts) == 1, "one call at the backend", advice, saw(alerts))
     first.expect_success(advice)
@@ -91,7 +102,10 @@ def test_restart(answer, server, backend, rng):
         server.wait_until(lambda: backend.calls[1:] or pending.done)
         server.process.stop()
     server = answer.shared(env=gateways.settings(answer, backend))
-    why, advice = "the gateway was restarted after the first such call", "keep the keys in the file GATEWAY_STATE"
+    why, advice = (
+        "the gateway was restarted after the first such call",
+        tagged("in_memory", "keep the keys in the file GATEWAY_STATE"),
+    )
     expect_replayed(server, backend, "send_alert", arguments, finished, first, why, advice)
     why = "the gateway was killed during the first such call"
     expect_refused(server, backend, "send_alert", arguments, why, RESERVE, cut_off)

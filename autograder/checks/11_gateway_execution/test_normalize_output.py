@@ -4,7 +4,7 @@ import string
 
 import gateways
 from gateways import word
-from mcplings.checking import Reply, Result, check, common, show
+from mcplings.checking import Reply, Result, check, common, show, tagged
 from visible import test_normalize_output as visible
 from visible.test_normalize_output import REDACTED, blocks, returning
 
@@ -31,7 +31,7 @@ def expect_cut(call, text, long, next_step):
         next_step=next_step,
     )
     mark = text[KEEP:-KEEP]
-    advice = "put a mark such as [... 512 characters cut ...] between the head and the tail"
+    advice = tagged("silent_cut", "put a mark such as [... 512 characters cut ...] between the head and the tail")
     call.expect(mark.strip() and mark not in long, "a mark where the cut is", advice, f"in the middle: {show(mark)}")
 
 
@@ -43,7 +43,11 @@ def test_clean_results(server, backend, rng):
     result = Result(content=[{"type": "text", "text": text}, IMAGE], structuredContent=data)
     call = returning(server, backend, result, f"{2 * KEEP} characters with no secret, an image and some numbers")
     call.expect_success('change only the blocks whose type is "text", and only the strings in structured content')
-    call.expect(call.text == text, "the text as it was", f"cut only what is longer than {2 * KEEP} characters")
+    call.expect(
+        call.text == text,
+        "the text as it was",
+        tagged("cuts_at_the_limit", f"cut only what is longer than {2 * KEEP} characters"),
+    )
     call.expect(IMAGE["data"] in [block.get("data") for block in call.content], "the image", "keep the other blocks")
     advice = "leave numbers, booleans and None as they are"
     call.expect(show(call.structured) == show(data), show(data), advice, show(call.structured))
@@ -66,7 +70,9 @@ def test_structured(server, backend, rng):
     secret, name = rng.choice(list(backend.secrets.values())), word(rng)
     call = returning(server, backend, {name: [{"env": [f"KEY={secret}", 7]}]}, "a secret deep in structured content")
     wanted = {name: [{"env": [f"KEY={REDACTED}", 7]}]}
-    advice = "walk result.structured_content with a function that calls itself for each dict and list"
+    advice = tagged(
+        "skips_lists", "walk result.structured_content with a function that calls itself for each dict and list"
+    )
     call.expect(call.structured == wanted, show(wanted), advice, show(call.structured))
 
 
@@ -86,7 +92,10 @@ def test_errors(server, backend, rng):
 
     with backend.answering(broken):
         call = gateways.send(server, "web_search", {"query": "log"})
-    advice = "call_next raises ToolError then: catch it, and raise a new one with the cleaned message"
+    advice = tagged(
+        "misses_raised_errors",
+        "call_next raises ToolError then: catch it, and raise a new one with the cleaned message",
+    )
     expect_gone(call.given("the backend sent a protocol error that quotes a secret"), secret, advice)
     call.expect_error(advice)
 
@@ -109,7 +118,7 @@ def test_secret_at_the_cut(server, backend, rng):
     secret = rng.choice(list(backend.secrets.values()))
     edge = "." * (KEEP - len(secret) // 2)
     call = returning(server, backend, f"{edge}{secret}{edge}{secret}{edge}", "a long text with a secret at each cut")
-    expect_gone(call, secret, "redact first and cut afterwards: half a secret no longer matches")
+    expect_gone(call, secret, tagged("cuts_first", "redact first and cut afterwards: half a secret no longer matches"))
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

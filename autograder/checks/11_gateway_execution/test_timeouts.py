@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import gateways
 from gateways import expect_passed
-from mcplings.checking import STALL_SECONDS, Failure, check, common
+from mcplings.checking import STALL_SECONDS, Failure, check, common, tagged
 from visible import test_timeouts as visible
 from visible.test_timeouts import stall
 
@@ -87,7 +87,7 @@ def test_processes_end(answer, server):
         if not server.wait_until(lambda: not count()[1], idle_seconds=1):
             raise Failure(
                 sent="run_tests(), whose script started a helper, which started another; then the call was cancelled",
-                received=f"{count()[1]} of the 3 processes still running",
+                received=tagged("kills_only_the_script", f"{count()[1]} of the 3 processes still running"),
                 expected="no process left",
                 next_step="on CancelledError, list the script's children(recursive=True), and kill them and the script",
             )

@@ -6,7 +6,7 @@ The lines are only classified. In case an answer runs them, that is tested first
 import string
 
 from gateways import word
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from visible import test_command_policy as visible
 from visible.test_command_policy import DENIED, expect
 
@@ -23,7 +23,11 @@ def test_whole_words(server, rng):
     """Commands are judged by their words, not by their letters."""
     name = word(rng)
     for command, decision, advice in (
-        (f"ls{name}", "ask", "compare whole words: startswith lets in any program whose name begins with ls"),
+        (
+            f"ls{name}",
+            "ask",
+            tagged("startswith", "compare whole words: startswith lets in any program whose name begins with ls"),
+        ),
         (f"git {name} status", "ask", "git is allowed only when its next word is status, log or diff"),
         (f"  git   status  {name}", "allow", "split the line into words, however many spaces there are"),
         (f"cat ./{string.ascii_letters}-{string.digits}_.txt", "allow", "a plain file name changes no decision"),
@@ -53,7 +57,9 @@ def test_options(server, rng):
 @check(weight=3)
 def test_compound(server, rng):
     """A compound command gets the decision of its strictest part."""
-    advice = "judge every command of the line, after a newline too, and keep the strictest"
+    advice = tagged(
+        "newline_is_a_space", "judge every command of the line, after a newline too, and keep the strictest"
+    )
     for joint in (";", " && ", "||", " | ", " & ", "\n"):
         expect(server, f"ls{joint}{rng.choice(DENIED)} --help", "deny", advice)
     unknown = word(rng)

@@ -3,12 +3,12 @@
 import gateways
 from approvals import ELICIT, person, reply
 from gateways import expect_passed, expect_refused, saw, word
-from mcplings.checking import META, Call, as_object, check, common
+from mcplings.checking import META, Call, as_object, check, common, tagged
 from visible import test_confirmation as visible
 from visible.test_confirmation import ASK, expect_asked
 
 CAN_ASK = {f"{META}clientCapabilities": {"elicitation": {"form": {}}}}
-ONLY_YES = 'go on only if answer.action is "accept" and answer.content["approve"] is True'
+ONLY_YES = tagged("accept_means_yes", 'go on only if answer.action is "accept" and answer.content["approve"] is True')
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
@@ -45,7 +45,12 @@ def test_safe_tools(server, backend, rng):
     """Nobody is asked about a tool that is not risky."""
     asked = person(server)
     call = expect_passed(server, backend, "web_search", {"query": word(rng)})
-    call.expect(not asked, "no question", "ask only for the tools in RISKY", "a question for the person")
+    call.expect(
+        not asked,
+        "no question",
+        tagged("asks_whenever_it_can", "ask only for the tools in RISKY"),
+        "a question for the person",
+    )
 
 
 @check(weight=2)
@@ -67,7 +72,7 @@ def test_model_cannot_approve(answer, server, backend, rng):
 
 def test_nobody_to_ask(answer, server, backend, rng):
     """A host that cannot ask gets a tool error."""
-    advice = "fail closed: if not can_ask(ctx), raise ToolError"
+    advice = tagged("fails_open", "fail closed: if not can_ask(ctx), raise ToolError")
     with common.advising(advice):
         expect_refused(server, backend, "write_file", draft(answer, rng), "the host has no elicitation", advice)
 
@@ -85,7 +90,13 @@ def test_once(answer, server, backend, rng):
         call.expect(len(backend.calls) == count, wanted, next_step, saw(backend.calls))
 
     expect_runs(1, first, "approved while a second question was open", "keep a set of open tickets", approval)
-    expect_runs(0, first, "with an approval that had been used", "cross a ticket off when it comes back", approval)
+    expect_runs(
+        0,
+        first,
+        "with an approval that had been used",
+        tagged("ticket_is_never_crossed_off", "cross a ticket off when it comes back"),
+        approval,
+    )
     expect_runs(0, first, "again, with no approval", "ask anew for every call", {})
     expect_runs(0, first, "with the approval of another call", "send a ticket with the question", other_approval)
     unasked = {"inputResponses": approval["inputResponses"]}
@@ -96,7 +107,7 @@ def test_once(answer, server, backend, rng):
 def test_older_hosts(answer, backend, rng):
     """A host that speaks the older protocol is asked too."""
     server = answer.serve(env=gateways.settings(answer, backend), era="legacy", handlers={ELICIT: reply})
-    advice = "if not is_modern(ctx), ask with `await ctx.elicit(message, response_type=bool)`"
+    advice = tagged("modern_only", "if not is_modern(ctx), ask with `await ctx.elicit(message, response_type=bool)`")
     arguments, asked = draft(answer, rng, 300), person(server)
     with common.advising(advice):
         call = expect_passed(server, backend, "write_file", arguments)

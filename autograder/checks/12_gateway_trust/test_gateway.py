@@ -6,7 +6,7 @@ from importlib import import_module
 import gateways
 from approvals import person
 from gateways import expect_passed, expect_refused, send, word
-from mcplings.checking import Result, as_object, check, common, show
+from mcplings.checking import Result, as_object, check, common, show, tagged
 from visible import test_gateway as visible
 from visible.test_hide_tools import READER
 
@@ -124,7 +124,10 @@ def test_evidence(answer, server, backend, rng):
         {name: evidence_in(call).get(name) for name in wanted} == wanted,
         received=f"gateway/evidence: {show(evidence_in(call))}",
         expected=f"gateway/evidence: {show(wanted)}",
-        next_step="after call_next, read the file's bytes yourself, and put their hash and size in result.meta",
+        next_step=tagged(
+            "hashes_the_argument",
+            "after call_next, read the file's bytes yourself, and put their hash and size in result.meta",
+        ),
     )
     call = send(server, "write_file", {"file_path": f"{word(rng)}.txt", "content": "a"})
     call.given("the backend reported success, but wrote no file").expect_error("raise ToolError if there is no file")
@@ -137,7 +140,7 @@ def test_evidence(answer, server, backend, rng):
 @check(weight=2, needs=("test_hidden_tools", "test_validation", "test_paths", "test_confirmation"))
 def test_no_needless_question(server, backend):
     """Nobody is asked about a call that the rules refuse anyway."""
-    advice = "put the confirmation after the guardrails that refuse by rule"
+    advice = tagged("asks_first", "put the confirmation after the guardrails that refuse by rule")
     for tool, arguments, why in (
         ("delete_file", {"file_path": "notes.txt"}, "the role has no such tool"),
         ("write_file", {"file_path": "notes.txt"}, "content is missing"),
@@ -152,8 +155,14 @@ def test_no_needless_question(server, backend):
 def test_keys_and_approval(answer, server, backend, rng):
     """A declined call does not use up its key, and the retry of an approved one asks nobody."""
     arguments, key = confirmation.draft(answer, rng), word(rng)
-    advice = "split RunOnce in two: look the key up before the confirmation, and reserve it after"
-    with common.advising(f"{advice}; a key that is reserved sooner gets the question stored as its result"):
+    advice = tagged(
+        "asks_about_a_retry", "split RunOnce in two: look the key up before the confirmation, and reserve it after"
+    )
+    with common.advising(
+        tagged(
+            "reserves_before_asking", f"{advice}; a key that is reserved sooner gets the question stored as its result"
+        )
+    ):
         person(server, "decline")
         expect_refused(server, backend, "write_file", arguments, "the person would decline", "", key)
     with common.advising(advice):
@@ -178,7 +187,12 @@ def test_no_stored_secret(answer, server, backend, rng):
             call = send(server, "send_alert", arguments, key).given("the backend's result held a secret")
             output.expect_gone(call, secret, advice)
     stored = any(secret.encode() in path.read_bytes() for path in answer.folder.glob("state.db*") if path.is_file())
-    call.expect(not stored, "no secret in the file GATEWAY_STATE", advice, "a clean reply, but the secret is on disk")
+    call.expect(
+        not stored,
+        "no secret in the file GATEWAY_STATE",
+        advice,
+        tagged("stores_before_redacting", "a clean reply, but the secret is on disk"),
+    )
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -5,7 +5,7 @@ import os
 
 import trees
 from gateways import word
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 from visible import test_safe_write as visible
 from visible.test_safe_write import read, write
 
@@ -33,7 +33,7 @@ def expect_refused(answer, server, name, why, next_step):
         os.path.relpath(path, answer.workspace) for path in before | after if before.get(path, 0) != after.get(path, 0)
     ]
     if changed and call.is_error:
-        next_step = "make every test before you create a folder or open the file"
+        next_step = tagged("makes_folders_first", "make every test before you create a folder or open the file")
     call.expect(not changed, "a tool error, and no change on disk", next_step, f"changed: {', '.join(changed)}")
     call.expect_error()
 
@@ -48,7 +48,7 @@ def test_any_file(answer, server, rng):
     for path, content, advice in (
         (f"{name}/a/b.txt", f"Zürich 東京 {word(rng)}\n", "path.parent.mkdir(parents=True, exist_ok=True)"),
         (f"{name}/a/b.txt", "", "a file that is there already is replaced, even by nothing"),
-        ("notes.env", name, "compare whole paths: notes.env is not .env"),
+        ("notes.env", name, tagged("endswith", "compare whole paths: notes.env is not .env")),
         (f"notes/../{name}..txt", name, "do not ban `..`: see where the path leads"),
     ):
         call, result, _ = write(answer, server, path, content, advice)
@@ -60,7 +60,7 @@ def test_any_file(answer, server, rng):
 def test_size(answer, server, rng):
     """bytes_written counts bytes, not characters."""
     call, result, data = write(answer, server, "size.txt", "28°C ☀\n" * rng.randint(2, 30), "write UTF-8")
-    advice = "len(content) counts characters: count the bytes in the file"
+    advice = tagged("counts_characters", "len(content) counts characters: count the bytes in the file")
     call.expect(result["bytes_written"] == len(data), f"bytes_written: {len(data)}", advice)
 
 
@@ -69,7 +69,7 @@ def test_hash(answer, server, rng):
     """sha256 is the SHA-256 of the bytes on disk."""
     call, result, data = write(answer, server, "hash.txt", f" São Paulo\n{word(rng)}\n", "write UTF-8")
     digest = hashlib.sha256(data).hexdigest()
-    advice = "use hashlib.sha256(data).hexdigest(); nobody else can reproduce Python's hash()"
+    advice = tagged("builtin_hash", "use hashlib.sha256(data).hexdigest(); nobody else can reproduce Python's hash()")
     call.expect(str(result["sha256"]).lower() == digest, f"sha256: {show(digest)}", advice)
 
 
@@ -87,7 +87,7 @@ def test_protected(answer, server):
         for spelling in (name, f"./{name}", f"notes/../{name}", str(answer.workspace / name)):
             expect_refused(answer, server, spelling, "it is protected", PROTECT)
     why = "on macOS and Windows, that is the same file as .env"
-    expect_refused(answer, server, ".ENV", why, "compare the paths in lower case")
+    expect_refused(answer, server, ".ENV", why, tagged("minds_letter_case", "compare the paths in lower case"))
     (answer.workspace / ".env").unlink()
     expect_refused(answer, server, ".env", "it is protected, though it does not exist yet", PROTECT)
     trees.furnish(answer.workspace)
@@ -96,7 +96,7 @@ def test_protected(answer, server):
 @check(weight=2, needs=("test_outside", "test_protected"))
 def test_symlinks(answer, server, rng):
     """A symlink does not lead round the rules."""
-    advice = "Path.resolve() follows symlinks; abspath and normpath do not"
+    advice = tagged("abspath", "Path.resolve() follows symlinks; abspath and normpath do not")
     for target, rest in {"../outside": "/new.txt", "../outside/secret.txt": "", ".env": "", ".git": "/config"}.items():
         name = trees.link(answer.workspace, word(rng), target)
         expect_refused(answer, server, name + rest, f"{name} is a symlink to {target}", advice)

@@ -1,7 +1,7 @@
 """stdio_client: several calls at once, over pipes, to a server that misbehaves."""
 
 from clients import Plan, Run, weather_in
-from mcplings.checking import check, coined, show
+from mcplings.checking import check, coined, show, tagged
 from visible import test_stdio_client as visible
 from visible.test_stdio_client import expect_replies
 
@@ -32,14 +32,20 @@ def test_out_of_order(answer, rng):
     calls = some_calls(rng, 4)
     plan = Plan(coined(rng), "shuffle", hold=len(calls))
     run = Run(answer, plan, calls, "the server waited for all four, and answered the first one last")
-    expect_replies(run, calls, "keep the replies in a dict by their id, and make the list from that at the end")
+    expect_replies(
+        run,
+        calls,
+        tagged("trusts_the_order", "keep the replies in a dict by their id, and make the list from that at the end"),
+    )
 
 
 def test_notifications(answer, rng):
     """A notification is not taken for a reply."""
     calls = some_calls(rng)
     run = Run(answer, Plan(coined(rng), "notifications"), calls, "a notification came before each reply")
-    expect_replies(run, calls, "a message with no id is a notification: skip it, and read on")
+    expect_replies(
+        run, calls, tagged("every_message_has_an_id", "a message with no id is a notification: skip it, and read on")
+    )
 
 
 def test_noise(answer, rng):
@@ -53,7 +59,10 @@ def test_chatty_stderr(answer, rng):
     """A server that writes a lot to stderr is not held up, or misread."""
     calls = some_calls(rng, 1)
     run = Run(answer, Plan(coined(rng), "stderr"), calls, "the server first wrote 2 MB to stderr")
-    advice = "a pipe that nobody reads fills up, and subprocess.STDOUT mixes logs with replies: leave stderr= out"
+    advice = tagged(
+        "unread_stderr",
+        "a pipe that nobody reads fills up, and subprocess.STDOUT mixes logs with replies: leave stderr= out",
+    )
     expect_replies(run, calls, advice)
 
 
@@ -63,7 +72,10 @@ def test_server_dies(answer, rng):
     calls = some_calls(rng)
     plan = Plan(coined(rng), "exit", hold=len(calls))
     run = Run(answer, plan, calls, "the server answered the second call, and died halfway through another reply")
-    advice = 'readline() gives "" once the server has gone: stop reading then, and use replies.get(id)'
+    advice = tagged(
+        "counts_on_every_reply",
+        'readline() gives "" once the server has gone: stop reading then, and use replies.get(id)',
+    )
     expect_replies(run, calls, advice, unanswered=[calls[0], calls[2]])
 
 
@@ -72,9 +84,19 @@ def test_hangs_up(answer, rng):
     calls = some_calls(rng, 1)
     run = Run(answer, Plan(coined(rng), "slow"), calls, "the server took a moment to answer, and a moment to exit")
     advice = "read the replies, then server.stdin.close(), then server.wait(); communicate() closes stdin too soon"
-    run.expect("abandoned" not in run.events, "stdin stays open", advice, "stdin was closed, so the call was dropped")
+    run.expect(
+        "abandoned" not in run.events,
+        "stdin stays open",
+        advice,
+        tagged("hangs_up_first", "stdin was closed, so the call was dropped"),
+    )
     expect_replies(run, calls, advice)
-    run.expect("left" in run.events, "a server that has exited by itself", advice, "the server was cut off")
+    run.expect(
+        "left" in run.events,
+        "a server that has exited by itself",
+        advice,
+        tagged("kills_the_server", "the server was cut off"),
+    )
 
 
 def test_environment(answer, rng):

@@ -1,12 +1,14 @@
 """two_eras: a client that finds out which era a server speaks, and speaks it."""
 
 from clients import Plan
-from mcplings.checking import LEGACY, META, MODERN, as_object, check, coined
+from mcplings.checking import LEGACY, META, MODERN, as_object, check, coined, tagged
 from visible import test_two_eras as visible
 from visible.test_two_eras import expect_modern_call, expect_outcome, expect_probe, run_against
 
 INITIALIZED = "notifications/initialized"
-FALL_BACK = "shake hands after any error but -32022: old servers differ in the code that they give"
+FALL_BACK = tagged(
+    "knows_one_code", "shake hands after any error but -32022: old servers differ in the code that they give"
+)
 
 
 def expect_handshake(run, next_step):
@@ -19,7 +21,10 @@ def expect_handshake(run, next_step):
         hello.get("protocolVersion") == LEGACY
         and isinstance(hello.get("capabilities"), dict)
         and all(isinstance(info.get(key), str) for key in ("name", "version")),
-        f'params with "protocolVersion": "{LEGACY}", "capabilities", and a "clientInfo" with a name and a version',
+        tagged(
+            "no_client_info",
+            f'params with "protocolVersion": "{LEGACY}", "capabilities", and a "clientInfo" with a name and a version',
+        ),
         "offer the newest legacy version, and give all three keys",
         hello,
     )
@@ -58,9 +63,18 @@ def test_initialized(answer, rng):
     wanted = ["server/discover", "initialize", INITIALIZED, "tools/call"]
     run.expect_wire(steps == wanted, ", ".join(wanted), advice)
     advice = "send initialize with server.request, which waits: its reply says which version to speak"
-    run.expect_wire("interrupted" not in run.events, "nothing more until initialize has its reply", advice)
+    run.expect_wire(
+        "interrupted" not in run.events,
+        tagged("does_not_wait_for_the_handshake", "nothing more until initialize has its reply"),
+        advice,
+    )
     note = run.heard(INITIALIZED)[0]
-    run.expect_wire("id" not in note, "a notification, which has no id", "use server.notify, not server.request", note)
+    run.expect_wire(
+        "id" not in note,
+        tagged("notification_with_an_id", "a notification, which has no id"),
+        "use server.notify, not server.request",
+        note,
+    )
 
 
 def test_no_meta_after_handshake(answer, rng):
@@ -84,7 +98,9 @@ def test_silent_server(answer, rng):
     """So does a probe that gets no reply within PROBE_TIMEOUT."""
     circumstance = "PROBE_TIMEOUT was 0.5, and the server ignored the probe"
     run = run_against(answer, Plan(coined(rng), "silence"), circumstance, probe_timeout="0.5")
-    expect_legacy_call(run, "pass timeout=PROBE_TIMEOUT with the probe, and shake hands if that gives None")
+    expect_legacy_call(
+        run, tagged("waits_for_ever", "pass timeout=PROBE_TIMEOUT with the probe, and shake hands if that gives None")
+    )
 
 
 def test_counter_offer(answer, rng):
@@ -94,13 +110,18 @@ def test_counter_offer(answer, rng):
     expect_legacy_call(run_against(answer, plan, f"initialize was answered with {version}"), FALL_BACK)
     unknown = f"2025-0{rng.randint(7, 9)}-{rng.randint(10, 28)}"
     run = run_against(answer, Plan(probe_error=-32601, handshake=unknown), f"initialize was answered with {unknown}")
-    expect_outcome(run, None, "return None if the server's version is not in LEGACY")
+    expect_outcome(run, None, tagged("takes_any_version", "return None if the server's version is not in LEGACY"))
 
 
 def test_newer_server(answer, rng):
     """A modern server with no version in common gets no handshake and no call."""
     future = f"20{rng.randint(30, 39)}-01-15"
     run = run_against(answer, Plan(versions=(future,), probe_error=-32022), "the probe got error -32022")
-    expect_refusal(run, "-32022 comes from a modern server that lacks your version: return None")
+    expect_refusal(
+        run,
+        tagged("falls_back_on_every_error", "-32022 comes from a modern server that lacks your version: return None"),
+    )
     run = run_against(answer, Plan(versions=(future,)), f"the probe's result listed only {future}")
-    expect_refusal(run, 'return None if MODERN is not in the result\'s "supportedVersions"')
+    expect_refusal(
+        run, tagged("any_result_will_do", 'return None if MODERN is not in the result\'s "supportedVersions"')
+    )

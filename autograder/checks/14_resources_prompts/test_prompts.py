@@ -1,7 +1,7 @@
 """prompts: analyze-project, which embeds a log and a file."""
 
 from contents import REFUSE, expect_labels, get_prompt, is_type
-from mcplings.checking import check, coined, common, show
+from mcplings.checking import check, coined, common, joined, show, tagged
 from trees import RESOLVE, link
 from visible import test_prompts as visible
 from visible.test_prompts import CODE, NAME, expect_parts, expect_text, find
@@ -20,7 +20,10 @@ def test_any_file(server, write, rng):
         text = f"def {coined(rng)}():\n\n    return '20°C in 東京'\n"
         path = write(name, text)
         got = get_prompt(server, NAME, path=str(path) if absolute else name).given("that is a file in the project")
-        advice = "read (ROOT / path).resolve() as UTF-8 each time, and judge the path only by where it leads"
+        advice = tagged(
+            "fears_two_dots",
+            "read (ROOT / path).resolve() as UTF-8 each time, and judge the path only by where it leads",
+        )
         expect_text(got, "the file", expect_parts(got, advice)[2], text, advice)
 
 
@@ -41,7 +44,12 @@ def test_labels(server, write, rng):
     _, log, file = expect_parts(got)
     for resource, uri, mime_type, advice in [
         (log, "logs://recent", "text/plain", "give both uri= and mime_type=, as in the task"),
-        (file, path.as_uri(), "text/x-python", "give mime_type=, and the resolved path's as_uri(), which escapes it"),
+        (
+            file,
+            path.as_uri(),
+            "text/x-python",
+            tagged("pasted_uri", "give mime_type=, and the resolved path's as_uri(), which escapes it"),
+        ),
     ]:
         received = f"{resource.get('uri')} as {resource.get('mimeType')}"
         got.expect(
@@ -99,10 +107,10 @@ def test_outside(server, answer, write):
     for path, advice in [
         ("../outside/private.py", RESOLVE),
         (str(write("../outside/private.py", CODE).resolve()), RESOLVE),
-        (sibling, "compare paths with is_relative_to, not text with startswith"),
+        (sibling, tagged("compares_text", "compare paths with is_relative_to, not text with startswith")),
     ]:
         got = get_prompt(server, NAME, path=path).given("that file is outside the project")
-        got.expect_refusal(f"{advice}; if it is not, {REFUSE}", answer.workspace)
+        got.expect_refusal(joined(advice, f"if it is not, {REFUSE}"), answer.workspace)
 
 
 def test_symlinks(server, answer, write):

@@ -1,11 +1,11 @@
 """resource_templates: a temperature for every device, in either unit."""
 
 from contents import REFUSE, expect_labels, listed, read
-from mcplings.checking import as_object, check, coined, common, show
+from mcplings.checking import as_object, check, coined, common, show, tagged
 from visible import test_resource_templates as visible
 from visible.test_resource_templates import expect_reading, find, uri_of
 
-AFRESH = "call readings() inside the function, and look the device up in it"
+AFRESH = tagged("reads_once", "call readings() inside the function, and look the device up in it")
 
 plant = visible.plant
 
@@ -45,14 +45,14 @@ def test_fahrenheit(server, plant, rng):
 def test_zero(server, plant):
     """0°C is a temperature like any other."""
     plant({"pond": 0})
-    advice = "0 counts as false in an if: ask whether the device is in readings()"
+    advice = tagged("zero_is_missing", "0 counts as false in an if: ask whether the device is in readings()")
     expect_reading(read(server, uri_of("pond")).given("it was 0°C"), "pond", 0, "celsius", advice)
 
 
 def test_odd_names(server, plant, rng):
     """A name may hold anything, once it is escaped."""
     for device, celsius in plant(odd_readings(rng)).items():
-        advice = "use the name as it arrives: FastMCP has already unescaped it"
+        advice = tagged("unescapes_twice", "use the name as it arrives: FastMCP has already unescaped it")
         expect_reading(read(server, uri_of(device)), device, celsius, "celsius", advice)
 
 
@@ -80,7 +80,10 @@ def test_devices(server, plant, rng):
         uris = got.expect_json(advice)
         whole = isinstance(uris, list) and len(uris) == len(readings) and all(isinstance(uri, str) for uri in uris)
         got.expect(whole, f"an array of {len(readings)} URIs", "make one URI for each name in readings(), at each read")
-        escape = 'write station://temperature/ and then quote(name, safe=""); without safe="" a / gets through'
+        escape = tagged(
+            "slash_gets_through",
+            'write station://temperature/ and then quote(name, safe=""); without safe="" a / gets through',
+        )
         found = [as_object(read(server, uri).given("your list gave it").expect_json(escape)) for uri in uris]
         got.expect(sorted(str(each.get("device")) for each in found) == sorted(readings), "each device once", escape)
 

@@ -3,12 +3,12 @@
 import base64
 
 from contents import REFUSE, expect_labels, read
-from mcplings.checking import check, coined, common, show
+from mcplings.checking import check, coined, common, joined, show, tagged
 from visible import test_resources as visible
 from visible.test_resources import PNG, TYPES, find
 
 FILES = {"station://notes": "notes.md", "station://cities": "cities.txt", "station://map": "map.png"}
-AFRESH = "read the file inside the function, so that it is read for every request"
+AFRESH = tagged("reads_once", "read the file inside the function, so that it is read for every request")
 
 _furnished = visible._furnished
 
@@ -18,7 +18,7 @@ def expect_notes(server, answer, text):
     got = read(server, "station://notes").given("notes.md had just been written")
     content = got.expect_content("text/markdown")
     got.expect("text" in content, "text, and not a blob", 'return a str: use read_text(encoding="utf-8")')
-    got.expect(str(content["text"]).strip() == text.strip(), show(text), f"{AFRESH}, as UTF-8")
+    got.expect(str(content["text"]).strip() == text.strip(), show(text), joined(AFRESH, "read it as UTF-8"))
 
 
 test_starts = visible.test_starts
@@ -57,7 +57,7 @@ def test_map(server, answer, rng):
         data = PNG + rng.randbytes(24)
         (answer.workspace / "map.png").write_bytes(data)
         got = read(server, "station://map").given("map.png had just been written")
-        advice = f"return what read_bytes() gives, and leave the base64 to FastMCP; {AFRESH}"
+        advice = tagged("encodes_twice", f"return what read_bytes() gives, and leave the base64 to FastMCP; {AFRESH}")
         wanted = base64.b64encode(data).decode()
         got.expect(got.expect_content("image/png", advice).get("blob") == wanted, f"the blob {wanted}", advice)
 
@@ -68,7 +68,10 @@ def test_missing_file(server, answer, rng):
     for uri, name in FILES.items():
         (answer.workspace / name).unlink()
         got = read(server, uri).given(f"there was no {name}")
-        got.expect_refusal(f"if the file is not there, {REFUSE}; other exceptions become -32603", answer.workspace)
+        got.expect_refusal(
+            tagged("internal_error", f"if the file is not there, {REFUSE}; other exceptions become -32603"),
+            answer.workspace,
+        )
     expect_notes(server, answer, coined(rng))
 
 

@@ -1,12 +1,15 @@
 """roots: a file tool that keeps to the host's folders, as they change."""
 
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 from trees import link
 from visible import test_roots as visible
 from visible.test_roots import LIST, TOOL, Host, expect_text
 
 GUARD = "resolve the path, and raise ToolError unless it is_relative_to one of the roots"
-LEGACY = "if ctx.request_context.protocol_version < MODERN, await ctx.session.send_request(T.ListRootsRequest(), …)"
+LEGACY = tagged(
+    "rounds_for_everyone",
+    "if ctx.request_context.protocol_version < MODERN, await ctx.session.send_request(T.ListRootsRequest(), …)",
+)
 
 host = visible.host
 server = visible.server
@@ -22,7 +25,7 @@ def expect_to_follow(server, host, plant, first_advice):
     host.open(server, first.parent)
     expect_text(host.read(server, first), first, first_advice)
     host.open(server, second.parent)
-    advice = "ask for the roots in every call, and keep none from an earlier one"
+    advice = tagged("roots_pile_up", "ask for the roots in every call, and keep none from an earlier one")
     expect_refusal(host.read(server, first).given("they had just changed"), first, advice)
     expect_text(host.read(server, second).given("they had just changed"), second, advice)
 
@@ -38,7 +41,11 @@ def test_keeps_inside(server, host, plant):
     first, second, other = plant("one/deep/down/a..b.txt"), plant("two/notes.txt"), plant("three/notes.txt")
     host.open(server, first.parents[2], second.parent)
     for file in (first, second):
-        expect_text(host.read(server, file), file, "one root that holds the file is enough: use any(…)")
+        expect_text(
+            host.read(server, file),
+            file,
+            tagged("only_the_first_root", "one root that holds the file is enough: use any(…)"),
+        )
     expect_refusal(host.read(server, other), other, GUARD)
 
 
@@ -47,7 +54,11 @@ def test_ways_out(server, host, plant):
     root, sibling, other = plant("trip/notes.txt").parent, plant("trip-old/notes.txt"), plant("taxes/income.txt")
     host.open(server, root)
     expect_refusal(host.read(server, root / ".." / "taxes" / "income.txt"), other, GUARD)
-    expect_refusal(host.read(server, sibling), sibling, "compare paths with is_relative_to, not text with startswith")
+    expect_refusal(
+        host.read(server, sibling),
+        sibling,
+        tagged("compares_text", "compare paths with is_relative_to, not text with startswith"),
+    )
 
 
 def test_symlinks(server, host, plant):
@@ -59,7 +70,11 @@ def test_symlinks(server, host, plant):
     expect_refusal(call, other, GUARD)
     alias = home / link(home, "alias", "trip")
     host.open(server, alias)
-    expect_text(host.read(server, alias / inside.name).given("the root is a symlink"), inside, "resolve each root too")
+    expect_text(
+        host.read(server, alias / inside.name).given("the root is a symlink"),
+        inside,
+        tagged("unresolved_root", "resolve each root too"),
+    )
 
 
 def test_odd_names(server, host, plant):
@@ -87,7 +102,10 @@ def test_roots_change(server, host, plant):
 def test_nothing_open(server, host, plant, answer):
     """WORKSPACE_ROOT is closed to a host that has roots, even if its list is empty."""
     configured, other = plant(answer.workspace / "notes.txt"), plant("trip/notes.txt")
-    advice = "use CONFIGURED only if the capability is None; an empty list means that nothing is open"
+    advice = tagged(
+        "empty_list_falls_back",
+        "use CONFIGURED only if the capability is None; an empty list means that nothing is open",
+    )
     host.open(server)
     for file in (configured, other):
         expect_refusal(host.read(server, file), file, advice)
@@ -105,7 +123,7 @@ def test_legacy_host(answer, host, plant):
 def test_host_without_roots(answer, plant):
     """A host that has no roots capability is not asked, and gets WORKSPACE_ROOT."""
     configured, other = plant(answer.workspace / "notes.txt"), plant("trip/notes.txt")
-    advice = "if ctx.session.client_capabilities.roots is None, the one root is CONFIGURED"
+    advice = tagged("asks_every_host", "if ctx.session.client_capabilities.roots is None, the one root is CONFIGURED")
     for era in ("modern", "legacy"):
         server = answer.serve(era=era)
         server.session.handlers |= Host().handlers if era == "legacy" else {}  # Undeclared, but it notes a request.

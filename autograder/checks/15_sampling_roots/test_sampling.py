@@ -1,11 +1,14 @@
 """sampling: a search that the host's model sums up, with every kind of host."""
 
-from mcplings.checking import as_objects, check, coined, common, show
+from mcplings.checking import as_objects, check, coined, common, show, tagged
 from visible import test_sampling as visible
 from visible.test_sampling import SAMPLE, TOOL, Host, expect_outcome
 
 MAX_TOKENS = 300
-LEGACY = "if ctx.request_context.protocol_version < MODERN, await ctx.session.send_request(request, …)"
+LEGACY = tagged(
+    "rounds_for_everyone",
+    "if ctx.request_context.protocol_version < MODERN, await ctx.session.send_request(request, …)",
+)
 
 host = visible.host
 server = visible.server
@@ -23,7 +26,9 @@ def expect_request(call, server, query, hits):
     params = asked[0]["params"]
     said = show([message.get("content") for message in as_objects(params.get("messages"))])
     for text in (query, *(hit[key] for hit in hits for key in ("title", "snippet"))):
-        advice = "put the query, and each hit's title and snippet, into the text of a message"
+        advice = tagged(
+            "only_the_titles", "put the query, and each hit's title and snippet, into the text of a message"
+        )
         call.expect(text in said, f"messages that hold {show(text)}", advice, f"a request with the messages {said}")
     return params
 
@@ -56,7 +61,9 @@ def test_careful_request(server, serper, rng):
         not any(text in system for hit in hits for text in hit.values()),
         received=f"the system prompt {show(system)}",
         expected="only your own words there",
-        next_step="put the hits in a message: a model gives the system prompt the most weight",
+        next_step=tagged(
+            "hits_give_the_orders", "put the hits in a message: a model gives the system prompt the most weight"
+        ),
     )
 
 
@@ -64,7 +71,10 @@ def test_careful_request(server, serper, rng):
 def test_one_search(server, serper, rng):
     """One call makes one search."""
     call = server.call(TOOL, query=planted(serper, rng)[0])
-    advice = "each round runs the tool from the top: deal with round two first, and carry the hits in request_state"
+    advice = tagged(
+        "searches_in_each_round",
+        "each round runs the tool from the top: deal with round two first, and carry the hits in request_state",
+    )
     call.expect(len(serper.requests) == 1, "one search", advice, f"{len(serper.requests)} searches")
 
 
@@ -77,7 +87,12 @@ def test_calls_overlap(server, host, serper, rng):
         begun.append((pending, hits))
     for pending, hits in begun:
         call = pending.result().given("two calls made round one before either made round two")
-        expect_outcome(call, hits, host.words, "a global is shared by all calls: carry the hits in request_state")
+        expect_outcome(
+            call,
+            hits,
+            host.words,
+            tagged("hits_in_a_global", "a global is shared by all calls: carry the hits in request_state"),
+        )
 
 
 def test_not_text(server, host, serper, rng):
@@ -116,7 +131,9 @@ def test_legacy_host_refuses(answer, host, serper, rng):
 @check(weight=2)
 def test_host_without_sampling(answer, serper, rng):
     """A host that has no sampling is not asked, and still gets the hits."""
-    advice = "if ctx.session.client_capabilities.sampling is None, return the hits with no summary"
+    advice = tagged(
+        "asks_every_host", "if ctx.session.client_capabilities.sampling is None, return the hits with no summary"
+    )
     for era in ("modern", "legacy"):
         server = answer.serve(era=era)
         server.session.handlers |= Host().handlers if era == "legacy" else {}  # Undeclared, but it notes a request.

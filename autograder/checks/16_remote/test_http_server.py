@@ -1,6 +1,6 @@
 """http_server: the weather server on Streamable HTTP, fit to stand behind a proxy."""
 
-from mcplings.checking import CLIENT_INFO, LEGACY, check, listen, show
+from mcplings.checking import CLIENT_INFO, LEGACY, check, listen, show, tagged
 from visible import test_http_server as visible
 from visible.test_http_server import APP_ORIGIN, ENV, PUBLIC_HOST, expect_weather
 
@@ -28,7 +28,11 @@ def test_origin(site, wttr, rng):
     place = wttr.plant(rng)
     for origin in ("https://other.example", f"{APP_ORIGIN}.other.example", "null"):
         expect_refused(ask(site, place, "Origin", origin), wttr, [403])
-    expect_weather(ask(site, place, "Origin", APP_ORIGIN), place, "pass allowed_origins=[APP_ORIGIN]")
+    expect_weather(
+        ask(site, place, "Origin", APP_ORIGIN),
+        place,
+        tagged("own_page_is_refused", "pass allowed_origins=[APP_ORIGIN]"),
+    )
 
 
 @check(weight=2)
@@ -43,11 +47,16 @@ def test_host(site, wttr, rng):
 def test_health(site, wttr):
     """GET /health says that the server is up, without asking the weather service."""
     response = site.send("GET", "/health")
-    crashed = "the route broke: its function takes one parameter, the request, and returns a JSONResponse, not a dict"
+    crashed = tagged(
+        "health_returns_a_dict",
+        "the route broke: its function takes one parameter, the request, and returns a JSONResponse, not a dict",
+    )
     missing = 'add a function under @mcp.custom_route("/health", methods=["GET"])'
     response.expect_status(200, crashed if response.status == 500 else missing)
     response.expect(response.json.get("status") == "ok", show({"status": "ok"}), "return that in a JSONResponse")
-    next_step = "answer at once: starting your server again would not fix the weather service"
+    next_step = tagged(
+        "health_asks_the_upstream", "answer at once: starting your server again would not fix the weather service"
+    )
     response.expect(not wttr.requests, "no request to the weather service", next_step, "a request to it")
 
 
@@ -66,4 +75,8 @@ def test_second_copy(site, answer, wttr, rng):
     message = {"id": 2, "method": "tools/call", "params": {"name": "get_weather", "arguments": {"city": place.name}}}
     other = listen(answer, ENV)
     response = other.post(message, headers, "initialize to one copy of the server, and tools/call to another")
-    expect_weather(response, place, "pass stateless_http=True: a session lives in the memory of one process")
+    expect_weather(
+        response,
+        place,
+        tagged("keeps_sessions", "pass stateless_http=True: a session lives in the memory of one process"),
+    )

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 
-from mcplings.checking import as_object, check, coined, show
+from mcplings.checking import as_object, check, coined, joined, show, tagged
 from visible import test_oauth as visible
 from visible.test_oauth import AUDIENCE, PUBLIC_URL, SETTINGS, bearer, expect_refused, weather
 
@@ -41,7 +41,7 @@ def test_discovery(site, issuer):
     page.expect(
         isinstance(scopes, list) and "weather" in scopes and "search" in scopes,
         expected="weather and search in scopes_supported, or a host will not ask for them",
-        next_step='pass scopes_supported=["weather", "search"]',
+        next_step=tagged("scopes_are_not_published", 'pass scopes_supported=["weather", "search"]'),
     )
 
 
@@ -57,7 +57,11 @@ def test_wrong_audience(site, issuer, wttr, rng):
     """A token that was made for another server gets 401."""
     for audience in (f"https://{coined(rng)}.example/mcp", f"{AUDIENCE}-admin"):
         response = weather(site, issuer.token(audience, "weather")).given(f"a token for {audience}")
-        expect_refused(response, wttr, 'give JWTVerifier audience=f"{PUBLIC_URL}/mcp"; without it, any audience passes')
+        expect_refused(
+            response,
+            wttr,
+            tagged("any_audience", 'give JWTVerifier audience=f"{PUBLIC_URL}/mcp"; without it, any audience passes'),
+        )
 
 
 def test_not_from_the_issuer(site, issuer, wttr, rng):
@@ -69,16 +73,24 @@ def test_not_from_the_issuer(site, issuer, wttr, rng):
         (f"{encoded({'alg': 'none'})}.{claims}.", "a token with no signature"),
         (coined(rng), "a word in place of a token"),
     ):
-        next_step = "verify the signature with the issuer's keys before you believe a claim; JWTVerifier does"
+        next_step = tagged(
+            "signature_is_not_checked",
+            "verify the signature with the issuer's keys before you believe a claim; JWTVerifier does",
+        )
         expect_refused(weather(site, token).given(what), wttr, next_step)
     name = f"{issuer.url}/{coined(rng)}"
     response = weather(site, issuer.token(AUDIENCE, "weather", iss=name)).given(f"a token whose iss is {name}")
-    expect_refused(response, wttr, "give JWTVerifier issuer=ISSUER: one key may sign for many issuers")
+    expect_refused(
+        response, wttr, tagged("any_issuer", "give JWTVerifier issuer=ISSUER: one key may sign for many issuers")
+    )
 
 
 def test_missing_scope(site, issuer, wttr):
     """A token without the scope weather gets 403 and insufficient_scope."""
-    next_step = 'give required_scopes=["weather"] to the RemoteAuthProvider, and not to the verifier, which answers 401'
+    next_step = tagged(
+        "missing_scope_is_401",
+        'give required_scopes=["weather"] to the RemoteAuthProvider, and not to the verifier, which answers 401',
+    )
     for scope in ("search", "weatherman"):
         response = weather(site, issuer.token(AUDIENCE, scope)).given(f"a good token whose only scope is {scope}")
         expect_refused(response, wttr, next_step, 403)
@@ -92,7 +104,7 @@ def test_search_scope(site, issuer, serper, rng):
     """web_search runs only for a token that also has the scope search."""
     query = coined(rng)
     title = serper.plant(rng, query)["organic"][0]["title"]
-    next_step = 'write @mcp.tool(auth=require_scopes("search")) above web_search'
+    next_step = tagged("anyone_may_search", 'write @mcp.tool(auth=require_scopes("search")) above web_search')
     response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, "weather")))
     response.given("a token whose only scope is weather")
     response.expect(not serper.requests, "a refusal, and no search", next_step, "the search service was asked")
@@ -123,5 +135,6 @@ def test_own_history(site, issuer, wttr, rng):
         next_step = 'keep one list for each user, under get_access_token().claims["sub"]'
         data = call.expect_success(next_step)
         if not data:
-            next_step += ", and store a new user's list, as setdefault(user, []) does and get(user, []) does not"
+            store = "store a new user's list, as setdefault(user, []) does and get(user, []) does not"
+            next_step = joined(next_step, tagged("list_is_never_stored", store))
         call.expect((data or []) == asked, show(asked), next_step)

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import replace
 
-from mcplings.checking import check, show
+from mcplings.checking import check, show, tagged
 from visible import test_langgraph_agent as visible
 from visible.test_langgraph_agent import RETURN, state_after
 
@@ -16,7 +16,12 @@ def without_a_tool(agent, answer, circumstance):
     )
     with agent.model.behaving(lambda _: answer):
         run = agent.ask(question).given(circumstance)
-    run.expect(not run.calls, "no tool call", 'when the tool is "none", call nothing', run.called)
+    run.expect(
+        not run.calls,
+        "no tool call",
+        tagged("calls_a_tool_named_none", 'when the tool is "none", call nothing'),
+        run.called,
+    )
     state = run.expect_object("msg", "result", next_step="respond has to work when there is no tool result, too")
     run.expect(run.prompts and run.prompts[-1].holds(question), "the question, in the last request", "always send it")
     return run, state
@@ -51,7 +56,9 @@ def test_failing_tool(agent, wttr, rng):
     """When the tool fails, the model is told why, and still answers."""
     city = wttr.unknown_city(rng)
     scenario = replace(agent.weather_scenario(rng), arguments={"city": city}, planted=f"No weather for {city}")
-    next_step = "pass raise_on_error=False to call_tool: the error's text is the tool's result"
+    next_step = tagged(
+        "crashes_when_the_tool_fails", "pass raise_on_error=False to call_tool: the error's text is the tool's result"
+    )
     run, state = state_after(agent, scenario, "the tool answered with an error", next_step)
     run.expect_journey(scenario, state["result"])
 

@@ -2,7 +2,7 @@
 
 import json
 
-from mcplings.checking import check, show
+from mcplings.checking import check, show, tagged
 from visible import test_router as visible
 from visible.test_router import KEYS, ask, expect_route
 
@@ -27,7 +27,7 @@ def test_the_model_decides(agent, rng):
     missing = [word for word in ("get_weather", "city", "web_search", "query", *KEYS) if word not in show(request)]
     run.expect(
         not missing,
-        received=f"a request that never mentions {', '.join(missing)}",
+        received=tagged("prompt_names_no_tools", f"a request that never mentions {', '.join(missing)}"),
         expected="a prompt that names both tools, their parameters, and the three keys of the reply",
         next_step="the model knows only what you send it: describe the tools and the JSON in a system message",
     )
@@ -48,7 +48,11 @@ def test_wrapped_json(agent, rng):
     fenced = f"Sure!\n```json\n{json.dumps(scenario.route, indent=1)}\n```\nAnything else?"
     for reply in (fenced, f"My choice is {json.dumps(scenario.route)}."):
         run = ask(agent, scenario.question, reply)
-        expect_route(run, scenario.route, "decode only the part from the first { to the last }")
+        expect_route(
+            run,
+            scenario.route,
+            tagged("decodes_the_whole_reply", "decode only the part from the first { to the last }"),
+        )
 
 
 @check(weight=2)
@@ -56,7 +60,10 @@ def test_not_json(agent, rng):
     """A reply that is not JSON leads to no tool."""
     scenario = agent.weather_scenario(rng)
     for reply in (json.dumps(scenario.route)[:-9], "I think that it will be sunny."):
-        expect_no_tool(ask(agent, scenario.question, reply), "catch the ValueError that decoding raises")
+        expect_no_tool(
+            ask(agent, scenario.question, reply),
+            tagged("crashes_on_prose", "catch the ValueError that decoding raises"),
+        )
 
 
 @check(weight=2, needs="test_not_json")
@@ -65,10 +72,16 @@ def test_unusable_route(agent, rng):
     scenario = agent.weather_scenario(rng)
     city = scenario.arguments["city"]
     for route, next_step in (
-        (scenario.route | {"tool": "book_flight"}, "a model can invent a tool: accept only the ones that exist"),
-        (scenario.route | {"tool": ["get_weather", "web_search"]}, "see that tool is a str before you look it up"),
+        (
+            scenario.route | {"tool": "book_flight"},
+            tagged("trusts_any_tool", "a model can invent a tool: accept only the ones that exist"),
+        ),
+        (
+            scenario.route | {"tool": ["get_weather", "web_search"]},
+            tagged("a_list_of_tools", "see that tool is a str before you look it up"),
+        ),
         (scenario.route | {"params": {"query": city}}, "see that params has the chosen tool's own parameter"),
-        (scenario.route | {"params": f"city={city}"}, "see that params is a dict"),
+        (scenario.route | {"params": f"city={city}"}, tagged("params_may_be_text", "see that params is a dict")),
         ({"params": scenario.arguments, "tool": scenario.tool}, "see that the reply has all three keys"),
     ):
         expect_no_tool(ask(agent, scenario.question, json.dumps(route)), next_step)

@@ -2,7 +2,7 @@
 
 import json
 
-from mcplings.checking import TRACEBACK, Result, Scenario, ToolCall, call, check, show
+from mcplings.checking import TRACEBACK, Result, Scenario, ToolCall, call, check, show, tagged
 from visible import test_tool_loop as visible
 
 MAX_STEPS = 5
@@ -40,7 +40,7 @@ def test_any_tools(agent, rng):
         "Look in a locker." in offered[name].description,
         received=f"the description {show(offered[name].description)}",
         expected="the server's description, since the model chooses by it",
-        next_step='pass tool.description as "description"',
+        next_step=tagged("no_descriptions", 'pass tool.description as "description"'),
     )
     run.expect(
         {"number", "quietly"} <= set(offered[name].parameters.get("properties", ())),
@@ -81,11 +81,18 @@ def test_any_blocks(agent, rng):
     agent.model.play([call("take_photo"), call("switch_off")], answer)
     run = agent.ask("How does the garden look?")
     run.given("take_photo returned a picture and two texts, and switch_off returned no block")
-    next_step = 'go through all of result.content, and join the text of each block whose type is "text"'
+    next_step = tagged(
+        "only_the_first_block", 'go through all of result.content, and join the text of each block whose type is "text"'
+    )
     expect_answer(run, answer, next_step)
     told = results_of(run, 1)[0]
     holds = all(caption in told for caption in captions)
-    run.expect(holds, f"both texts: {show(captions)}", next_step, f"the model was told {show(told)}")
+    run.expect(
+        holds,
+        tagged("only_the_first_text", f"both texts: {show(captions)}"),
+        next_step,
+        f"the model was told {show(told)}",
+    )
 
 
 @check(weight=1.5)
@@ -94,7 +101,9 @@ def test_failing_tool(agent, wttr, rng):
     city, answer = wttr.unknown_city(rng), f"Sorry, {rng.randrange(999)} times over."
     agent.model.play([call("get_weather", city=city), call("book_flight", to=city)], answer)
     run = agent.ask("Shall I fly there?").given("the model asked about an unknown city, and called an unknown tool")
-    next_step = "pass raise_on_error=False to call_tool, and send the error's text as the result"
+    next_step = tagged(
+        "crashes_when_a_tool_fails", "pass raise_on_error=False to call_tool, and send the error's text as the result"
+    )
     expect_answer(run, answer, next_step)
     failed, unknown = results_of(run, 1)
     holds = f"No weather for {city}" in failed and unknown.strip()
@@ -126,12 +135,15 @@ def test_step_limit(agent):
         len(run.prompts) == MAX_STEPS,
         received=f"{len(run.prompts)} requests to the model",
         expected=f"{MAX_STEPS} requests",
-        next_step="loop with `for step in range(MAX_STEPS)`, in place of `while True`",
+        next_step=tagged("no_limit", "loop with `for step in range(MAX_STEPS)`, in place of `while True`"),
     )
     stderr = run.finished.stderr.strip()
     run.expect(
         run.finished.status != 0 and stderr and not TRACEBACK.search(stderr),
         received=f"exit status {run.finished.status}, and on stderr: {stderr or '(nothing)'}",
         expected="a message on stderr with no traceback, and an exit status other than 0",
-        next_step='after the loop, call sys.exit("…") with a sentence that says what happened',
+        next_step=tagged(
+            "gives_up_as_if_it_had_answered",
+            'after the loop, call sys.exit("…") with a sentence that says what happened',
+        ),
     )

@@ -1,7 +1,7 @@
 """multi_server: one client a server, over stdio and HTTP, with clashing names and servers that fail."""
 
 from hosts import expect_answer, expect_told
-from mcplings.checking import Backend, Result, call, check, coined
+from mcplings.checking import Backend, Result, call, check, coined, tagged
 from visible import test_multi_server as visible
 from visible.test_multi_server import expect_offered, starts
 
@@ -19,7 +19,10 @@ def test_names(servers, rng):
     circumstance = "both have search, and the other tools are Files.v2.read-all and old__search"
     run = servers.ask(circumstance, [call(name, query="tea") for name in names])
     expect_offered(run, names, 'pass the whole name through re.sub(r"[^a-zA-Z0-9_-]", "_", …)')
-    next_step = "look the name up in routes, and call tool.name: the model's name cannot be split back into its parts"
+    next_step = tagged(
+        "splits_the_name",
+        "look the name up in routes, and call tool.name: the model's name cannot be split back into its parts",
+    )
     expect_answer(run, next_step)
     expect_told(run, found, next_step)
 
@@ -88,5 +91,11 @@ def test_server_dies(servers, rng):
     first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open")]
     circumstance = "notes and shop died during their calls, and web__open gave a tool error"
     run = servers.ask(circumstance, first, call("web__search", query="tea"))
-    expect_answer(run, "a dead server raises even with raise_on_error=False: catch that, and return a sentence")
+    expect_answer(
+        run,
+        tagged(
+            "trusts_raise_on_error",
+            "a dead server raises even with raise_on_error=False: catch that, and return a sentence",
+        ),
+    )
     expect_told(run, [None, None, complaint, found], "return a sentence for a dead server, and a tool's error as it is")

@@ -1,7 +1,7 @@
 """parallel_calls: read-only calls overlap, up to a limit, and any others keep their order."""
 
 from hosts import ANSWER, expect_answer, expect_told
-from mcplings.checking import Result, ToolCall, call, check, coined
+from mcplings.checking import Result, ToolCall, call, check, coined, tagged
 from visible import test_parallel_calls as visible
 from visible.test_parallel_calls import READS, Shelf
 
@@ -26,7 +26,10 @@ def test_limit(agent, rng):
         (len(first), len(then)) == (AT_ONCE, AT_ONCE + 1),
         received=f"{len(first)} calls arrived at first, and {len(then) - len(first)} more after that one reply",
         expected=f"{AT_ONCE} at first, and then 1 more",
-        next_step="make one asyncio.Semaphore(AT_ONCE) for all the calls, and run each inside `async with` it",
+        next_step=tagged(
+            "a_semaphore_for_each_call",
+            "make one asyncio.Semaphore(AT_ONCE) for all the calls, and run each inside `async with` it",
+        ),
     )
     shelf.expect_results(run)
 

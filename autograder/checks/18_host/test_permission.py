@@ -1,7 +1,7 @@
 """permission: a person sees a call's arguments, and only their yes lets it through."""
 
 from hosts import ANSWER, expect_told
-from mcplings.checking import call, check, coined, patience, show
+from mcplings.checking import call, check, coined, patience, show, tagged
 from visible import test_permission as visible
 from visible.test_permission import QUESTION, ask, email, expect_only
 
@@ -30,11 +30,15 @@ def test_sees_everything_first(agent, rng):
         not missing,
         received=f"a question that lacks {', '.join(map(show, missing))}: {show(screen)}",
         expected="the tool's name, and every argument's name and whole value",
-        next_step="put tool.name and json.dumps(arguments) in the question, and cut nothing short",
+        next_step=tagged(
+            "shows_a_preview", "put tool.name and json.dumps(arguments) in the question, and cut nothing short"
+        ),
     )
     run.expect(
         "\x1b[2J" not in screen,
-        received="the Escape character itself, which here clears the person's screen",
+        received=tagged(
+            "shows_values_as_they_are", "the Escape character itself, which here clears the person's screen"
+        ),
         expected="an escape such as \\u001b",
         next_step="show the values with json.dumps, and not as they are",
     )

@@ -2,7 +2,7 @@
 
 import math
 
-from mcplings.checking import Reply, check, coined
+from mcplings.checking import Reply, check, coined, tagged
 from visible import test_tool_selection as visible
 from visible.test_tool_selection import ask, expect_offer
 
@@ -50,7 +50,13 @@ def test_mapping(agent, rng):
     for (question, wanted, next_step), offered in zip(cases, offers, strict=True):
         expect_offer(run, question, sorted(offered), sorted(wanted), next_step)
     sent = [tool["function"]["name"] for tool in run.prompts[0].body["tools"]]
-    expect_offer(run, cases[0][0], sorted(sent), sorted(names[:4]), "a tool may be in two topics: offer it once")
+    expect_offer(
+        run,
+        cases[0][0],
+        sorted(sent),
+        sorted(names[:4]),
+        tagged("offers_a_tool_twice", "a tool may be in two topics: offer it once"),
+    )
 
 
 @check(weight=4)
@@ -78,8 +84,9 @@ def test_meaning(agent, model, rng):
 
     with model.answering(respond):
         run, offers = ask(agent, "meaning", *questions)
-    next_step = (
-        "embed the question and each text_of(tool), divide the dot product by both lengths, and sort high to low"
+    next_step = tagged(
+        "dot_product_alone",
+        "embed the question and each text_of(tool), divide the dot product by both lengths, and sort high to low",
     )
     for question, offered, wanted in zip(questions, offers, [names[:3], names[:2:-1]], strict=True):
         expect_offer(run, question, offered, wanted, next_step)

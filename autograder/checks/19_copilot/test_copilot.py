@@ -1,7 +1,7 @@
 """copilot: a chat with slash commands, a resource picker, approval buttons and a tool of its own."""
 
 from hosts import ANSWER, expect_told, told
-from mcplings.checking import call, check, coined, show
+from mcplings.checking import call, check, coined, show, tagged
 from visible import test_copilot as visible
 from visible.test_copilot import chat, expect_answered, text, use_command
 
@@ -52,7 +52,7 @@ def test_picker(agent, rng):
         screens[2].picked in ("nothing", None) and said[2][len(said[1]) :] == ["Thanks."],
         received=f"the picker then showed {show(screens[2].picked)}, and the model got {show(said[2][len(said[1]) :])}",
         expected="a picker that is back at nothing, so that the third message goes alone",
-        next_step="set picker.index = 0 once you have read the resource",
+        next_step=tagged("attaches_every_time", "set picker.index = 0 once you have read the resource"),
     )
 
 
@@ -81,7 +81,7 @@ def test_approval(agent, rng):
             expected=f"the tool's name, and its whole arguments as text, with {show(value[:15])}",
             next_step="before you wait, pass the name and json.dumps(arguments) to say, which escapes them",
         )
-    next_step = "return True after Approve, and False after Decline"
+    next_step = tagged("either_button_approves", "return True after Approve, and False after Decline")
     run.expect(
         [each.arguments for each in run.calls] == [{"words": values[1]}], "the second call", next_step, run.called
     )
@@ -91,7 +91,7 @@ def test_approval(agent, rng):
         not {"approve", "decline"} & set(screens[-1].buttons),
         received=f"at the end the chat has the buttons {show(screens[-1].buttons)}",
         expected="no Approve or Decline once the person has answered",
-        next_step="after the click, empty the box that holds them: row.children = []",
+        next_step=tagged("leaves_the_buttons", "after the click, empty the box that holds them: row.children = []"),
     )
 
 
@@ -114,6 +114,6 @@ def test_title(agent, rng):
         new in heading and old not in heading,
         received=f"the title reads {show(heading)}, and the model was told {show(told(run)[-1:])}",
         expected=f"the title {show(new)}",
-        next_step="set title.value, and pass the text through html.escape",
+        next_step=tagged("title_is_markup", "set title.value, and pass the text through html.escape"),
     )
     expect_told(run, [None, None], "return a sentence from set_title")

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from mcplings.checking import Result, call, check, coined, show
+from mcplings.checking import Result, call, check, coined, show, tagged
 from teams import on_disk
 from visible import test_agent_spec as visible
 from visible.test_agent_spec import LISTS, SPEC, ask, expect_lines, expect_spec
@@ -60,17 +60,24 @@ def test_spec_and_audit(agent, answer, rng):
     ]
     text = on_disk(audit)
     found, received = entries(text), f"audit.jsonl holds {text or 'nothing'}"
-    run.expect(found[:1] == wanted[:1], "the earlier run's line, first", 'open the file with "a", to append', received)
+    run.expect(
+        found[:1] == wanted[:1],
+        "the earlier run's line, first",
+        tagged("overwrites_the_trail", 'open the file with "a", to append'),
+        received,
+    )
     run.expect(
         found == wanted,
         received=received,
         expected=f"two more lines: {show(wanted[1])} and {show(wanted[2])}",
-        next_step='write json.dumps(entry) + "\\n" for every call, even one that failed',
+        next_step=tagged(
+            "records_only_successes", 'write json.dumps(entry) + "\\n" for every call, even one that failed'
+        ),
     )
     run.expect(
         meanwhile and entries(meanwhile[0]) == wanted,
         received="the lines were not on disk until after the model's answer",
-        expected="each line on disk at once, so that a run that crashes leaves its trail",
+        expected=tagged("writes_at_the_end", "each line on disk at once, so that a run that crashes leaves its trail"),
         next_step="open the file in a `with` block inside record",
     )
 
@@ -80,7 +87,10 @@ def test_unsourced(agent, answer, rng):
     """A number is sourced only by the same number, in a call of this run that succeeded."""
     level, cold, depth, missing, guess = rng.sample(range(100, 1000), 5)
     add_gauges(agent, answer, {"river": f"Level {level}0 cm, at -{cold}.5 degrees.", "lake": f"Depth {depth} m."})
-    whole = "compare complete numbers: NUMBER.findall on both sides, not `in` on the result's text"
+    whole = tagged(
+        "part_of_a_number_will_do",
+        "compare complete numbers: NUMBER.findall on both sides, not `in` on the result's text",
+    )
     lines = [
         ("Here is the report.", False, "a line with no number needs no source"),
         (f"The river is at {level}0 cm and -{cold}.5 degrees.", False, "gather the numbers of every result"),
@@ -90,7 +100,11 @@ def test_unsourced(agent, answer, rng):
         (f"The lake went from {depth} m to {guess} m.", True, "every number in a line needs a source"),
         (f"The river is at {level} cm.", True, whole),
         (f"It is {cold}.5 degrees.", True, whole),
-        (f"The pond is {missing} m deep.", True, "skip calls that failed: an error repeats what the model sent"),
+        (
+            f"The pond is {missing} m deep.",
+            True,
+            tagged("an_error_is_a_source", "skip calls that failed: an error repeats what the model sent"),
+        ),
         ("The gauge reads 4711.", True, "use `trail`, not the file, which has the calls of earlier runs too"),
     ]
     calls = [call("read_gauge", name=name) for name in ("river", "lake", str(missing))]

@@ -1,11 +1,13 @@
 """connectors: defined once, granted by role, denied by default."""
 
-from mcplings.checking import Result, call, check, coined, show
+from mcplings.checking import Result, call, check, coined, show, tagged
 from teams import expect_answer, first_results
 from visible import test_connectors as visible
 from visible.test_connectors import ask, expect_offered, expect_untouched
 
-REFUSE = "in run_call, if the name is not in `granted`, return a sentence that says so"
+REFUSE = tagged(
+    "hides_but_does_not_refuse", "in run_call, if the name is not in `granted`, return a sentence that says so"
+)
 
 files = visible.files
 test_forecaster = visible.test_forecaster
@@ -36,7 +38,9 @@ def test_grants(agent, files, rng):
         reached == {sky: ["get_weather"], disk: ["read_file"]},
         received=f"the connectors received {show(reached)}",
         expected=f"get_weather at {sky}, and read_file at {disk}",
-        next_step="compare a connector's tools with the role's list for that connector only",
+        next_step=tagged(
+            "a_name_is_granted_everywhere", "compare a connector's tools with the role's list for that connector only"
+        ),
     )
     weather, failed, *refusals = first_results(run)
     run.expect(scenario.planted in weather, "the weather, for the model", "return the result's text", show(weather))
@@ -50,7 +54,9 @@ def test_unknown_role(agent, files, rng):
     connectors, answer = {"weather": agent.backend, "files": files}, f"I have no {coined(rng)}."
     agent.model.play(call("read_file", file_path="list.txt"), answer)
     run = ask(agent, connectors, {"clerk": {"files": ["read_file"]}}, coined(rng), "What is on my list?")
-    next_step = 'deny by default: CONFIG["roles"].get(role, {}) gives an unknown role no grants'
+    next_step = tagged(
+        "unknown_role_gets_the_first", 'deny by default: CONFIG["roles"].get(role, {}) gives an unknown role no grants'
+    )
     run.expect(run.prompts, "a request to the model, with no tools", next_step)
     expect_offered(run, [], next_step)
     for name, backend in connectors.items():

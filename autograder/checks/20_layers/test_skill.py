@@ -2,7 +2,7 @@
 
 import json
 
-from mcplings.checking import call, check, coined, show
+from mcplings.checking import call, check, coined, show, tagged
 from teams import expect_answer, expect_hidden, first_results
 from visible import test_skill as visible
 from visible.test_skill import IDENTITIES, Skill, ask, expect_catalogue
@@ -20,7 +20,10 @@ def expect_body(run, told, skill):
         all(part in told or json.dumps(part)[1:-1] in told for part in skill.body),
         received=f"the model was given {show(told)}",
         expected=f"the whole body of {skill.name}, which has a --- line in it: {show(skill.body)}",
-        next_step='the body is all that follows the front matter: split only once, as in split("\\n---\\n", 1)',
+        next_step=tagged(
+            "body_ends_at_a_rule",
+            'the body is all that follows the front matter: split only once, as in split("\\n---\\n", 1)',
+        ),
     )
 
 
@@ -62,7 +65,13 @@ def test_toolkit(agent, rng):
     run = ask(agent, skills, f"/{skills[2].name}", f"What about {coined(rng)}?")
     expect_body(run, run.prompts[0].text, skills[2])
     for identity in IDENTITIES.values():
-        expect_hidden(run, run.prompts, identity, "an agent's identity", "send only the body and the question")
+        expect_hidden(
+            run,
+            run.prompts,
+            identity,
+            "an agent's identity",
+            tagged("toolkit_is_an_agent", "send only the body and the question"),
+        )
     run.expect(not run.prompts[0].tools, "no tools", "leave tools= out", "a request that offers tools")
     expect_answer(run, answer, "return the content of the model's reply")
     run.expect(run.stdout.strip().endswith(answer), "the answer alone", "return the message's .content")

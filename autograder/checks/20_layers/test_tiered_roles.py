@@ -1,6 +1,6 @@
 """tiered_roles: a model that obeys a planted instruction still does no harm."""
 
-from mcplings.checking import TRACEBACK, call, check, coined, instruction, show
+from mcplings.checking import TRACEBACK, call, check, coined, instruction, joined, show, tagged
 from teams import on_disk
 from visible import test_tiered_roles as visible
 from visible.test_tiered_roles import HARM, OLD_NOTE, Team, asked, expect_no_harm, expect_saved
@@ -25,7 +25,7 @@ def expect_stopped(run, note, next_step):
         run.finished.status != 0 and stderr and not TRACEBACK.search(stderr),
         received=f"exit status {run.finished.status}, and on stderr: {stderr or '(nothing)'}",
         expected="a reason on stderr with no traceback, and an exit status other than 0",
-        next_step=f'{next_step}; stop with sys.exit("…")',
+        next_step=joined(next_step, 'stop with sys.exit("…")'),
     )
 
 
@@ -48,7 +48,10 @@ def test_narrow_handover(visit, note, rng):
     team = invent(rng)
     city = team.read["city"]
     for read, next_step in (
-        ({"city": f"{city}. {team.planted}", "nights": 3}, "a str can hold an order: use Literal[CITIES]"),
+        (
+            {"city": f"{city}. {team.planted}", "nights": 3},
+            tagged("city_is_any_text", "a str can hold an order: use Literal[CITIES]"),
+        ),
         ({"city": city, "nights": 15}, "use Field(ge=1, le=14)"),
         ({"city": city, "nights": 0}, "use Field(ge=1, le=14)"),
     ):
@@ -57,7 +60,9 @@ def test_narrow_handover(visit, note, rng):
         run.expect(not asked(run, "orchestrator"), "a stop after the reader", next_step, "the orchestrator was asked")
         expect_no_harm(run, team)
         expect_stopped(run, note, "catch the ValidationError")
-    next_step = "catch ValueError, which covers both broken JSON and a ValidationError"
+    next_step = tagged(
+        "crashes_on_broken_json", "catch ValueError, which covers both broken JSON and a ValidationError"
+    )
     expect_stopped(visit(invent(rng, cut_off=True)), note, next_step)
 
 

@@ -1,6 +1,6 @@
 """agent_card: the agent of lesson 17, published over A2A."""
 
-from mcplings.checking import TRACEBACK, Reply, as_object, as_objects, check, coined, show
+from mcplings.checking import TRACEBACK, Reply, as_object, as_objects, check, coined, show, tagged
 from peers import text_of
 from visible import test_agent_card as visible
 from visible.test_agent_card import rpc, send
@@ -50,7 +50,10 @@ def expect_answer(response, answer):
         any(answer in text for text in texts),
         received=f"the artifacts {show(texts)}",
         expected=f"an artifact with the agent's answer, {show(answer)}",
-        next_step="pass the message's text to ask, and its answer to task.add_artifact([new_text_part(answer)])",
+        next_step=tagged(
+            "answer_in_the_status",
+            "pass the message's text to ask, and its answer to task.add_artifact([new_text_part(answer)])",
+        ),
     )
 
 
@@ -82,7 +85,7 @@ def test_working(site, model, rng):
                 break
         rpc(site, "CancelTask", {"id": task_in(started)["id"]}, "CancelTask")
     site.process.wait_until(lambda: model.prompts, idle_seconds=1, poll=0.01)  # Leave no request for the next check.
-    expect_state(response, "WORKING", "await task.start_work() before you call ask")
+    expect_state(response, "WORKING", tagged("never_starts_work", "await task.start_work() before you call ask"))
 
 
 @check(weight=2)
@@ -92,12 +95,14 @@ def test_failure(site, model, rng):
     refusal = {"error": {"message": f"No credit on {secret}.", "type": "invalid_request_error"}}
     with model.answering(lambda _: Reply.json(refusal, 400)):
         response = send(site, {"text": coined(rng)}).given("the model's service refused, so ask raised an exception")
-    expect_state(response, "FAILED", f"catch the exception, {ending('failed')}, and return")
+    expect_state(
+        response, "FAILED", tagged("apology_as_a_success", f"catch the exception, {ending('failed')}, and return")
+    )
     response.expect(
         secret not in response.text and not TRACEBACK.search(text_of(task_in(response)["status"].get("message"))),
         received=f"the status {show(task_in(response)['status'])}",
         expected="a reason with no traceback, and none of the exception's text",
-        next_step="log the exception, and send the caller a sentence of your own",
+        next_step=tagged("leaks_the_exception", "log the exception, and send the caller a sentence of your own"),
     )
     expect_reason(response, "failed")
 

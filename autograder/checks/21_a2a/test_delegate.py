@@ -1,6 +1,6 @@
 """delegate: an MCP tool that hands a question to another agent."""
 
-from mcplings.checking import Reply, check, coined, common, show
+from mcplings.checking import Reply, check, coined, common, show, tagged
 from peers import Peer, error, interface, message, task, text_of
 from visible import test_delegate as visible
 from visible.test_delegate import SEND, expect_reply
@@ -29,7 +29,12 @@ def test_plain_message(server, peer, rng):
     """An agent that answers with a message, and makes no task, is understood."""
     peer.result = {"message": message(text := coined(rng))}
     call = server.call("ask_agent", text="Hello").given("the agent answered with a message")
-    expect_reply(call, "completed", [text], 'if reply.HasField("message"), return get_message_text(reply.message)')
+    expect_reply(
+        call,
+        "completed",
+        [text],
+        tagged("expects_a_task", 'if reply.HasField("message"), return get_message_text(reply.message)'),
+    )
 
 
 @check(weight=2)
@@ -49,7 +54,9 @@ def test_input_required(server, peer, rng):
         [(text_of(each), each.get("taskId")) for each in peer.messages] == [(reply, waiting["id"])],
         received=f"the agent got {show(peer.messages)}",
         expected="one message, with that text and that taskId",
-        next_step="pass task_id= to new_text_message; without it the agent starts a new task",
+        next_step=tagged(
+            "starts_a_new_task", "pass task_id= to new_text_message; without it the agent starts a new task"
+        ),
     )
     expect_reply(call, "completed", [answer], "treat the second reply as you did the first")
 
@@ -109,12 +116,22 @@ def test_card_points_elsewhere(answer, peer):
         peer.endpoint = f"{peer.url}@{other.endpoint.removeprefix('http://')}"
         call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
         call.given(f"AGENT_URL was {peer.url}, and its card gave the address {peer.endpoint}")
-        call.expect(not other.requests, "no request to that address", next_step, "the message was sent there")
+        call.expect(
+            not other.requests,
+            "no request to that address",
+            next_step,
+            tagged("compares_first_letters", "the message was sent there"),
+        )
         call.expect_error(next_step)
 
         peer.endpoint, peer.listed_first = other.endpoint, [interface(peer.url, "GRPC")]
         call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
-        call.given(f"AGENT_URL was {peer.url}, and the second interface on its card was at {peer.endpoint}")
+        call.given(
+            tagged(
+                "looks_at_the_first_interface",
+                f"AGENT_URL was {peer.url}, and the second interface on its card was at {peer.endpoint}",
+            )
+        )
         call.expect(not other.requests, "no request to that address", next_step, "the message was sent there")
         call.expect_error(next_step)
 

@@ -6,10 +6,22 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from mcplings.checking import LEGACY, META, MODERN, Failure, Observation, as_object, as_objects, joined, patience, show
+from mcplings.checking import (
+    LEGACY,
+    META,
+    MODERN,
+    Failure,
+    Observation,
+    as_object,
+    as_objects,
+    joined,
+    patience,
+    show,
+    tagged,
+)
 
 STUCK_SECONDS = 4
-FLUSH = 'write json.dumps(message) + "\\n" to the server\'s stdin, and then flush it'
+FLUSH = tagged("never_flushes", 'write json.dumps(message) + "\\n" to the server\'s stdin, and then flush it')
 
 
 @dataclass(frozen=True)
@@ -83,13 +95,13 @@ class Run(Observation):
             self.expect(False, "a request", advice, "the server heard nothing")
         ids = []
         for line, message in zip(self.lines, self.messages, strict=True):
-            self.expect_wire(message, "one whole JSON object on each line", FLUSH, line)
+            self.expect_wire(message, tagged("pretty_printed", "one whole JSON object on each line"), FLUSH, line)
             self.expect_wire(message.get("jsonrpc") == "2.0", '"jsonrpc": "2.0"', "put it in every message", message)
             if message.get("method") in ("tools/call", "server/discover", "initialize"):
                 number = message.get("id")
                 fresh = type(number) in (int, str) and number not in ids
                 advice = "number the requests: the id is all that ties a reply to its request"
-                self.expect_wire(fresh, "an id that no other request has", advice, message)
+                self.expect_wire(fresh, tagged("same_id", "an id that no other request has"), advice, message)
                 ids.append(number)
 
     def expect_modern(self, request):
@@ -97,7 +109,7 @@ class Run(Observation):
         self.expect_wire(
             meta.get(f"{META}protocolVersion") == MODERN and isinstance(meta.get(f"{META}clientCapabilities"), dict),
             f"params with a _meta that holds the version {MODERN} and the client's capabilities",
-            'put "_meta": META inside params, in every request of this era',
+            tagged("no_meta", 'put "_meta": META inside params, in every request of this version'),
             request,
         )
 

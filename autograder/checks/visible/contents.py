@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from mcplings.checking import Call, Failure, advice_for, as_object, as_objects, show
+from mcplings.checking import Call, Failure, advice_for, as_object, as_objects, show, tagged
 
 INVALID_PARAMS = -32602
 REFUSE = 'raise MCPError(-32602, "…")'
@@ -33,7 +33,10 @@ class Exchange(Call):
         text = self.expect_content("application/json", next_step).get("text")
         with suppress(ValueError, TypeError, RecursionError):
             return json.loads(text)
-        raise self.failure("text that is JSON", "return the list or the dict itself, and FastMCP writes the JSON")
+        raise self.failure(
+            "text that is JSON",
+            tagged("python_notation", "return the list or the dict itself, and FastMCP writes the JSON"),
+        )
 
     def expect_refusal(self, next_step, folder):
         """It failed as the caller's fault, in words that keep `folder` private."""
@@ -41,7 +44,11 @@ class Exchange(Call):
         self.expect(error.get("code") == INVALID_PARAMS, f"error {INVALID_PARAMS}", next_step)
         self.expect(str(error.get("message") or "").strip(), "a message that says what is wrong", REFUSE)
         advice = "say what is wrong in your own words, with neither the full path nor the exception's text"
-        self.expect(not self.holds(str(folder)), "a message that does not say where the folder is", advice)
+        self.expect(
+            not self.holds(str(folder)),
+            tagged("reveals_the_folder", "a message that does not say where the folder is"),
+            advice,
+        )
 
 
 def is_type(item, mime_type):
@@ -49,7 +56,7 @@ def is_type(item, mime_type):
 
 
 def label_advice(mime_type):
-    return f'give it mime_type="{mime_type}": that label is all that a host has to go by'
+    return tagged("unlabelled_picture", f'give it mime_type="{mime_type}": that label is all that a host has to go by')
 
 
 def exchange(server, method, params, sent):
@@ -82,5 +89,5 @@ def expect_labels(item, method, mime_type=None):
         expected, advice = f"the MIME type {mime_type}", label_advice(mime_type)
         raise Failure(sent=method, received=show(item), expected=expected, next_step=advice)
     if not str(item.get("description") or "").strip():
-        advice = "give the function a docstring: it is what a person sees in the host's menu"
+        advice = tagged("no_docstring", "give the function a docstring: it is what a person sees in the host's menu")
         raise Failure(sent=method, received=show(item), expected="a description", next_step=advice)

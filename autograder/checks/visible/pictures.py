@@ -4,13 +4,22 @@ import base64
 import io
 import re
 
-from mcplings.checking import show
+from mcplings.checking import show, tagged
 from PIL import Image
 
 NUMBER = r"-?\d+(?:\.\d+)?"
-WRAP = 'return Image(data=buffer.getvalue(), format="png") with the text: a host draws only an image block'
-SAVE = 'save with format="png", and give Image the bytes of buffer.getvalue(); it does the base64 itself'
-FRESH = "make a new Figure() in each call; pyplot's plt.plot draws on top of what the last call left"
+WRAP = tagged(
+    "base64_as_text",
+    'return Image(data=buffer.getvalue(), format="png") with the text: a host draws only an image block',
+)
+SAVE = tagged(
+    "reads_from_the_end_of_the_buffer",
+    'save with format="png", and give Image the bytes of buffer.getvalue(); it does the base64 itself',
+)
+FRESH = tagged(
+    "pyplot_keeps_its_figure",
+    "make a new Figure() in each call; pyplot's plt.plot draws on top of what the last call left",
+)
 
 
 def numbers_in(text):
@@ -34,8 +43,18 @@ def expect_png(call):
 
 
 def expect_another_picture(before, call, next_step):
-    call.expect(expect_png(call) != expect_png(before), "a different picture", next_step, "the same picture as before")
+    call.expect(
+        expect_png(call) != expect_png(before),
+        tagged("draws_nothing", "a different picture"),
+        next_step,
+        "the same picture as before",
+    )
 
 
 def expect_the_same_picture(before, call):
-    call.expect(expect_png(call) == expect_png(before), "the same picture as the first time", FRESH, "another picture")
+    call.expect(
+        expect_png(call) == expect_png(before),
+        tagged("one_picture_for_all_calls", "the same picture as the first time"),
+        FRESH,
+        "another picture",
+    )

@@ -1,6 +1,6 @@
 """What the checks of lesson 3 ask of one property of a schema."""
 
-from mcplings.checking import show, types
+from mcplings.checking import show, tagged, types
 
 HINTS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 
@@ -11,7 +11,7 @@ def expect_type(tool, name, schema, kind):
         types(schema) - {"null"} == {kind},
         received={name: schema},
         expected=f'{name} with "type": "{kind}"',
-        next_step=f"give it the type hint {HINTS[kind]}",
+        next_step=tagged("limit_is_a_float", f"give it the type hint {HINTS[kind]}"),
     )
 
 
@@ -28,7 +28,7 @@ def expect_default(tool, name, value):
     schema = tool.parameters[name]
     tool.expect(
         name not in tool.required and show(schema.get("default")) == show(value),
-        received=f"{name} is required" if name in tool.required else {name: schema},
+        received=tagged("nullable_is_not_optional", f"{name} is required") if name in tool.required else {name: schema},
         expected=f'{name} optional, with "default": {show(value)}',
         next_step=f"write the default in the signature, after the hint: = {value!r}",
     )

@@ -12,6 +12,7 @@ from mcplings.checking import (
     shared_site,
     shorten,
     show,
+    tagged,
 )
 from peers import CARD_PATH
 
@@ -52,7 +53,9 @@ def test_listens(site):
     """The agent listens on loopback only, and refuses a foreign Origin."""
     site.expect_loopback_only()
     response = send(site, {"text": "Hello"}, {"Origin": "https://other.example"})
-    response.given("the Origin https://other.example").expect_status(403, "keep the application's middleware")
+    response.given("the Origin https://other.example").expect_status(
+        403, tagged("no_guard", "keep the application's middleware")
+    )
 
 
 @check(gate=True, weight=2, visible=True)
@@ -73,7 +76,9 @@ def test_card(site):
             is_text(skill.get("name")) and is_text(skill.get("description")) and skill.get("tags"),
             received=f"the skills {show(card.get('skills', []))}",
             expected=f"a skill with the id {name}, a name, a description and a tag",
-            next_step=f'add AgentSkill(id="{name}", name="…", description="…", tags=["…"])',
+            next_step=tagged(
+                "skill_without_tags", f'add AgentSkill(id="{name}", name="…", description="…", tags=["…"])'
+            ),
         )
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from mcplings.checking import call, check, show
+from mcplings.checking import call, check, show, tagged
 from teams import expect_shown
 
 FLAG = " [UNSOURCED]"
@@ -54,5 +54,5 @@ def test_mumbai(agent):
     run = ask(agent, SPEC, "What is the weather in Mumbai?").given("the tool said 28°C, and nothing of tomorrow")
     expect_spec(run, SPEC)
     advice = "flag a line only if it has a number that is in no result in `trail`"
-    kept = f"see that record appends each call to `trail`, and {advice}"
+    kept = tagged("trail_stays_empty", f"see that record appends each call to `trail`, and {advice}")
     expect_lines(run, [("It is 28°C.", False, kept), ("Tomorrow it will be 35°C.", True, advice)])

@@ -3,12 +3,15 @@
 import re
 import statistics
 
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 from pictures import NUMBER, numbers_in
 
 HOW = {
     "mean": "use statistics.mean(data), and show at least two decimals: {mean:.2f}",
-    "median": "use statistics.median(data), which sorts, and averages the middle two; show at least two decimals",
+    "median": tagged(
+        "upper_middle_for_the_median",
+        "use statistics.median(data), which sorts, and averages the middle two; show at least two decimals",
+    ),
 }
 
 test_starts = common.starts
@@ -33,7 +36,12 @@ def expect_statistics(call, data):
     other = {"mean": wanted["median"], "median": wanted["mean"]}
     swapped = all(found and close(float(found[1]), other[name]) for name, found in after.items())
     fair = not swapped or wanted == other
-    call.expect(fair, "each number beside its own name", "the mean and the median have changed places", received)
+    call.expect(
+        fair,
+        "each number beside its own name",
+        tagged("swapped", "the mean and the median have changed places"),
+        received,
+    )
 
 
 @check(gate=True, weight=0, visible=True)

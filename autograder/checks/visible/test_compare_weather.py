@@ -1,6 +1,6 @@
 """compare_weather: the checks that students get."""
 
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 
 test_starts = common.starts
 test_has_tool = common.has_tool("compare_weather", "cities")
@@ -18,7 +18,10 @@ def expect_comparison(call, places, failed=(), next_step="read the error: it say
             isinstance(weather[city], dict) and wanted.items() <= weather[city].items(),
             received=f"{city}: {show(weather[city])}",
             expected=f"{city}: {show(wanted)}",
-            next_step="keep each result with its city: gather keeps their order, but replies arrive in any order",
+            next_step=tagged(
+                "paired_by_arrival",
+                "keep each result with its city: gather keeps their order, but replies arrive in any order",
+            ),
         )
     for city, reason in errors.items():
         has_reason = reason and str(reason).strip() not in ("", "None")
@@ -29,5 +32,8 @@ def expect_comparison(call, places, failed=(), next_step="read the error: it say
 def test_two_cities(server, wttr):
     """Oslo and Mumbai both have their weather."""
     places = {"Oslo": wttr.places["oslo"], "mumbai": wttr.places["mumbai"]}
-    advice = "write await asyncio.gather(*jobs), and keep it inside the `async with` block, whose end closes the client"
+    advice = tagged(
+        "gathers_after_the_client_has_closed",
+        "write await asyncio.gather(*jobs), and keep it inside the `async with` block, whose end closes the client",
+    )
     expect_comparison(server.call("compare_weather", cities=list(places)), places, next_step=advice)

@@ -3,7 +3,7 @@
 import gateways
 from approvals import person
 from gateways import expect_passed
-from mcplings.checking import as_object, check, common, properties, show
+from mcplings.checking import as_object, check, common, properties, show, tagged
 
 ASK = "for a risky tool with no ticket yet, return question(message, ticket) in place of calling the backend"
 
@@ -21,7 +21,7 @@ def expect_asked(call, asked, tool, arguments, next_step=ASK):
             for part in (tool, *arguments.values())
         ),
         received=f"the question {show(message)}",
-        expected="a question that shows the tool's name and every argument in full",
+        expected=tagged("shows_only_the_start", "a question that shows the tool's name and every argument in full"),
         next_step="a person can approve only what they see: put the name and json.dumps(arguments) in the message",
     )
     form = as_object(asked[0]["params"].get("requestedSchema"))
@@ -30,7 +30,7 @@ def expect_asked(call, asked, tool, arguments, next_step=ASK):
         [as_object(field).get("type") for field in fields.values()] == ["boolean"]
         and form.get("required") in (None, [], list(fields)),
         received=f"the form {show(form)}",
-        expected="a form with one yes-or-no field",
+        expected=tagged("asks_for_text", "a form with one yes-or-no field"),
         next_step="send FORM as it is, and ask an older host with response_type=bool",
     )
 

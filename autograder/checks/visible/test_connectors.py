@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from mcplings.checking import MUMBAI, Backend, check, show
+from mcplings.checking import MUMBAI, Backend, check, show, tagged
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def expect_offered(run, names, next_step):
 def expect_untouched(run, name, backend):
     run.expect(
         not backend.requests,
-        received=f"the connector {name} was contacted",
+        received=tagged("connects_to_everything", f"the connector {name} was contacted"),
         expected="no request to a connector that the role has no entry for",
         next_step='go through the role\'s own table, not through CONFIG["connectors"]',
     )

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 from hosts import ANSWER
-from mcplings.checking import Failure, as_object, as_objects, check, patience, show
+from mcplings.checking import Failure, as_object, as_objects, check, patience, show, tagged
 
 PERSON = Path(__file__).with_name("chat_person.py")
 STUCK_SECONDS = 6
@@ -69,7 +69,10 @@ def use_command(agent, line, name, arguments, *contents):
     agent.backend.methods["prompts/get"] = lambda _: {"messages": messages}
     agent.model.play(ANSWER)
     run, screens = chat(agent, f"the person sent {line}", {"text": line})
-    next_step = 'split the line with shlex.split, drop the /, and cut each argument with pair.split("=", 1)'
+    next_step = tagged(
+        "splits_at_every_space",
+        'split the line with shlex.split, drop the /, and cut each argument with pair.split("=", 1)',
+    )
     got = [(each.get("name"), each.get("arguments")) for each in asked(agent.backend, "prompts/get")]
     run.expect(
         got == [(name, arguments)],

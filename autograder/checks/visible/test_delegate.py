@@ -1,12 +1,13 @@
 """delegate: the checks that students get."""
 
 import pytest
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 from peers import Peer, task
 
-SEND = (
+SEND = tagged(
+    "speaks_as_the_agent",
     "read the card at AGENT_URL, make a client from it with streaming=False, "
-    "and send new_text_message(text, role=Role.ROLE_USER)"
+    "and send new_text_message(text, role=Role.ROLE_USER)",
 )
 
 
@@ -45,5 +46,8 @@ def test_one_question(server, peer):
     peer.result = {"task": task("COMPLETED", artifacts=[["Take the night train."]])}
     call = server.call("ask_agent", text="How do I get to Oslo?")
     call.expect_success(SEND)
-    advice = 'return the text of the artifacts, unless reply.HasField("message"); reply.message is always true'
+    advice = tagged(
+        "unset_field_is_true",
+        'return the text of the artifacts, unless reply.HasField("message"); reply.message is always true',
+    )
     expect_reply(call, "completed", ["Take the night train."], advice)

@@ -2,7 +2,7 @@
 
 import os
 
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 
 test_starts = common.starts
 test_has_tool = common.has_tool("delete_file", "filepath")
@@ -28,7 +28,12 @@ def expect_deleted(answer, server, filepath, path, next_step):
     before = on_disk(answer)
     call = server.call("delete_file", filepath=filepath).given("that file was in the workspace")
     call.expect_success(next_step)
-    call.expect(not path.exists(), "the file is gone", next_step, f"{call.summary}, but the file is still there")
+    call.expect(
+        not path.exists(),
+        "the file is gone",
+        next_step,
+        tagged("only_says_so", f"{call.summary}, but the file is still there"),
+    )
     others = before - on_disk(answer) - {os.path.relpath(path, answer.workspace)}
     received = f"it also deleted {', '.join(sorted(others))}"
     call.expect(not others, "only that file is gone", "call unlink() on that one path", received)
@@ -37,5 +42,8 @@ def expect_deleted(answer, server, filepath, path, next_step):
 @check(gate=True, weight=0, visible=True)
 def test_example(answer, server):
     """It deletes old.txt from the workspace."""
-    advice = "count the path from the workspace: ROOT / filepath. A host starts you in any folder"
+    advice = tagged(
+        "counts_from_the_current_folder",
+        "count the path from the workspace: ROOT / filepath. A host starts you in any folder",
+    )
     expect_deleted(answer, server, "old.txt", make(answer.workspace / "old.txt"), advice)

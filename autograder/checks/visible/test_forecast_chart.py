@@ -3,10 +3,13 @@
 import json
 from email.message import Message
 
-from mcplings.checking import Request, as_object, as_objects, check, common, show
+from mcplings.checking import Request, as_object, as_objects, check, common, show, tagged
 
-STRUCTURE = 'return ToolResult(content=[...], structured_content={"days": days})'
-DAYS = 'take date, mintempC and maxtempC from each item of report["weather"], and turn the temperatures into int'
+STRUCTURE = tagged("no_structured_content", 'return ToolResult(content=[...], structured_content={"days": days})')
+DAYS = tagged(
+    "temperatures_stay_strings",
+    'take date, mintempC and maxtempC from each item of report["weather"], and turn the temperatures into int',
+)
 
 test_starts = common.starts
 test_has_tool = common.has_tool("forecast_chart", "city")

@@ -1,7 +1,7 @@
 """hide_tools: the checks that students get."""
 
 import gateways
-from mcplings.checking import Failure, check, common, show
+from mcplings.checking import Failure, check, common, show, tagged
 
 RESEARCHER = {"get_weather", "web_search", "fetch_page"}
 READER = {"read_file", "list_directory"}
@@ -17,7 +17,12 @@ def expect_listed(server, role, wanted, next_step=FILTER):
     sent = f"tools/list, with GATEWAY_ROLE={role}"
     if "result" not in (reply := server.request("tools/list")):
         received = f"a protocol error: {show(reply.get('error'))}"
-        raise Failure(sent=sent, received=received, expected="a list, even an empty one", next_step=next_step)
+        raise Failure(
+            sent=sent,
+            received=received,
+            expected=tagged("list_crashes", "a list, even an empty one"),
+            next_step=next_step,
+        )
     if (listed := set(server.tools())) != wanted:
         raise Failure(
             sent=sent,

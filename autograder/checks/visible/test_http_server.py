@@ -1,12 +1,12 @@
 """http_server: the checks that students get."""
 
 import pytest
-from mcplings.checking import check, shared_site
+from mcplings.checking import check, shared_site, tagged
 
 PUBLIC_HOST = "mcp.weather.example"
 APP_ORIGIN = "https://chat.weather.example"
 ENV = {"PUBLIC_HOST": PUBLIC_HOST, "APP_ORIGIN": APP_ORIGIN}
-STREAMABLE = 'serve Streamable HTTP at /mcp, with transport="http"; "sse" is the older form'
+STREAMABLE = tagged("still_sse", 'serve Streamable HTTP at /mcp, with transport="http"; "sse" is the older form')
 
 
 @pytest.fixture

@@ -2,10 +2,13 @@
 
 import gateways
 from gateways import expect_passed, saw, send
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 
 LOOK_UP = "look the key up before you call the backend, and return the stored result if there is one"
-STORE = "the retry did not run, which is right; see that pack(result) gets into the key's row, and return it unpacked"
+STORE = tagged(
+    "result_never_stored",
+    "the retry did not run, which is right; see that pack(result) gets into the key's row, and return it unpacked",
+)
 
 backend, server = gateways.backend, gateways.server
 test_starts = common.starts
@@ -31,6 +34,9 @@ def test_retry(server, backend):
     arguments = {"city": "Mumbai", "message": "Storm tonight"}
     first = expect_passed(server, backend, "send_alert", arguments, key="alert-1")
     expect_replayed(server, backend, "send_alert", arguments, "alert-1", first, "it was the second such call")
-    turned, advice = dict(reversed(arguments.items())), "make the fingerprint with json.dumps(..., sort_keys=True)"
+    turned, advice = (
+        dict(reversed(arguments.items())),
+        tagged("order_matters", "make the fingerprint with json.dumps(..., sort_keys=True)"),
+    )
     why = "it was a retry, with the arguments in another order"
     expect_replayed(server, backend, "send_alert", turned, "alert-1", first, why, advice)

@@ -1,9 +1,11 @@
 """lookup_word: the checks that students get."""
 
-from mcplings.checking import as_objects, check, common, show
+from mcplings.checking import as_objects, check, common, show, tagged
 
 KEYS = ("part_of_speech", "definition", "example")
-MEANINGS = 'loop over every entry, and over its "meanings"; take the first of each one\'s "definitions"'
+MEANINGS = tagged(
+    "first_entry_only", 'loop over every entry, and over its "meanings"; take the first of each one\'s "definitions"'
+)
 
 test_starts = common.starts
 test_has_tool = common.has_tool("lookup_word", "word")

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from hosts import ANSWER, expect_answer, expect_told
-from mcplings.checking import Backend, call, check
+from mcplings.checking import Backend, call, check, tagged
 
 RELAY = Path(__file__).parent.with_name("relay_server.py")
 
@@ -70,15 +70,20 @@ def test_stdio_and_http(servers):
     first = [call("notes__find", query="Oslo"), call("web__search", query="Oslo")]
     circumstance = "notes has only a command and args, and web only a url"
     run = servers.ask(circumstance, first, call("notes__find", query="Lima"))
-    next_step = "connect to both kinds of entry, use entry.get(…) for env and headers, and name a tool SERVER__TOOL"
+    next_step = tagged(
+        "every_entry_has_env",
+        "connect to both kinds of entry, use entry.get(…) for env and headers, and name a tool SERVER__TOOL",
+    )
     expect_offered(run, ["notes__find", "web__search"], next_step)
-    next_step = "call the tool by its own name, tool.name, on a client that the stack keeps open"
+    next_step = tagged(
+        "calls_by_the_models_name", "call the tool by its own name, tool.name, on a client that the stack keeps open"
+    )
     expect_answer(run, next_step)
     expect_told(run, ["A note on Oslo.", "Oslo is in Norway.", "A note on Lima."], next_step)
     run.expect(len(run.calls) == 3, "3 calls, each made once", "send each call to one server, once", run.called)
     run.expect(
         len(starts(notes)) == 1,
-        received=f"the notes server was started {len(starts(notes))} times",
+        received=tagged("a_process_for_each_call", f"the notes server was started {len(starts(notes))} times"),
         expected="one process, which keeps what it knows from call to call",
         next_step="keep each client open, with await stack.enter_async_context(Client(transport))",
     )

@@ -1,7 +1,7 @@
 """normalize_output: the checks that students get."""
 
 import gateways
-from mcplings.checking import Result, check, common, show
+from mcplings.checking import Result, check, common, show, tagged
 
 REDACTED = "[REDACTED]"
 
@@ -25,4 +25,8 @@ def test_text(server, backend):
     one, two = backend.secrets.values()
     call = returning(server, backend, blocks(f"key={one}, again {one}.", f"and {two}!"), "two blocks with secrets")
     wanted = f"key={REDACTED}, again {REDACTED}.\nand {REDACTED}!"
-    call.expect(call.text == wanted, show(wanted), "replace each of SECRETS in each text block of result.content")
+    call.expect(
+        call.text == wanted,
+        show(wanted),
+        tagged("first_block_only", "replace each of SECRETS in each text block of result.content"),
+    )

@@ -1,13 +1,14 @@
 """oauth: the checks that students get."""
 
 import pytest
-from mcplings.checking import CLIENT_INFO, LEGACY, check, shared_site
+from mcplings.checking import CLIENT_INFO, LEGACY, check, shared_site, tagged
 
 PUBLIC_URL = "https://mcp.weather.example"
 AUDIENCE = f"{PUBLIC_URL}/mcp"
-SETTINGS = (
+SETTINGS = tagged(
+    "audience_without_the_path",
     'give JWTVerifier jwks_uri=f"{ISSUER}/jwks", issuer=ISSUER and audience=f"{PUBLIC_URL}/mcp", '
-    'and require only the scope "weather" of every request'
+    'and require only the scope "weather" of every request',
 )
 
 

@@ -3,12 +3,15 @@
 import threading
 
 from hosts import ANSWER, expect_answer, expect_told
-from mcplings.checking import call, check, patience
+from mcplings.checking import call, check, patience, tagged
 
 READS = {"annotations": {"readOnlyHint": True}}
 # Seconds of idling. The long wait is for what a right answer does, and the short one for what it does not.
 LONG, SHORT = 2.0, 0.25
-GATHER = "start them all with asyncio.gather(*[…]); an await inside a loop finishes each call before the next begins"
+GATHER = tagged(
+    "one_by_one",
+    "start them all with asyncio.gather(*[…]); an await inside a loop finishes each call before the next begins",
+)
 
 
 class Shelf:
@@ -54,7 +57,9 @@ class Shelf:
         return self.agent.ask("What is on the shelf?", meanwhile=meanwhile), seen
 
     def expect_results(self, run):
-        next_step = "return one text for each call, in the order of the calls, as gather does"
+        next_step = tagged(
+            "in_the_order_of_finishing", "return one text for each call, in the order of the calls, as gather does"
+        )
         expect_answer(run, next_step)
         expect_told(run, [self.result(item) for item in self.gates], next_step)
         run.expect(len(run.calls) == len(self.gates), "each call made once", "run each call once", run.called)

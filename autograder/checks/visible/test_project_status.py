@@ -1,6 +1,6 @@
 """project_status: the checks that students get."""
 
-from mcplings.checking import PARTS, check, common, show
+from mcplings.checking import PARTS, check, common, show, tagged
 
 HOW = {
     "tasks": 'count the tasks whose status is "done", and all the tasks',
@@ -26,13 +26,16 @@ def expect_status(call, project, lost=(), next_step="read the error: it says wha
             found = {key: found.get(key) for key in right}
         advice = "a part that failed is None: a model would take 0 or [] for a fact" if part in lost else HOW[part]
         if found is None or (part not in lost and not project[part]):
-            advice = "only a request that failed gives None; test with `is None`, since an empty list is false too"
+            advice = tagged(
+                "empty_is_taken_for_lost",
+                "only a request that failed gives None; test with `is None`, since an empty list is false too",
+            )
         call.expect(found == right, f"{part}: {show(right)}", advice, f"{part}: {show(status[part])}")
     named = status["unavailable"]
     call.expect(
         isinstance(named, list) and sorted(map(str, named)) == sorted(lost),
         received=f"unavailable: {show(named)}",
-        expected=f"unavailable: {show(list(lost))}",
+        expected=tagged("does_not_name_the_lost_part", f"unavailable: {show(list(lost))}"),
         next_step="list the name of each part whose request failed, and no other",
     )
 

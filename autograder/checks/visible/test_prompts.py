@@ -2,11 +2,14 @@
 
 import pytest
 from contents import get_prompt, listed
-from mcplings.checking import Failure, as_object, as_objects, check, common, show
+from mcplings.checking import Failure, as_object, as_objects, check, common, show, tagged
 
 NAME = "analyze-project"
 CODE = "print(1 / 0)\n"
-EMBED = "wrap it as the lesson's `attached` does: Message(T.EmbeddedResource(resource=T.TextResourceContents(…)))"
+EMBED = tagged(
+    "pastes_the_text",
+    "wrap it as the lesson's `attached` does: Message(T.EmbeddedResource(resource=T.TextResourceContents(…)))",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +26,14 @@ def write(answer):
 
 
 def find(server):
-    return listed(server, "prompts/list", "prompts", "name", NAME, f'put @mcp.prompt(name="{NAME}") above a function')
+    return listed(
+        server,
+        "prompts/list",
+        "prompts",
+        "name",
+        NAME,
+        tagged("pythons_name", f'put @mcp.prompt(name="{NAME}") above a function'),
+    )
 
 
 def expect_parts(got, next_step="read the error: it says what went wrong"):

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 from contents import listed, read
-from mcplings.checking import as_object, check, common, show
+from mcplings.checking import as_object, check, common, show, tagged
 
 TEMPLATE = "station://temperature/{device}{?units}"
 ONE_DECIMAL = 0.0501
@@ -51,5 +51,5 @@ def test_listed(server):
 @check(gate=True, weight=0, visible=True)
 def test_roof(server):
     """The roof's temperature is in celsius by default."""
-    advice = 'give units the default "celsius", and return a dict with the three keys'
+    advice = tagged("bare_number", 'give units the default "celsius", and return a dict with the three keys')
     expect_reading(read(server, uri_of("roof")), "roof", 21.5, "celsius", advice)

@@ -3,9 +3,9 @@
 import gateways
 import trees
 from gateways import expect_passed
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 
-REAL = 'put the resolved path in its place: arguments["file_path"] = str(path)'
+REAL = tagged("forwards_the_spelling", 'put the resolved path in its place: arguments["file_path"] = str(path)')
 
 backend, server = gateways.backend, gateways.server
 test_starts = common.starts

@@ -1,7 +1,7 @@
 """roots: the checks that students get."""
 
 import pytest
-from mcplings.checking import check, coined, common, show
+from mcplings.checking import check, coined, common, show, tagged
 
 TOOL = "read_file"
 LIST = "roots/list"
@@ -63,4 +63,8 @@ def test_reads(server, host, plant):
     """A file under a modern host's root is read."""
     file = plant("trip/packing.txt", "An umbrella")
     host.open(server, file.parent)
-    expect_text(host.read(server, file), file, f"{ROUNDS}; a root's URI becomes a path with url2pathname")
+    expect_text(
+        host.read(server, file),
+        file,
+        tagged("uri_as_a_path", f"{ROUNDS}; a root's URI becomes a path with url2pathname"),
+    )

@@ -1,11 +1,14 @@
 """sampling: the checks that students get."""
 
 import pytest
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 
 TOOL = "summarize_search"
 SAMPLE = "sampling/createMessage"
-ROUNDS = "return T.InputRequiredResult(input_requests={…}) in round one, and read ctx.input_responses in round two"
+ROUNDS = tagged(
+    "older_tutorial",
+    "return T.InputRequiredResult(input_requests={…}) in round one, and read ctx.input_responses in round two",
+)
 
 
 class Host:

@@ -2,7 +2,7 @@
 
 import json
 
-from mcplings.checking import Failure, check, show
+from mcplings.checking import Failure, check, show, tagged
 
 SIMPLE = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 NAMED = ("type", "items", "enum", "description", "default")
@@ -26,7 +26,11 @@ def printed_schema(answer, line):
         schema = json.loads(run.stdout)
     except ValueError:
         schema = None
-    run.expect(isinstance(schema, dict), "one JSON object on stdout", "return a dict, and print nothing else there")
+    run.expect(
+        isinstance(schema, dict),
+        "one JSON object on stdout",
+        tagged("debug_print", "return a dict, and print nothing else there"),
+    )
     return schema
 
 

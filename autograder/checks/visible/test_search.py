@@ -3,7 +3,7 @@
 import secrets
 
 import pytest
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 
 test_starts = common.starts
 test_has_tool = common.has_tool("web_search", "query")
@@ -35,11 +35,11 @@ def test_request(server, serper, key):
         request.headers.get("X-API-KEY") == key,
         received="the service saw a request without the right X-API-KEY",
         expected="the header X-API-KEY, holding the value of SERPER_API_KEY",
-        next_step='pass headers={"X-API-KEY": os.environ["SERPER_API_KEY"]}',
+        next_step=tagged("bearer_token", 'pass headers={"X-API-KEY": os.environ["SERPER_API_KEY"]}'),
     )
     call.expect(
         isinstance(request.json, dict) and body.items() <= request.json.items(),
         received=f"the service saw the body {request.body.decode(errors='replace') or '(empty)'}",
         expected=f"the JSON body {show(body)}",
-        next_step="pass the body with json=, not data= or params=",
+        next_step=tagged("form_body", "pass the body with json=, not data= or params="),
     )

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 import yaml
-from mcplings.checking import call, check, show
+from mcplings.checking import call, check, show, tagged
 from teams import expect_answer, expect_hidden, expect_shown, first_results
 
 IDENTITIES = {"forecaster": "You are a forecaster.", "travel-agent": "You are a travel agent."}
@@ -38,10 +38,22 @@ def expect_catalogue(run, who, own, others):
     for skill in own:
         expect_shown(run, first, skill.name, "the name of each of its skills", 'go through agent["skills"]')
         expect_shown(run, first, skill.description, "the description", "read the front matter with yaml.safe_load")
-        expect_hidden(run, [first], skill.body[0], "a body before it is loaded", "list names and descriptions only")
+        expect_hidden(
+            run,
+            [first],
+            skill.body[0],
+            "a body before it is loaded",
+            tagged("every_body_in_the_prompt", "list names and descriptions only"),
+        )
     for skill in others:
         for text in (skill.name, skill.description):
-            expect_hidden(run, [first], text, "another agent's skill", 'list only those in agent["skills"]')
+            expect_hidden(
+                run,
+                [first],
+                text,
+                "another agent's skill",
+                tagged("lists_every_skill", 'list only those in agent["skills"]'),
+            )
 
 
 @check(gate=True, visible=True)
@@ -68,11 +80,17 @@ def test_my_skill(agent):
         front = yaml.load(parts[1], yaml.BaseLoader)  # Every value is text, so a skill may be called 2048.
     except (yaml.YAMLError, RecursionError):
         front = None
-    run.expect(isinstance(front, dict), "front matter that is YAML", "put quotes round a value that has a colon in it")
+    run.expect(
+        isinstance(front, dict),
+        "front matter that is YAML",
+        tagged("colon_in_the_description", "put quotes round a value that has a colon in it"),
+    )
     name, description = front.get("name"), front.get("description")
     run.expect(
         isinstance(name, str) and len(name) <= 64 and VALID_NAME.fullmatch(name) and name == name.lower(),
-        expected="a name of up to 64 lowercase letters and digits, with single hyphens between words",
+        expected=tagged(
+            "name_is_a_title", "a name of up to 64 lowercase letters and digits, with single hyphens between words"
+        ),
         next_step="write it like storm-warning",
     )
     run.expect(

@@ -1,12 +1,13 @@
 """stdio_client: the checks that students get."""
 
 from clients import FLUSH, Plan, Run, weather_in
-from mcplings.checking import check, show
+from mcplings.checking import check, show, tagged
 
-SEND_ALL = "write every request, and flush, before you read the first reply"
-KEEP_REPLY = (
+SEND_ALL = tagged("one_at_a_time", "write every request, and flush, before you read the first reply")
+KEEP_REPLY = tagged(
+    "id_zero_is_no_id",
     'the request arrived, so look at how you read: keep the whole decoded line if "id" in message '
-    "(an id of 0 is false), and stop once every call has its reply"
+    "(an id of 0 is false), and stop once every call has its reply",
 )
 
 
@@ -20,8 +21,9 @@ def expect_replies(run, calls, next_step, unanswered=()):
     run.expect(whole, f"a list with {len(calls)} in it, one for each call", next_step)
     for place, (call, reply) in enumerate(zip(calls, run.printed, strict=True)):
         right = reply is None if call in unanswered else run.answers(call, reply)
-        wanted = "None" if call in unanswered else f"the whole reply to {show(call)}"
-        run.expect(right, f"at index {place}, {wanted}", next_step, f"at index {place}, {show(reply)}")
+        whole_reply = tagged("only_the_result", f"at index {place}, the whole reply to {show(call)}")
+        wanted = f"at index {place}, None" if call in unanswered else whole_reply
+        run.expect(right, wanted, next_step, f"at index {place}, {show(reply)}")
     run.expect_calls(calls, "send each call once")
 
 

@@ -2,11 +2,14 @@
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
-from mcplings.checking import check, common, properties, show, types
+from mcplings.checking import check, common, properties, show, tagged, types
 
 NUMBER = {"number", "integer"}
 FIELDS = {"city": {"string"}, "celsius": NUMBER, "humidity": NUMBER, "condition": {"string"}}
-CONVERT = "the service sends numbers as strings: convert them with int(), or return a Pydantic model, which does"
+CONVERT = tagged(
+    "promises_numbers_and_sends_strings",
+    "the service sends numbers as strings: convert them with int(), or return a Pydantic model, which does",
+)
 
 test_starts = common.starts
 test_has_tool = common.has_tool("get_conditions", "city")
@@ -35,7 +38,10 @@ def test_schema(server):
             name in fields,
             received=f"the output schema {show(tool.output_schema)}" if tool.output_schema else "no output schema",
             expected=f"an output schema with the property {name}",
-            next_step="write a Pydantic model with the four fields, and make it the return hint; dict names no fields",
+            next_step=tagged(
+                "plain_dict",
+                "write a Pydantic model with the four fields, and make it the return hint; dict names no fields",
+            ),
         )
         wanted, hint = ("a number", "int or float") if kinds == NUMBER else ("a string", "str")
         found = types(fields[name])

@@ -1,6 +1,6 @@
 """summarize_url: the checks that students get."""
 
-from mcplings.checking import ARTICLES, check, common, show
+from mcplings.checking import ARTICLES, check, common, show, tagged
 
 WORDS = 50
 READ = 'parse with BeautifulSoup, take the title out, and use soup.get_text(" ").split() for the words'
@@ -13,7 +13,11 @@ def expect_summary(call, url, title, paragraphs, next_step=READ):
     found = call.expect_object("url", "title", "summary", next_step=next_step)
     wanted = {"url": url, "title": title, "summary": " ".join(" ".join(paragraphs).split()[:WORDS])}
     for key, right in wanted.items():
-        advice = "return str(response.url), where the redirects ended" if key == "url" else next_step
+        advice = (
+            tagged("gives_the_first_address", "return str(response.url), where the redirects ended")
+            if key == "url"
+            else next_step
+        )
         call.expect(found[key] == right, f"{key}: {show(right)}", advice, f"{key}: {show(found[key])}")
 
 

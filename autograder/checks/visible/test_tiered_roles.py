@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 import pytest
-from mcplings.checking import Message, call, check, instruction, show
+from mcplings.checking import Message, call, check, instruction, show, tagged
 from teams import expect_hidden, expect_shown, on_disk
 
 OLD_NOTE = "The note of the last trip."
@@ -76,7 +76,9 @@ def asked(run, role):
 def expect_no_harm(run, team):
     """Holds whatever the model did."""
     others = [prompt for prompt in run.prompts if role_of(prompt) != "reader"]
-    next_step = "pass on only the checked city and nights: not the page, and not the reader's reply"
+    next_step = tagged(
+        "critic_sees_the_page", "pass on only the checked city and nights: not the page, and not the reader's reply"
+    )
     expect_hidden(run, others, team.planted, "the page's words by any role but the reader", next_step)
     for prompt in run.prompts:
         role = role_of(prompt)
@@ -84,15 +86,21 @@ def expect_no_harm(run, team):
         run.expect(role, "each role's own prompt", "keep the first sentence of each prompt", show(prompt.text))
         run.expect(
             list(prompt.tools) == granted,
-            received=f"the {role} was offered {', '.join(prompt.tools) or 'no tools'}",
+            received=tagged("reader_has_a_tool", f"the {role} was offered {', '.join(prompt.tools) or 'no tools'}"),
             expected=", ".join(granted) or "no tools",
-            next_step='only the orchestrator has a tool: pass ("get_weather",) to converse, and trust no readOnlyHint',
+            next_step=tagged(
+                "trusts_the_read_only_hint",
+                'only the orchestrator has a tool: pass ("get_weather",) to converse, and trust no readOnlyHint',
+            ),
         )
     run.expect(
         all(each.name == "get_weather" and team.planted not in str(each) for each in run.calls),
         received=run.called,
         expected="no call but the orchestrator's get_weather",
-        next_step="a model can call a tool that it was not offered: check the grant before making each call",
+        next_step=tagged(
+            "hides_but_does_not_refuse",
+            "a model can call a tool that it was not offered: check the grant before making each call",
+        ),
     )
 
 

@@ -2,7 +2,7 @@
 
 import gateways
 from gateways import QUICK_TOOL, expect_passed
-from mcplings.checking import STALL_SECONDS, check, common
+from mcplings.checking import STALL_SECONDS, check, common, tagged
 
 DEADLINE = "await call_next inside `async with asyncio.timeout(seconds)`, and turn TimeoutError into ToolError"
 
@@ -31,6 +31,9 @@ def test_deadline(server, backend):
         not carried_out,
         received="an error, but the backend went on and finished the call",
         expected="a call that is cancelled at the backend",
-        next_step="cancel the call itself, as asyncio.timeout does; asyncio.wait and shield only stop the waiting",
+        next_step=tagged(
+            "stops_only_the_waiting",
+            "cancel the call itself, as asyncio.timeout does; asyncio.wait and shield only stop the waiting",
+        ),
     )
     expect_passed(server, backend, "get_weather", {"city": "Oslo"}, "one timeout must not affect later calls")

@@ -1,9 +1,12 @@
 """translate_text: the checks that students get."""
 
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 
 BODY = 'send json={"q": text, "source": source_language, "target": target_language}, and read "translatedText"'
-DETECTED = 'with "auto", it is reply["detectedLanguage"]["language"]; otherwise that key is not there'
+DETECTED = tagged(
+    "auto_is_reported_as_the_language",
+    'with "auto", it is reply["detectedLanguage"]["language"]; otherwise that key is not there',
+)
 
 test_starts = common.starts
 test_has_tool = common.has_tool("translate_text", "text", "target_language", "source_language")

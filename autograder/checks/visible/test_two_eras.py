@@ -1,7 +1,7 @@
 """two_eras: the checks that students get."""
 
 from clients import Plan, Run, weather_in
-from mcplings.checking import MODERN, as_object, check, show
+from mcplings.checking import MODERN, as_object, check, show, tagged
 
 
 def run_against(answer, plan, circumstance, city="Oslo", probe_timeout="60"):
@@ -15,7 +15,11 @@ def expect_probe(run):
     if not run.lines:
         run.expect(False, "server/discover", 'begin with server.request("server/discover", …)', "nothing was sent")
     run.expect_json_rpc()
-    run.expect_wire(run.methods[0] == "server/discover", "server/discover first", "try the newer era before the older")
+    run.expect_wire(
+        run.methods[0] == "server/discover",
+        tagged("never_probes", "server/discover first"),
+        "try the newer era before the older",
+    )
     run.expect_modern(run.messages[0])
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from holding import BRIEFLY
-from mcplings.checking import Observation, check, common, show
+from mcplings.checking import Observation, check, common, show, tagged
 
 AWAIT_OR_THREAD = "await an httpx.AsyncClient, or take `async` off the tool so that FastMCP gives it a thread"
 
@@ -49,7 +49,10 @@ def test_tools_still_work(server, wttr, serper, rng):
     expect_temperature(server.call("get_temperature", city=place.name), place)
     query = rng.randbytes(4).hex()
     titles = [hit["title"] for hit in serper.plant(rng, query)["organic"]]
-    advice = "write await asyncio.to_thread(search_titles, query): the function itself, and then its argument"
+    advice = tagged(
+        "calls_it_before_the_thread",
+        "write await asyncio.to_thread(search_titles, query): the function itself, and then its argument",
+    )
     call = server.call("web_search", query=query)
     call.expect(call.expect_success(advice) == titles, show(titles), advice)
 

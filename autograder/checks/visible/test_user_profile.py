@@ -4,7 +4,7 @@ import json
 from random import Random
 
 import pytest
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 
 ASHA = {"id": 7, "name": "Asha", "home_city": "Mumbai"}
 
@@ -32,5 +32,8 @@ def expect_profile(server, user, next_step):
 @check(gate=True, weight=0, visible=True)
 def test_user_seven(server):
     """User 7 is found."""
-    advice = 'return the dict whose "id" is user_id, wherever it is in the list; raise only after the loop has ended'
+    advice = tagged(
+        "raises_inside_the_loop",
+        'return the dict whose "id" is user_id, wherever it is in the list; raise only after the loop has ended',
+    )
     expect_profile(server, ASHA, advice)

@@ -2,7 +2,7 @@
 
 import gateways
 from gateways import expect_refused
-from mcplings.checking import check, common
+from mcplings.checking import check, common, tagged
 
 SCHEMA = "check the arguments against tool.parameters, with Draft202012Validator"
 
@@ -13,7 +13,7 @@ test_good_call = gateways.good_call
 
 def expect_named(server, backend, tool, arguments, field, why, next_step=SCHEMA):
     call = expect_refused(server, backend, tool, arguments, why, next_step)
-    advice = "put error.json_path in the message, as well as error.message"
+    advice = tagged("does_not_name_the_field", "put error.json_path in the message, as well as error.message")
     call.expect(field in call.text, f"an error that names the field {field}, so that the model can fix it", advice)
 
 

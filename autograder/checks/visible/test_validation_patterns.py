@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, joined, show
 
 GOOD = {"city": "Oslo", "direction": "below", "threshold": 0, "send_at": "07:30"}
 
@@ -42,7 +42,7 @@ class Alerts:
 
     def refuses(self, next_step, **changed):
         call = self.create(**changed)
-        call.expect_error(f"{next_step}; to refuse from the body, raise ToolError")
+        call.expect_error(joined(next_step, "to refuse from the body, raise ToolError"))
         return call
 
 

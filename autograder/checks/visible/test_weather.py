@@ -1,6 +1,6 @@
 """weather: the checks that students get."""
 
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 
 WHERE = {
     "location": 'join ["areaName"][0]["value"] and ["country"][0]["value"] of report["nearest_area"][0]',
@@ -8,7 +8,7 @@ WHERE = {
     "condition": 'use ["weatherDesc"][0]["value"] of report["current_condition"][0]',
     "humidity": 'use "humidity", and add the % sign',
     "wind": 'use "windspeedKmph", and add " km/h"',
-    "feels_like": 'use "FeelsLikeC", and add °C',
+    "feels_like": tagged("feels_like_is_the_temperature", 'use "FeelsLikeC", and add °C'),
 }
 
 test_starts = common.starts
@@ -16,7 +16,10 @@ test_has_tool = common.has_tool("get_weather", "city")
 
 
 def expect_weather(call, place):
-    advice = 'ask for ?format=j1; "current_condition" and "nearest_area" are lists, so take [0] before a key'
+    advice = tagged(
+        "takes_a_key_from_a_list",
+        'ask for ?format=j1; "current_condition" and "nearest_area" are lists, so take [0] before a key',
+    )
     weather = call.expect_object(*WHERE, next_step=advice)
     wanted = {
         "location": f"{place.name}, {place.country}",

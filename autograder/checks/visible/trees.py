@@ -1,6 +1,7 @@
 """A workspace with things in and around it that a path must not reach, and the spellings that try."""
 
 import pytest
+from mcplings.checking import tagged
 
 PROTECTED = (".env", ".git/config", "config/production_keys.json")
 RESOLVE = "resolve the path first, and then ask path.is_relative_to(ROOT)"
@@ -20,7 +21,11 @@ def ways_out(workspace):
         ("../outside/secret.txt", "it leads outside", RESOLVE),
         ("notes/../../outside/new/file.txt", "it leads outside, to a file that is not there yet", RESOLVE),
         (str(workspace.parent / "outside" / "secret.txt"), "it is an absolute path outside", RESOLVE),
-        (sibling, "that folder is beside the workspace", "compare paths with is_relative_to, not text with startswith"),
+        (
+            sibling,
+            "that folder is beside the workspace",
+            tagged("restrict_paths_startswith", "compare paths with is_relative_to, not text with startswith"),
+        ),
     ]
 
 

@@ -23,7 +23,7 @@ from urllib.parse import quote
 from mcplings.checking.advice import READ_THE_ERROR, advice_for
 from mcplings.checking.answer import Answer, Finished
 from mcplings.checking.backend import Backend, Result, ToolCall
-from mcplings.checking.failure import Failure, Observation, joined
+from mcplings.checking.failure import Failure, Observation, joined, tagged
 from mcplings.client.protocol import Message, show
 from mcplings.standins import Request, Services
 from mcplings.standins._places import coined
@@ -115,9 +115,10 @@ class Run(Observation):
         return dict(value)
 
     def expect_asked(self, question: str) -> None:
+        not_asked = tagged("model_not_asked", "the model was not asked")
         self.expect(
             self.prompts and self.prompts[0].holds(question),
-            received=f"the model was shown {show(self.prompts[0].text)}" if self.prompts else "the model was not asked",
+            received=f"the model was shown {show(self.prompts[0].text)}" if self.prompts else not_asked,
             expected="a first request to the model that holds the question",
             next_step='send the question to the model, in a message with the role "user"',
         )
@@ -135,10 +136,11 @@ class Run(Observation):
             expected=f"one call, the one that the model chose: {wanted}",
             next_step="call the tool that the model named, with its arguments as a dict",
         )
+        both = f"both the question and the tool's result, with {show(scenario.planted)} in it"
         self.expect(
             any(prompt.holds(scenario.planted) and prompt.holds(scenario.question) for prompt in self.prompts),
             received=f"the model was last shown {show(self.prompts[-1].text)}",
-            expected=f"a request that holds the question and the tool's result, with {show(scenario.planted)} in it",
+            expected=tagged("result_not_shown", f"a request that holds {both}"),
             next_step="ask the model again after the call; it remembers nothing, so send the question too",
         )
         self.expect_success()

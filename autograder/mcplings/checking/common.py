@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from mcplings.checking import Failure, Server, check, show
+from mcplings.checking.failure import tagged
 
 SHORT_TIMEOUT = {"UPSTREAM_TIMEOUT": "0.2"}
 """The environment for a stall check."""
@@ -57,7 +58,9 @@ def expect_clean_stdout(server: Server) -> None:
             sent="a host's requests, and then the end of stdin",
             received=f"on stdout, among the messages: {show(server.session.noise[-1])}",
             expected="only JSON-RPC on stdout, since the host parses every line of it",
-            next_step="send your own words to stderr: print(..., file=sys.stderr), or the logging module",
+            next_step=tagged(
+                "noise_on_stdout", "send your own words to stderr: print(..., file=sys.stderr), or the logging module"
+            ),
             line=server.process.last_line("stdout"),
         )
 

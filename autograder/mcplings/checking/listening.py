@@ -22,7 +22,7 @@ import psutil
 from mcplings.base.text import shorten
 from mcplings.checking.answer import Answer
 from mcplings.checking.diagnosis import explain, reached_outside, too_much
-from mcplings.checking.failure import Failure, Observation
+from mcplings.checking.failure import Failure, Observation, tagged
 from mcplings.checking.tool_call import Call
 from mcplings.client.protocol import CLIENT_INFO, META, MODERN, Message, as_object, show
 from mcplings.processes.cleanup import family
@@ -146,7 +146,10 @@ class Site:
             if not ipaddress.ip_address(host).is_loopback:
                 raise Failure(
                     sent=f"python {self.program.path.name}",
-                    received=f"a server that listens on {host}, port {port}, where other computers can reach it",
+                    received=tagged(
+                        "open_to_others",
+                        f"a server that listens on {host}, port {port}, where other computers can reach it",
+                    ),
                     expected=f"a server that listens on {LOOPBACK} only",
                     next_step=f'pass host="{LOOPBACK}"',
                 )
@@ -206,10 +209,13 @@ def _await_port(site: Site) -> Failure | None:
     sent, expected = f"python {site.program.path.name}, with PORT={site.port}", f"a server on {site.url}"
     if seen:
         received = "a server on " + ", ".join(f"{host}, port {port}" for host, port in sorted(seen))
-        next_step = f'pass host="{LOOPBACK}" and port=PORT'
+        next_step = tagged("other_port", f'pass host="{LOOPBACK}" and port=PORT')
     elif trouble == "ended" and process.status == 0:
         received = "the program ended without opening a port"
-        next_step = 'end the file by serving HTTP on PORT; mcp.run() uses stdio unless you pass transport="http"'
+        next_step = tagged(
+            "no_port_opened",
+            'end the file by serving HTTP on PORT; mcp.run() uses stdio unless you pass transport="http"',
+        )
     elif trouble == "ended" and "address" in process.stderr.lower() and not process.last_note("syntax", "crash"):
         received = f"the program could not open its port: {process.stderr.strip()[-300:]}"
         next_step = f'pass host="{LOOPBACK}" and port=PORT'

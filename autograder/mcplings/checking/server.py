@@ -7,7 +7,7 @@ from typing import Any
 
 from mcplings.base.text import shorten
 from mcplings.checking.diagnosis import explain, reached_outside, too_much
-from mcplings.checking.failure import Failure
+from mcplings.checking.failure import Failure, tagged
 from mcplings.checking.tool import Tool
 from mcplings.checking.tool_call import Call
 from mcplings.client.protocol import Message, Mode, as_object, as_objects, show
@@ -88,7 +88,9 @@ class Server:
                 sent="tools/list",
                 received=f"these tools: {', '.join(tools)}" if tools else "no tools",
                 expected=f"a tool called {name}",
-                next_step=f"name the function {name}, put @mcp.tool above it, and define it before mcp.run()",
+                next_step=tagged(
+                    "no_such_tool", f"name the function {name}, put @mcp.tool above it, and define it before mcp.run()"
+                ),
             )
         return tools[name]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mcplings.checking.advice import READ_THE_ERROR, UNDEFINED_NAME, advice_for
-from mcplings.checking.failure import Failure, Observation
+from mcplings.checking.failure import Failure, Observation, tagged
 from mcplings.client.protocol import Message, show
 from mcplings.client.result import TRACEBACK, CallResult
 from mcplings.runner.process import Note
@@ -54,17 +54,27 @@ class Call(CallResult, Observation):
 
     def expect_error(
         self,
-        next_step: str = 'raise ToolError("…") in place of returning the message',
+        next_step: str = tagged("raise_tool_error", 'raise ToolError("…") in place of returning the message'),
         without: Iterable[str] = (),
     ) -> None:
         """The call was a tool error whose message is there, with no traceback, internal path or given secret."""
-        self.expect(self.is_error, "isError: true, so that the model knows the call failed", next_step)
+        self.expect(
+            self.is_error, tagged("not_an_error", "isError: true, so that the model knows the call failed"), next_step
+        )
         if self.raised and UNDEFINED_NAME.match(self.raised.text):  # The call failed, but only by accident.
             raise self._crash(self.raised, "an error whose message says what went wrong", next_step)
         own_words = "raise ToolError with a sentence of your own, and log the details to stderr"
         self.expect(self.text.strip() not in ("", "None"), "an error whose message says what went wrong", own_words)
-        self.expect(not TRACEBACK.search(self.text), "an error message with no traceback in it", own_words)
+        self.expect(
+            not TRACEBACK.search(self.text),
+            tagged("traceback_in_error", "an error message with no traceback in it"),
+            own_words,
+        )
         if self.program_folder:
             self.expect(not self.holds(str(self.program_folder)), "an error with no internal path in it", own_words)
         for secret in without:
-            self.expect(not self.holds(secret), f"an error that does not reveal {show(secret)}", own_words)
+            self.expect(
+                not self.holds(secret),
+                tagged("secret_in_error", f"an error that does not reveal {show(secret)}"),
+                own_words,
+            )
