@@ -45,7 +45,7 @@ BROKEN = {
 }
 
 
-@pytest.fixture(scope="module", params=["fork", "spawn"])
+@pytest.fixture(scope="module", params=["fork", pytest.param("spawn", marks=pytest.mark.sweep)])
 def hasty_grader(request):
     """A spawned answer needs some of its time limit to import FastMCP."""
     patience = {"fork": "0.2", "spawn": "0.7"}[request.param]

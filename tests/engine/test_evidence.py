@@ -75,6 +75,17 @@ def test_a_long_response_is_read_to_its_end_or_fails(run, size, kind):
     assert result.kind == kind
 
 
+def test_a_request_too_large_for_a_stand_in_is_still_seen(run):
+    source = """
+        import http.client, os, urllib.parse
+        connection = http.client.HTTPConnection(urllib.parse.urlsplit(os.environ["WTTR_URL"]).netloc)
+        connection.request("POST", "/Oslo", headers={"Content-Length": "999999999"})
+        print(connection.getresponse().status)
+        """
+    check = "def test_it(answer, wttr): assert (answer.run('').stdout, len(wttr.requests)) == ('413', 1)"
+    assert run(check, source)[0].status == "passed"
+
+
 def test_a_long_object_is_found_after_a_learners_prints(run):
     printed = json.dumps({"steps": [{"n": n} for n in range(300)]}, indent=2)
     check = "def test_it(agent): assert len(agent.ask().expect_object('steps')['steps']) == 300"

@@ -9,6 +9,7 @@ import sys
 import pytest
 from classroom.school import run
 from mcplings.course.catalog import Course
+from mcplings.grading.grader import Grader
 from support import mcplings, need_program
 from support.submissions import answer, hand_in
 
@@ -52,13 +53,14 @@ def test_a_learner(odd, course):
         assert "serverInfo" in server.stdout.readline()
 
 
-@pytest.mark.parametrize("exercise_id", ["git_log", "delete_file", "stdio_client", "roots", "multi_server"])
-def test_checks_that_hand_paths_to_the_answer(odd, course, exercise_id):
-    (program := odd / "mine.py").write_text(course.exercise(exercise_id).solution, encoding="utf-8")
-    ran = mcplings("check", exercise_id, program, cwd=odd)
-    assert ran.returncode == 0, ran.stdout + ran.stderr
+def test_checks_that_hand_paths_to_the_answer(odd, course, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(odd))
+    with Grader() as grader:
+        for exercise in map(course.exercise, ["git_log", "delete_file", "stdio_client", "roots", "multi_server"]):
+            assert grader.grade(exercise, exercise.solution, seed=1).failures == []
 
 
+@pytest.mark.xfail(reason="nbgrader reads $, [ and ? in the path of a class as syntax", strict=True)
 def test_a_teacher(odd):
     need_program("bwrap")
     run(odd, "teach", "init", root := odd / ODD)

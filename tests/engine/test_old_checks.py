@@ -122,6 +122,15 @@ def test_an_assignment_that_a_student_already_has(grader, course, old, exercise_
     assert not grader.grade(released, exercise.starter).passed
 
 
+def test_a_new_release_unzipped_over_an_old_one_takes_its_place(grader, course, old):
+    exercise, folder = course.exercise("stdio_client"), old / "released/13_wire"
+    release(grader, exercise.lesson, old / "new")
+    shutil.copytree(old / "new", folder, dirs_exist_ok=True)
+    for stale in ("13_wire/test_stdio_client.py", "clients.py"):
+        (folder / "course/autograder/checks" / stale).write_text("raise RuntimeError")
+    assert grader.grade(ReleasedCourse(folder).exercise(exercise.id), exercise.solution).passed
+
+
 def test_packed_checks_are_upgraded_and_keep_their_advice(grader, old):
     exercise = Course(old / "class").exercise("stdio_client")
     results = grader.run(pack(exercise.checks), "import sys\nsys.stdin.read()\n1 / 0", 1)

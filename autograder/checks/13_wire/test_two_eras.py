@@ -1,4 +1,4 @@
-"""two_eras: a client that finds out which era a server speaks, and speaks it."""
+"""two_eras: a client that finds out which protocol version a server speaks, and speaks it."""
 
 from clients import Plan
 from mcplings.checking import LEGACY, META, MODERN, as_object, check, coined, tagged
@@ -47,7 +47,7 @@ test_modern_server = visible.test_modern_server
 
 @check(gate=True, weight=2)
 def test_either_era(answer, rng):
-    """A call gets through to a server of either era."""
+    """A call gets through to a server of either protocol version."""
     plan = Plan(coined(rng), versions=("2031-01-15", MODERN))
     expect_modern_call(run_against(answer, plan, f"the server spoke 2031-01-15 and {MODERN}", coined(rng)))
     run = run_against(answer, Plan(coined(rng), probe_error=-32601), "the probe got error -32601", coined(rng))

@@ -114,7 +114,7 @@ def test_legacy_host(answer, host, serper, rng):
         call = server.call(TOOL, query=query).given("the host was a legacy one")
         if host.words is None:
             call.given("it answered with an image")
-        expect_outcome(call, hits, host.words, LEGACY if host.words else "see that the answer is text, in both eras")
+        expect_outcome(call, hits, host.words, LEGACY if host.words else "see that the answer is text, from any host")
         expect_request(call, server, query, hits)
 
 

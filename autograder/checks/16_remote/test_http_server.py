@@ -65,7 +65,7 @@ def test_second_copy(site, answer, wttr, rng):
     """A host that shook hands with one copy of the server can go on with another."""
     hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
     greeting = site.post({"id": 1, "method": "initialize", "params": hello})
-    greeting.expect("result" in greeting.json, "a result: most hosts still begin so", "leave both eras to FastMCP")
+    greeting.expect("result" in greeting.json, "a result: most hosts still begin so", "leave both versions to FastMCP")
     headers = {"MCP-Protocol-Version": LEGACY}
     if session := greeting.headers.get("Mcp-Session-Id"):
         headers["Mcp-Session-Id"] = session

@@ -50,7 +50,7 @@ def test_good_token(site, issuer, wttr):
 
 @check(gate=True, visible=True)
 def test_no_token(site, wttr):
-    """A request with no token gets 401, in either era."""
+    """A request with no token gets 401, in either protocol version."""
     next_step = "make a RemoteAuthProvider, and pass it to FastMCP as auth="
     expect_refused(weather(site, None).given("no token"), wttr, next_step)
     hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}

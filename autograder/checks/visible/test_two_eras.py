@@ -18,7 +18,7 @@ def expect_probe(run):
     run.expect_wire(
         run.methods[0] == "server/discover",
         tagged("never_probes", "server/discover first"),
-        "try the newer era before the older",
+        "try the newer protocol version before the older",
     )
     run.expect_modern(run.messages[0])
 

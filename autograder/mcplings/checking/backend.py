@@ -6,7 +6,7 @@
         ...
         assert [call.arguments for call in backend.calls] == [{"a": 1, "b": 2}]
 
-It speaks Streamable HTTP on loopback, in both protocol eras, with the standard library alone. It never validates a
+It speaks Streamable HTTP on loopback, in both protocol versions, with the standard library alone. It never validates a
 tool's arguments, so whatever an answer lets through is there to be seen.
 """
 
@@ -56,9 +56,9 @@ class ToolCall:
     meta: Message
     era: Mode
     id: tuple[str | None, Any] = field(repr=False)
-    """The session, in the older era, and the request's id."""
+    """The session, before 2026-07-28, and the request's id."""
     cancelled: bool = False
-    """The caller gave up before there was a reply. In the modern era, this is noticed only while it is held."""
+    """The caller gave up before there was a reply. Since 2026-07-28, this is noticed only while it is held."""
     finished: bool = False
     """Its handler ran."""
 

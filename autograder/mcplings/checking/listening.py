@@ -137,7 +137,7 @@ class Site:
         return self.request("tools/call", params, headers, f"POST /mcp with {tool}({listed})")
 
     def post(self, message: Message, headers: Mapping[str, str] | None = None, sent: str = "") -> Response:
-        """A JSON-RPC message to /mcp, with nothing added for either era."""
+        """A JSON-RPC message to /mcp, with nothing added for either protocol version."""
         sent = sent or f"POST /mcp with {message['method']}"
         return self.send("POST", "/mcp", {"jsonrpc": "2.0", **message}, ACCEPT | dict(headers or {}), sent)
 

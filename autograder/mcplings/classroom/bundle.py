@@ -65,6 +65,10 @@ def write_support(grader: Grader, lesson: Lesson, cells: list[Any], folder: Path
     for exercise in lesson.exercises:
         if not exercise.visible_checks.exists():
             split_checks(grader, exercise)
+        if hidden := [check.id for check in grader.run([exercise.visible_checks], "", 0) if check.hidden]:
+            raise UsageError(
+                f"{hidden[0]} is not marked visible=True, but is in {exercise.visible_checks}, which students get."
+            )
     _copy_visible(lesson, support / CHECKS / VISIBLE)
 
     for exercise in lesson.exercises:
@@ -72,10 +76,6 @@ def write_support(grader: Grader, lesson: Lesson, cells: list[Any], folder: Path
             report = grader.grade(ReleasedCourse(folder).exercise(exercise.id), exercise.solution)
         except GraderFault as fault:
             raise UsageError(f"The visible checks of {exercise.id} do not run on their own: {fault.cause}") from None
-        if hidden := [check.id for check in report.checks if check.hidden]:
-            raise UsageError(
-                f"{hidden[0]} is not marked visible=True, but is in {exercise.visible_checks}, which students get."
-            )
         if not report.passed:
             raise UsageError(f"The reference answer to {exercise.id} fails its visible checks:\n{as_text(report)}")
     for cache in list(support.rglob("__pycache__")):

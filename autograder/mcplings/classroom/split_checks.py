@@ -105,7 +105,8 @@ def _changes(root: Path, mixed: Path, checks: set[str]) -> dict[Path, bytes]:
             here = f"__import__('os').path.join(__file__.removesuffix({mixed.name!r}), *{mixed.parts[-2:]})"
             text = text.replace("__file__", here)
         if text:
-            new[target] = new.get(target, read_bytes(target) if target.exists() else b"") + text.encode()
+            earlier = new.get(target, read_bytes(target) if target.exists() else b"")
+            new[target] = earlier + (re.sub(r"(?m)^from __future__ .*", "", text) if earlier else text).encode()
         if text and name.name != "conftest.py":
             moved_to = ".".join([VISIBLE, *name.with_suffix("").parts]).removesuffix(".__init__")
             old[module.path] = module.remainder(moved_to).encode()

@@ -55,7 +55,8 @@ class Exercise:
     @property
     def checks(self) -> list[Path]:
         """The files to run: the exercise's own, and then a teacher's private one if there is one."""
-        only_visible = self.visible_checks.is_file() and not self.all_checks.exists()
+        # A student may have unzipped a new release over one of version 1, which kept its checks in the other place.
+        only_visible = self.visible_checks.is_file() and (self.lesson.released or not self.all_checks.exists())
         own = self.visible_checks if only_visible else self.all_checks
         return [own, self.private_checks] if self.private_checks.is_file() else [own]
 

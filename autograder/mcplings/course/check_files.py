@@ -28,7 +28,7 @@ REWRITES = {
 @functools.cache
 def upgrade_checks(root: Path) -> None:
     """Rewrite the lines that name what has moved. No check changes its meaning."""
-    for path in [*root.rglob("*.py"), *root.glob("pytest.ini")]:
+    for path in filter(Path.is_file, [*root.rglob("*.py"), root / "pytest.ini"]):
         before = after = read_bytes(path)
         for pattern, replacement in REWRITES.items():
             after = re.sub(pattern.encode(), replacement.encode(), after)

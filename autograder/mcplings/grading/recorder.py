@@ -118,7 +118,7 @@ def run_checks(checks: list[Path], source: str, seed: int, visible_only: bool, l
     recorder = Recorder(source, launcher)
     # Given only their names, pytest would first search every installed package for them.
     plugins = [*map(importlib.import_module, plugin.pytest_plugins), plugin, recorder]
-    with chdir(root), _importing_from(Path.cwd()):
+    with chdir(root), _importing_from(Path.cwd(), visible_first=checks[0].parent.name == VISIBLE):
         status = pytest.main(arguments, plugins=plugins)
     if recorder.fault:
         raise recorder.fault
@@ -130,10 +130,10 @@ def run_checks(checks: list[Path], source: str, seed: int, visible_only: bool, l
 
 
 @contextmanager
-def _importing_from(root: Path) -> Iterator[None]:
+def _importing_from(root: Path, visible_first: bool) -> Iterator[None]:
     """As `pythonpath` in the checks' pytest.ini."""
     folders, before = [str(root), str(root / VISIBLE)], set(sys.modules)
-    sys.path[:0] = folders
+    sys.path[:0] = reversed(folders) if visible_first else folders
     try:
         yield
     finally:

@@ -224,12 +224,13 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 30
 
     def _serve(self) -> None:
-        length = self.headers.get("Content-Length", "0")
-        if not length.isdecimal() or int(length) > MAX_BODY_BYTES:
-            self.send_error(413)
-            return
         # self.path has doubled slashes folded away; a check wants what was really sent.
         target = self.requestline.split()[1]
+        length = self.headers.get("Content-Length", "0")
+        if not length.isdecimal() or int(length) > MAX_BODY_BYTES:
+            self.server.requests.append(Request(self.command, target, self.headers, b""))  # A verdict may rest on it.
+            self.send_error(413)
+            return
         body = self.rfile.read(int(length))
         reply = self.server.handle(Request(self.command, target, self.headers, body, self._hung_up))
         self.send_response(reply.status)
