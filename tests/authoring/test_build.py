@@ -83,6 +83,8 @@ def test_a_copied_folder_is_a_new_exercise(lesson):
     new = exercise(lesson, "multiply")
     assert (new.points, len(new.hints), "a * b" in new.solution, "a * b" in new.starter) == (4, 3, True, False)
     assert before.items() <= cells(lesson.source).items()
+    with pytest.raises(UsageError, match="multiply has no checks yet.*test_multiply.py"):
+        run(lesson.root, "prove", "multiply")
 
 
 def test_text_as_windows_saves_it_builds_the_same(lesson):

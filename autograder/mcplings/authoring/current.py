@@ -46,6 +46,9 @@ def current_exercises(ids: Sequence[str], root: Path | None = None) -> list[Exer
     found = [course.exercise(name) for name in ids] or [each for each in course.exercises if evidence(each).is_dir()]
     if not found:
         raise UsageError(f"No exercise has right and wrong answers in {course.root / 'course'}.")
+    for exercise in found:
+        if not exercise.checks[0].is_file():
+            raise UsageError(f"{exercise.id} has no checks yet. Copy another exercise's to {exercise.visible_checks}.")
     return found
 
 

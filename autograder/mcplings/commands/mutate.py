@@ -19,7 +19,7 @@ from mcplings.course.catalog import KIT, Course
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder; skip what an earlier run noted there as caught.",
 )
-def command(names: tuple[str, ...], memory: Path | None) -> None:
+def command(names: tuple[str, ...], memory: Path | None) -> int:
     """For authors: grade small changes to a reference answer, and print those that still pass.
 
     By default, of every exercise of the current course that has a proof folder.
@@ -39,7 +39,7 @@ def command(names: tuple[str, ...], memory: Path | None) -> None:
     harmful = total["caught"] + total["missed"]
     share = f" Of those that are not harmless, {total['caught'] / harmful:.1%} fail." if harmful else ""
     click.echo(f"In all: {_tally(total)}.{share}")
-    click.get_current_context().exit(1 if total["missed"] else 0)
+    return 1 if total["missed"] else 0
 
 
 def _ids(name: str) -> list[str]:
