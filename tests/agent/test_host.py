@@ -17,7 +17,7 @@ from mcplings.course.catalog import KIT
 from mcplings.standins.model import call
 
 READS = {"annotations": {"readOnlyHint": True}}
-RELAY = str(KIT / "autograder/checks/relay_server.py")
+RELAY = str(KIT / "autograder/checks/visible/relay_server.py")
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import pytest
 from hosts import ANSWER, expect_answer, expect_told
 from mcplings.checking import Backend, call, check, tagged
 
-RELAY = Path(__file__).parent.with_name("relay_server.py")
+RELAY = Path(__file__).with_name("relay_server.py")
 
 
 class Servers:

@@ -18,6 +18,7 @@ MOVED = r"runner\.(?:session|deadline|failure)|checking\.(?:call|slips|tool)|sta
 REWRITES = {
     rf"\bfrom mcplings\.(?:{MOVED}) import": "from mcplings.checking import",
     r"(?m)^(from mcplings\.checking\.agent import .*)\bErrand\b(?! as)": r"\1Scenario as Errand",
+    r"\.session\.era\b": ".session.mode",
     r"\.(weather|search)_errand\(": r".\1_scenario(",
     r"""\.next_step\.startswith\((?:\(["']mend the line["'], ["']look for["']\)|["']look for["'])\)""": ".general",
     r"""["']crashed["'] in (self\.breakdown)\.received""": r'\1.kind == "crash"',

@@ -106,10 +106,8 @@ class Report:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         names = {part.name for part in fields(CheckResult)}
-        checks = (
-            CheckResult(**{"kind": _first_format_kind(check)} | {name: check[name] for name in names & check.keys()})
-            for check in data["checks"]
-        )
+        stored: list[dict[str, Any]] = [{"kind": _first_format_kind(check)} | check for check in data["checks"]]
+        checks = (CheckResult(**{name: check[name] for name in names & check.keys()}) for check in stored)
         return cls(data["exercise"], data["points"], data["seed"], tuple(checks), "visible_only" in data)
 
 
