@@ -5,7 +5,6 @@ import hashlib
 import nbformat
 import pytest
 from fastmcp import Client, FastMCP
-from mcplings.authoring.outputs import execute
 from mcplings.course.catalog import KIT
 
 FINISHED_POLICY = f"""
@@ -59,8 +58,8 @@ async def test_the_reference_gateway_stands_before_a_real_server(course, tmp_pat
 
 
 def test_a_yes_in_the_approval_lesson_reaches_the_backend(course):
+    """test_notebooks.py holds the stored output to a fresh run."""
     path = course.exercise("confirmation").lesson.lesson_notebook
     notebook = nbformat.read(KIT / path, as_version=4)
     replay = next(number for number, cell in enumerate(notebook.cells) if "allow_input_required" in cell.source)
-    del notebook.cells[replay + 1 :]
-    assert execute(notebook, path).cells[replay].outputs[-1].data["text/plain"] == "['Lima', 'Lima']"
+    assert notebook.cells[replay].outputs[-1].data["text/plain"] == "['Lima', 'Lima']"

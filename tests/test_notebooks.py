@@ -52,12 +52,21 @@ def test_the_notebooks_are_built_from_the_text(tmp_path):
 
 
 @each_lesson
+def test_learners_notebook_holds_the_starters(lesson):
+    assert answers_in(read(lesson.exercise_notebook).cells) == {each.id: [each.starter] for each in lesson.exercises}
+
+
+def quick_or_sweep(lesson):
+    """The proofs grade every starter, so a notebook of nothing but answers and test cells can wait for the sweep."""
+    code = [cell.source for cell in read(lesson.exercise_notebook).cells if cell.cell_type == "code"]
+    usual = all(source.startswith(("%load_ext", "%%exercise", "%verify")) for source in code)
+    return pytest.param(lesson, id=lesson.id, marks=[pytest.mark.sweep] * (usual and not lesson.id.startswith("01_")))
+
+
+@pytest.mark.parametrize("lesson", [quick_or_sweep(lesson) for lesson in Course().lessons])
 def test_learners_notebook_runs(lesson):
     """Each starter gets a verdict, and only the test cells object. The first answer is the solution, and passes."""
     notebook, solved = read(lesson.exercise_notebook), lesson.exercises[0]
-    assert {name: found[-1] for name, found in answers_in(notebook.cells).items()} == {
-        exercise.id: exercise.starter for exercise in lesson.exercises
-    }
     first = next(cell for cell in notebook.cells if cell.source.startswith(f"%%exercise {solved.id}\n"))
     first.source = f"%%exercise {solved.id}\n{solved.solution}"
     notebook = execute(notebook, lesson.exercise_notebook, allow=("ChecksFailed",))

@@ -26,6 +26,7 @@ CHANGING = {
     "the time": r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[.\d]*Z",
     "a timestamp, or Python's hash": r"-?\b\d{10,20}\b",
     "a forecast's date, but not a protocol version": r"date\W{1,5}\d{4}-\d\d-\d\d",
+    "the size of a picture": r"\d+(?=, b'\\x89PNG)",
     "a library's version": r"(?<![\d.])\d+\.\d+\.\d+(?![.\d])|(?<=errors\.pydantic\.dev/)[\d.]+",
 }
 VARIES = "varies"
@@ -81,7 +82,7 @@ def masked(cell: NotebookNode) -> str:
 def _to_store(output: NotebookNode, workspace: str) -> NotebookNode:
     output.get("data", {}).pop(WIDGET, None)  # A widget dies with its kernel; its static form stays.
     text = json.dumps(output, ensure_ascii=False)
-    for folder in (workspace, sys.prefix, sys.base_prefix, str(KIT)):
+    for folder in sorted([workspace, sys.prefix, sys.base_prefix, str(KIT)], key=len, reverse=True):
         text = text.replace(json.dumps(folder, ensure_ascii=False)[1:-1], "…")
     text = re.sub(re.escape(tempfile.gettempdir()) + r"/(mcplings-|tmp)\w+", "…", text)
     stored: NotebookNode = nbformat.from_dict(json.loads(text))
