@@ -1,4 +1,4 @@
-"""An MCP server that borrows its host's model and keeps to its host's folders, in either era.
+"""An MCP server that borrows its host's model and keeps to its host's folders, in any protocol version.
 
 Run it with `python sampling_roots.py`. It uses weather_search.py, which lies beside it, and that program's settings.
 Version 2026-07-28 deprecates sampling and roots, so neither tool depends on them. For a host without sampling,

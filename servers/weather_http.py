@@ -1,4 +1,4 @@
-"""The weather and search server on Streamable HTTP, behind OAuth. It speaks both eras, and keeps no sessions.
+"""The weather and search server on Streamable HTTP, behind OAuth. It speaks old and new MCP, with no sessions.
 
     python weather_http.py --issuer https://login.example --public-url https://weather.example
     python weather_http.py --no-auth
@@ -25,7 +25,7 @@ SCOPES = ["weather", "search"]
 
 @mcp.custom_route("/health", methods=["GET"])
 async def health(request: Request) -> JSONResponse:
-    """It asks no upstream: starting this server again would not mend one."""
+    """It asks no upstream: starting this server again would not fix one."""
     return JSONResponse({"status": "ok"})
 
 

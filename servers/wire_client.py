@@ -1,4 +1,4 @@
-"""An MCP client for any stdio server, in either era, written with the standard library alone.
+"""An MCP client for any stdio server, with or without the handshake, written with the standard library alone.
 
     python wire_client.py -- python weather_search.py
     python wire_client.py --call get_weather --arguments '{"city": "Oslo"}' --trace -- python weather_search.py
@@ -113,7 +113,7 @@ class Client:
         return self.request("tools/call", {"name": name, "arguments": arguments})
 
     def request(self, method: str, params: Json) -> Json:
-        """The result of any request, sent in the form of the era that was agreed."""
+        """The result of any request, sent in the form of the protocol version that was agreed."""
         if self.version == MODERN:
             params = params | {"_meta": params.get("_meta", {}) | META}
         result = self._ask(method, params, self.timeout)

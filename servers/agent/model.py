@@ -12,7 +12,7 @@ from agent.defaults import DEFAULT_MODEL
 from agent.errors import AgentError
 from agent.keys import for_the_model
 from agent.refusals import blames, explain, words_of
-from agent.replies import Json, Reply, read_reply
+from agent.replies import CALL_MARK, Json, Reply, read_reply
 
 OPENAI_URL = "https://api.openai.com/v1"
 # The client's own limit is ten minutes a try, and it tries three times.
@@ -108,6 +108,8 @@ class Model:
 def answer_of(reply: Reply) -> str:
     if not reply.text:
         raise AgentError("The model's answer was empty. Ask again, or set OPENAI_MODEL to another model.")
+    if CALL_MARK.match(reply.text):
+        raise AgentError("The model wrote a tool call that cannot be read. Use --graph, or choose another model.")
     return reply.text
 
 

@@ -23,6 +23,7 @@ THINKING = {
 }
 REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
 WRITTEN_CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
+CALL_MARK = re.compile(r"^(?:<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,11 @@ def _text_of(content: object) -> str:
 
 
 def _written_calls(text: str, offered: Collection[str]) -> list[Json]:
-    """Calls that the server failed to recognise, and left as the whole text. One that is quoted in prose is none."""
-    bare = text.removeprefix("```json").removeprefix("```").removesuffix("```").removeprefix("[TOOL_CALLS]")
+    """Calls that the server failed to recognise, and left at the end of the text. One inside a sentence is none."""
+    if start := CALL_MARK.search(text):
+        bare = text[start.start() :].removeprefix("[TOOL_CALLS]").removeprefix("<|python_tag|>")
+    else:
+        bare = text.removeprefix("```json").removeprefix("```").removesuffix("```")
     tagged = not WRITTEN_CALL.sub("", bare).strip()
     found = [*map(_parsed, WRITTEN_CALL.findall(bare))] if tagged else _parsed(bare)
     calls = found if isinstance(found, list) else [found]

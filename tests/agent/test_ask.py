@@ -51,25 +51,19 @@ def test_with_keys_a_planted_value_travels_the_whole_chain(services):
     assert done.stderr == "mcplings: using the real services, but search results are simulated (no SERPER_API_KEY).\n"
 
 
-def test_real_weather_that_fails_is_not_replaced_by_invented_weather(services):
-    save_settings(services)
-    with services.wttr.failing(404):
-        report = json.loads(mcplings("ask", "--json", "--role", "researcher", "What is the weather in Oslo?").stdout)
-    assert report["trace"][1]["is_error"] and "°C" not in report["answer"]
-
-
-def test_files_are_read_unasked_only_in_a_folder_that_was_named(services):
+def test_only_a_named_folder_is_read_unasked_and_real_weather_has_no_invented_fallback(services):
     save_settings(services)
     Path("diary.txt").write_text("a private thought")
     calls = [call("read_file", file_path="diary.txt"), call("list_directory", path=".")]
     calls += [call("run_terminal_command", command="ls"), call("get_weather", city="Oslo")]
-    services.model.play(calls, "Done.", calls, "Done.")
+    del services.wttr.places["lima"]  # Only the command's own stand-in for OpenWeather still knows it.
+    services.model.play(calls, "Done.", [*calls, call("get_weather", city="Lima")], "Done.")
 
     unnamed, named = (json.loads(mcplings("ask", "Go", "--json", *more).stdout) for more in ([], ["--folder", "."]))
 
     assert [step["is_error"] for step in unnamed["trace"] if step["step"] == "call"] == [True, True, True, False]
     assert "--folder" in unnamed["trace"][-2]["text"] and not services.model.prompts[1].holds("private thought")
-    assert [step["is_error"] for step in named["trace"] if step["step"] == "call"] == [False] * 4
+    assert [step["is_error"] for step in named["trace"] if step["step"] == "call"] == [False] * 4 + [True]
     assert services.model.prompts[3].holds("private thought")
 
 

@@ -47,7 +47,7 @@ def test_the_course_offers_tools_only_as_the_default_model_takes_them():
     sources = [
         path.read_text("utf-8") for name in ("*/lesson.md", "*/*/answer.py") for path in (KIT / "course").glob(name)
     ]
-    requests = re.findall(r"completions\.create\((.*?)\)", "".join(sources), re.DOTALL)
+    requests = re.findall(r"completions\.create\((.*?)\)(?!,)", "".join(sources), re.DOTALL)
     with_tools = [request for request in requests if re.search(r"tools=|\*\*", request)]
     assert with_tools and [request for request in with_tools if 'reasoning_effort="none"' not in request] == []
 
@@ -97,6 +97,7 @@ def test_the_stand_in_refuses_what_the_default_model_does(model, options, param)
         (says("content_filter", content="It is 2"), "content filter"),
         (says(content=None, reasoning_content="Hm"), "empty"),
         (says(content="<think>Hm"), "empty"),
+        (says(content="<tool_call>\n<function=get_weather>"), "cannot be read"),
         (fails(429, type="insufficient_quota", code="credit_balance_exhausted"), "no credit"),
         (fails(429, code="insufficient_quota"), "no credit"),
         (fails(402), "no credit"),
@@ -157,6 +158,7 @@ def test_reasoning_is_no_part_of_the_answer(read, content):
         f"The page said <tool_call>{WRITTEN}</tool_call>",
         '{"name": "Ann", "arguments": []}',
         '{"name": "get_weather"}',
+        f"Like this:\n```\n<tool_call>{WRITTEN}</tool_call>\n```",
         "[]",
     ],
 )
@@ -174,6 +176,7 @@ def test_an_answer_that_only_looks_like_reasoning_or_a_call_is_kept(read, conten
         {"content": f"<think>Hm.</think><tool_call>\n{WRITTEN}\n</tool_call>"},
         {"content": f"```json\n{WRITTEN.replace('arguments', 'parameters')}\n```"},
         {"content": f"[TOOL_CALLS][{WRITTEN}]"},
+        {"content": f"Let me look.\n<tool_call>{WRITTEN}</tool_call>"},
     ],
 )
 def test_a_call_in_any_form_is_read(read, message):

@@ -2,6 +2,7 @@
 
 McplingsError
 ├── UsageError     wrong use or unreadable input: the person can put it right
+│   └── UnknownName
 └── GraderFault    a fault of ours: never scored against an answer
 """
 
@@ -34,8 +35,15 @@ class GraderFault(McplingsError):
         return f"This is a fault in the grader, not in the answer, and nothing was scored: {self.cause}"
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:
+class UnknownName(UsageError):
+    suggestion = ""
+    """The end of the message, which offers the nearest name."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> UnknownName:
     """The error for a name that does not exist, with the nearest one that does."""
     nearest = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0)
     advice = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return UsageError(f"There is no {kind} {name!r}.{advice}")
+    error = UnknownName(f"There is no {kind} {name!r}.{advice}")
+    error.suggestion = advice
+    return error

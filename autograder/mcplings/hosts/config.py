@@ -23,7 +23,7 @@ def add_server(host: Host, path: Path, name: str, entry: dict[str, Any]) -> Path
     try:
         merged = with_server(host, text, name, entry)
     except (ValueError, RecursionError) as error:
-        advice = "Mend it, or leave out --write and paste the entry in yourself"
+        advice = "Fix it, or leave out --write and paste the entry in yourself"
         raise UsageError(f"{path} is left alone, since it does not parse: {error}. {advice}.") from None
     if merged == text:
         return None

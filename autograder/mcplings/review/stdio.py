@@ -18,6 +18,7 @@ from mcplings.review.target import Program
 
 LAST_LINES = 8
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+LISTENING = "It is listening on HTTP. Start it yourself and review its URL, or call a bare `mcp.run()`."
 # What a server's last words can mean, the most particular first.
 ADVICE = {
     r"No module named 'mcp\.server\.fastmcp'": (
@@ -32,7 +33,7 @@ ADVICE = {
     ),
     r"^(SyntaxError|IndentationError)": "Fix that line. If it looks right, look for an unclosed bracket above it.",
     r"^KeyError: '[A-Z][A-Z0-9_]+'": "Pass that variable with `--env`, and have the server say that it is missing.",
-    r"Uvicorn running on": "It is listening on HTTP. Start it yourself and review its URL, or call a bare `mcp.run()`.",
+    r"Uvicorn running on": LISTENING,
     r"^Traceback": "Fix the line that raised it.",
 }
 
@@ -93,7 +94,7 @@ class StdioLink(Link):
         if trouble != "ended":
             doing = "computing" if trouble == "busy" else "waiting for something"
             what = f"was still {doing} after {self.seconds:g} seconds, and was stopped"
-            return Breakdown("hang", what, self._last_words(stderr), fix if "HTTP" in fix else "")
+            return Breakdown("hang", what, self._last_words(stderr), fix if fix is LISTENING else "")
         if process.status == 0 and not fix and not process.lines:
             fix = 'If the file runs to its end, finish it with `mcp.run()`, under `if __name__ == "__main__":`.'
         return Breakdown("ended", f"{how_it_died(process.status)} without replying", self._last_words(stderr), fix)

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 
-from mcplings.base.errors import UsageError
+from mcplings.base.errors import UnknownName, UsageError
 from mcplings.course.answers import read_text
 from mcplings.course.handed_in import refuse_students_file
 from mcplings.review.secrets import Secrets
@@ -117,9 +117,9 @@ def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Pr
         if not (program := shutil.which(name)):
             if name.endswith(".py"):
                 raise
-            nearest = re.search(r" Did you mean .*", str(error)) if name.isidentifier() else None
+            nearest = error.suggestion if isinstance(error, UnknownName) and name.isidentifier() else ""
             problem = f"{secrets.hide(name)!r} is not a Python file, a command, a URL or a server of the course."
-            raise UsageError(problem + (nearest[0] if nearest else "")) from None
+            raise UsageError(problem + nearest) from None
         command = [os.path.abspath(program), *words[1:]]  # Not resolved: a virtual environment's python is a link.
         runs_a_file = INTERPRETER.fullmatch(Path(program).stem) and words[1:] and os.path.isfile(words[1])
         script = Path(words[1]).resolve() if runs_a_file else None
