@@ -2,8 +2,8 @@
 
     python benchmarks/redaction.py [--held-out] [--show]
 
-The rules were tuned on the standard library and on TUNING. --held-out measures other code and other secrets: installed
-libraries and HELD_OUT. Whoever tunes a rule against those must replace them. Every hit in code counts as false, also
+The rules were tuned on the standard library, a few other libraries and TUNING. --held-out measures LIBRARIES and
+HELD_OUT instead. Whoever tunes a rule against those must replace them. Every hit in code counts as false, also
 a password that a test or an example really holds. The secrets are random and belong to nobody.
 """
 
@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "servers"))
 from gateway.guardrails.redaction import Redactor
 
 EACH = 10
-LIBRARIES = "fastmcp mcp openai jupyter_server nbgrader sqlalchemy pygments tornado requests starlette".split()  # noqa: SIM905
+LIBRARIES = ["IPython", "a2a", "httpx", "joserfc", "jupyter_client", "langgraph", "matplotlib", "pydantic", "uvicorn"]
 ALPHABETS = {
     "a": string.ascii_letters + string.digits,
     "h": "0123456789abcdef",
@@ -38,39 +38,56 @@ ALPHABETS = {
 # A password has no format, so it is planted only under a name.
 TUNING = {
     "keys": [
-        "ghp_<a36>",
-        "sk-proj-<u74>T3BlbkFJ<u74>",
-        "AIza<u35>",
-        "xoxb-<d12>-<d12>-<a24>",
-        "glpat-<u20>",
-        "npm_<a36>",
+        *("ghp_<a36>", "sk-proj-<u74>T3BlbkFJ<u74>", "AIza<u35>", "xoxb-<d12>-<d12>-<a24>", "glpat-<u20>"),
+        *("npm_<a36>", "sk-ant-api03-<u93>AA", "github_pat_<a22>_<a59>", "AKIA<U16>", "sk_live_<a24>"),
+        *("SG.<u22>.<u43>", "hf_<l34>", "gsk_<a52>", "dop_v1_<h64>", "shpat_<h32>", "pypi-AgEIcHlwaS5vcmc<u70>"),
+        *("dapi<h32>", "lin_api_<a40>", "xai-<a80>", "sk-or-v1-<h64>", "PMAK-<h24>-<h34>"),
+        *("eyJ<a17>.eyJ<a60>.<u43>", "gho_<a36>", "ASIA<U16>", "rk_live_<a32>", "pplx-<a48>", "r8_<a37>"),
+        *("ntn_<d11><a35>", "glsa_<a32>_<h8>", "dp.pt.<a43>", "pul-<h40>", "rubygems_<h48>", "sq0atp-<u22>"),
+        *("hvs.<u95>", "tvly-<a32>", "https://hooks.slack.com/services/T<U8>/B<U10>/<a24>"),
     ],
-    "places": ["{}", 'client = Client("{}")', "Request failed for {}: 401", "-{}"],
-    "passwords": ["<a12>", "<h32>", "<p14>", "<l7><d2>", "<b40>"],
+    "places": [
+        *("{}", 'client = Client("{}")', "Request failed for {}: 401", "-{}", "KEYS = ['{}']"),
+        *("| ci | {} | active |", "2026-01-05 12:00:01 WARN rejected {} (expired)", '["{}"]', "run --with {}"),
+        *("<td>{}</td>", "prod,{},2026-02-01", "Here it is: {}. Keep it safe."),
+    ],
+    "passwords": [
+        *("<a12>", "<h32>", "<p14>", "<l7><d2>", "<b40>", "<a20>", "<h40>", "<p10>", "<l5>-<l6>-<d3>", "<u43>"),
+        *("<h8>-<h4>-<h4>-<h4>-<h12>", "<a16>", "<h24>", "<p12>", "<l8><d4>", "<b32>", "<u24>"),
+    ],
     "names": [
         *("DB_PASSWORD={}", "export API_KEY='{}'", 'password = "{}"', "  password: {}", '{{"client_secret": "{}"}}'),
         *("api_key = {}", "connect(user='me', passwd='{}')", "GET /v1?access_token={}&page=2", "SERPER_KEY={}"),
         *("mysql --password={} shop", "<password>{}</password>", "SMTP_PASS={}", "Server=db;Pwd={};"),
+        *("      - POSTGRES_PASSWORD={}", "spring.datasource.password={}", "const apiKey = '{}';", "X-Api-Key: {}"),
+        *("aws_secret_access_key = {}", "$config['db_password'] = '{}';", "ENV JWT_SECRET={}", 'Token: "{}",'),
+        *("redis://:{}@cache.test:6379/0", "//registry.test/:_authToken={}", "SECRET_KEY = '{}'"),
+        *("secret_key_base: {}", "define('DB_PASSWORD', '{}');", "machine a.test login me password {}"),
+        *('$env:GH_TOKEN = "{}"', "MYSQL_ROOT_PASSWORD: {}", 'admin_password = "{}"', "set SERVICE_TOKEN={}"),
+        *('String dbPassword = "{}";', 'apiKey := "{}"', "amqp://app:{}@queue.test/", "Authorization: Bearer {}"),
+        *("'refresh_token': '{}'", "PGPASSWORD={} psql shop", "jdbc:mysql://db.test/shop?user=app&password={}"),
+        *('<add key="ApiKey" value="{}" />', "CREATE USER app WITH PASSWORD '{}';", "webhook_secret: '{}'"),
+        *("tool login --token {}", 'os.environ["SEARCH_API_KEY"] = "{}"'),
     ],
 }
 HELD_OUT = {
     "keys": [
-        *("sk-ant-api03-<u93>AA", "github_pat_<a22>_<a59>", "AKIA<U16>", "sk_live_<a24>", "SG.<u22>.<u43>"),
-        *("hf_<l34>", "gsk_<a52>", "dop_v1_<h64>", "shpat_<h32>", "pypi-AgEIcHlwaS5vcmc<u70>", "dapi<h32>"),
-        *("lin_api_<a40>", "xai-<a80>", "sk-or-v1-<h64>", "PMAK-<h24>-<h34>", "eyJ<a17>.eyJ<a60>.<u43>"),
+        *("ghs_<a36>", "xoxp-<d12>-<d12>-<d13>-<h32>", "sk-svcacct-<u74>T3BlbkFJ<u74>", "shpss_<h32>"),
+        *("doo_v1_<h64>", "glptt-<h40>", "NRAK-<U27>", "xkeysib-<h64>-<a16>", "sntryu_<h64>", "pscale_tkn_<u43>"),
+        *("sbp_<h40>", "nvapi-<u64>", "GOCSPX-<u28>", "figd_<u40>"),
     ],
-    "places": ["KEYS = ['{}']", "| ci | {} | active |", "2026-01-05 12:00:01 WARN rejected {} (expired)", '["{}"]'],
-    "passwords": ["<a20>", "<h40>", "<p10>", "<l5>-<l6>-<d3>", "<u43>", "<h8>-<h4>-<h4>-<h4>-<h12>"],
+    "places": [
+        *("- `{}`", '{{"value": "{}"}}', "ci\t{}\tactive", "https://a.test/hook?id={}#top"),
+    ],
+    "passwords": [
+        *("<a24>", "<h20>", "<p16>", "<l6><d3>", "<b28>", "<u32>"),
+    ],
     "names": [
-        *("      - POSTGRES_PASSWORD={}", "spring.datasource.password={}", "const apiKey = '{}';", "X-Api-Key: {}"),
-        *("aws_secret_access_key = {}", "$config['db_password'] = '{}';", "ENV JWT_SECRET={}", 'Token: "{}",'),
-        *(
-            "redis://:{}@cache.test:6379/0",
-            "//registry.test/:_authToken={}",
-            "SECRET_KEY = '{}'",
-            "secret_key_base: {}",
-        ),
-        *("define('DB_PASSWORD', '{}');", "machine a.test login me password {}", '$env:GH_TOKEN = "{}"'),
+        *("    REDIS_PASSWORD: '{}'", "db.password = {}", 'declare -x DEPLOY_TOKEN="{}"', 'let clientSecret = "{}"'),
+        *(":api_key => '{}',", "mongodb+srv://app:{}@db.test/shop", "Authorization: Token {}"),
+        *("Password={};Encrypt=true", "docker run -e MAIL_PASSWORD={} app", "login failed: user=me password={}"),
+        *("<ApiKey>{}</ApiKey>", "curl -u me:{} https://a.test", "passphrase: {}", '#define WIFI_PASSWORD "{}"'),
+        '{{"auth": {{"accessToken": "{}"}}}}',
     ],
 }
 
@@ -82,8 +99,8 @@ def code(held_out: bool) -> Iterator[Path]:
         )
     for name in LIBRARIES if held_out else []:
         spec = importlib.util.find_spec(name)
-        assert spec and spec.origin, f"{name} is not installed"
-        yield from Path(spec.origin).parent.rglob("*.py")
+        assert spec and spec.submodule_search_locations, f"{name} is not installed"
+        yield from Path(next(iter(spec.submodule_search_locations))).rglob("*.py")
 
 
 def false_hits(redactor: Redactor, files: Iterator[Path], show: bool) -> None:

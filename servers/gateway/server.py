@@ -1,4 +1,4 @@
-"""The gateway as an MCP server: tools/list and tools/call, in both protocol eras."""
+"""The gateway as an MCP server: tools/list and tools/call, in 2026-07-28 and in the versions before it."""
 
 import sqlite3
 from collections import deque

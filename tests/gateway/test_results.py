@@ -109,6 +109,7 @@ def test_ordinary_text_is_left_alone():
         *('SORT_KEY = "created"', "secret = sha256_of_input", 'f"Bearer {token}"', "postgres://me:${PASSWORD}@db.test"),
         *('if line == "-----BEGIN PRIVATE KEY-----":\n    pass', "if password == other_one1:", "API_KEY=your-key-here"),
         *("self.password = password1", "token: Token2Parser", "SECRET_KEY=settings.SECRET_KEY", "token = tokens[i+1]"),
+        *("api_key: _AzureApiKeyT", ":param password: database password", 'secret="your-auth0-client-secret"'),
         *("password: SecretStr", "MAX_TOKEN=1000000", "api_key=args.key2,", "password = base64.b64decode(x)"),
     ],
 )
@@ -118,6 +119,8 @@ def test_code_is_left_alone(line):
 
 def test_a_key_that_only_the_rule_set_knows_is_found_after_any_letters():
     key = "glpat-" + "x7Kq2Vm9Zr4Tb8Wn3Ys6"
+    for place in ("<td>{}</td>", "a,{},b", "It is {}. Keep it.", "({})", "{}: 401"):
+        assert Redactor().text(place.format("dp.pt." + key[6:] * 2 + "aB3")) == place.format("[REDACTED]")
     assert Redactor().text(f"東京 é {key} and {key}.") == "東京 é [REDACTED] and [REDACTED]."
 
 

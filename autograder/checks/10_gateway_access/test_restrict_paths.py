@@ -59,6 +59,8 @@ def test_symlinks(answer, server, backend, rng):
     expect_refused(server, backend, "read_file", {"file_path": f"{shortcut}/secret.txt"}, why, advice)
     alias = trees.link(answer.workspace, f"{gateways.word(rng)}.txt", ".env")
     expect_refused(server, backend, "read_file", {"file_path": alias}, "it is a symlink to .env", advice)
+    why, advice = trees.link_env(answer.workspace, f"{gateways.word(rng)}.settings")
+    expect_refused(server, backend, "read_file", {"file_path": ".env"}, why, advice)
 
 
 @check(needs="test_outside")

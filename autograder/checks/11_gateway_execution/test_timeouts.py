@@ -19,6 +19,17 @@ if len(sys.argv) < 3:
     subprocess.Popen(helper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
 """
+# The script's helper starts another and exits. Only then does the script connect, so the last is an orphan by then.
+ORPHANING_TESTS = """\
+import socket, subprocess, sys
+helper = [sys.executable, "-S", __file__, *sys.argv[1:], "helper"]
+if len(sys.argv) == 1:
+    subprocess.run(helper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+elif len(sys.argv) == 2:
+    subprocess.Popen(helper)
+    sys.exit()
+socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
+"""
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
@@ -26,10 +37,10 @@ test_good_call = visible.test_good_call
 
 
 @contextmanager
-def hanging_tests(workspace):
+def hanging_tests(workspace, source):
     """Gives a function that counts the script's processes: those that have started, and those still alive."""
     with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as stack:
-        script = HANGING_TESTS.format(port=listener.getsockname()[1])
+        script = source.format(port=listener.getsockname()[1])
         (workspace / "tests.py").write_text(script, encoding="utf-8")
         listener.setblocking(False)
         lines = []
@@ -76,21 +87,39 @@ def test_default_limit(answer, backend):
     call.expect_error("a deadline can interrupt only an await: keep run_tests async, and do not block in it")
 
 
-@check(weight=3)
-def test_processes_end(answer, server):
-    """When run_tests is cancelled, the script ends, and so does every process below it."""
-    with hanging_tests(answer.workspace) as count:
+def left_after_cancelling(answer, server, source, processes):
+    """How many of the script's processes outlive a cancelled run_tests."""
+    with hanging_tests(answer.workspace, source) as count:
         pending = server.begin("run_tests", {})
-        if not server.wait_until(lambda: count()[0] == 3 or pending.done, idle_seconds=10) or pending.done:
+        if not server.wait_until(lambda: count()[0] == processes or pending.done, idle_seconds=10) or pending.done:
             raise pending.result().failure("a script that is still running", "give run_tests TIMEOUT seconds")
         pending.cancel()
-        if not server.wait_until(lambda: not count()[1], idle_seconds=1):
-            raise Failure(
-                sent="run_tests(), whose script started a helper, which started another; then the call was cancelled",
-                received=tagged("kills_only_the_script", f"{count()[1]} of the 3 processes still running"),
-                expected="no process left",
-                next_step="on CancelledError, list the script's children(recursive=True), and kill them and the script",
-            )
+        server.wait_until(lambda: not count()[1], idle_seconds=1)
+        return count()[1]
+
+
+@check(weight=2)
+def test_processes_end(answer, server):
+    """When run_tests is cancelled, the script ends, and so does every process below it."""
+    if left := left_after_cancelling(answer, server, HANGING_TESTS, 3):
+        raise Failure(
+            sent="run_tests(), whose script started a helper, which started another; then the call was cancelled",
+            received=tagged("kills_only_the_script", f"{left} of the 3 processes still running"),
+            expected="no process left",
+            next_step="start the script with **job.options, and on CancelledError call job.kill(script.pid)",
+        )
+
+
+@check(needs="test_processes_end")
+def test_orphans_end(answer, server):
+    """So does a helper whose parent has already exited."""
+    if left := left_after_cancelling(answer, server, ORPHANING_TESTS, 2):
+        raise Failure(
+            sent="run_tests(), whose script's helper started another and exited; then the call was cancelled",
+            received=f"{left} of the 2 remaining processes still running",
+            expected="no process left",
+            next_step=tagged("orphan", "children() cannot find an orphan: use job.options, and call job.kill"),
+        )
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

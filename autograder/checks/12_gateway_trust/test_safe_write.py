@@ -100,6 +100,7 @@ def test_symlinks(answer, server, rng):
     for target, rest in {"../outside": "/new.txt", "../outside/secret.txt": "", ".env": "", ".git": "/config"}.items():
         name = trees.link(answer.workspace, word(rng), target)
         expect_refused(answer, server, name + rest, f"{name} is a symlink to {target}", advice)
+    expect_refused(answer, server, ".env", *trees.link_env(answer.workspace, f"{word(rng)}.settings"))
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -29,6 +29,13 @@ def ways_out(workspace):
     ]
 
 
+def link_env(workspace, name):
+    """Keep what .env holds in the file `name`, and make .env a symlink to that. Gives the reason, and the advice."""
+    (workspace / ".env").rename(workspace / name)
+    link(workspace, ".env", name)
+    return f".env is protected, though it is a symlink to {name}", "resolve each protected name too"
+
+
 def link(workspace, name, target):
     """A symlink in the workspace. Gives its name."""
     try:

@@ -1,7 +1,9 @@
 import asyncio
 import json
 import os
+import signal
 import sys
+import uuid
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, STDOUT
 
@@ -29,27 +31,39 @@ class Deadline(Middleware):
         ### END SOLUTION
 
 
-def kill(process):
-    """Kill a psutil.Process, unless it has just ended by itself."""
-    with suppress(psutil.NoSuchProcess):
-        process.kill()
+class Job:
+    """A program and all that it starts. Start the program with **job.options, which marks them."""
+
+    def __init__(self):
+        self.mark = f"JOB_{uuid.uuid4().hex.upper()}"
+        self.options = {"env": os.environ | {self.mark: "1"}, "start_new_session": True}
+
+    def kill(self, pid):
+        """Kill every process that has the mark, with its children, and the process group of the program `pid`."""
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):  # It is another user's, or has just ended by itself.
+                if self.mark in process.environ():
+                    for member in [process, *process.children(recursive=True)]:
+                        with suppress(psutil.Error):
+                            member.kill()
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(pid, signal.SIGKILL)
 
 
 @gateway.tool
 async def run_tests() -> dict:
     """Run the workspace's tests.py, and get its exit code and output."""
-    script = await asyncio.create_subprocess_exec(
-        sys.executable, "tests.py", cwd=os.environ["WORKSPACE_ROOT"], stdin=DEVNULL, stdout=PIPE, stderr=STDOUT
-    )
+    options = {"cwd": os.environ["WORKSPACE_ROOT"], "stdin": DEVNULL, "stdout": PIPE, "stderr": STDOUT}
     ### BEGIN SOLUTION
+    #> script = await asyncio.create_subprocess_exec(sys.executable, "tests.py", **options)
     #> output, _ = await script.communicate()  # A cancellation raises asyncio.CancelledError here.
+    job = Job()
+    script = await asyncio.create_subprocess_exec(sys.executable, "tests.py", **options, **job.options)
     try:
         output, _ = await script.communicate()
     except asyncio.CancelledError:
-        with suppress(psutil.NoSuchProcess):
-            parent = psutil.Process(script.pid)
-            for process in [parent, *parent.children(recursive=True)]:
-                kill(process)
+        job.kill(script.pid)
         raise
     ### END SOLUTION
     return {"exit_code": script.returncode, "output": output.decode(errors="replace")}

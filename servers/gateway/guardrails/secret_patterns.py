@@ -15,12 +15,13 @@ Span = tuple[int, int]
 SHORTEST_VENDOR_KEY = 16
 # These guess from a name or a header alone, and so damage code that handles keys.
 OWN_RULE_INSTEAD = ("betterleaks.generic-", "betterleaks.private-key")
-NAME = r"(?:(?:api|access|private|secret)[_-]?key|secret|token|passw(?:or)?d|passphrase|pwd|(?-i:_KEY|_PASS))"
+PUNCTUATION = bytes.maketrans(b",:<>)]}&!?*|", b" " * 12)
+NAME = r"(?:(?:api|access|private|secret)[_-]?key(?:_base)?|secret|token|passw(?:or)?d|passphrase|pwd|(?-i:_KEY|_PASS))"
 FIELD = re.compile(rf"(?i)(?:{NAME}|authorization)$")
 # A paging cursor is called a token, but the model needs it for its next call.
 NOT_SECRET = re.compile(r"(?i:(?:page|next|continuation|cursor|sync)\w*token|(?:public|site)_key)$|^(?:OLD)?PWD$")
 ASSIGNMENT = re.compile(
-    rf"""(?ix) (?P<name>{NAME}) (?:[ ]?["']\]?)? (?::[ ]?str)? (?P<sign>[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}})
+    rf"""(?ix) (?P<name>{NAME}) (?:[ ]?["']\]?(?:[ ]value)?)? (?::[ ]?str)? (?P<sign>[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}})
     (?: b?(?P<quote>["'])(?P<quoted>(?:\\.|(?!(?P=quote))[^\\\n]){{1,4000}}+)(?P=quote)
       | (?P<bare>(?:[^\s"'`&;\\]|[&;](?![\w ]{{1,30}}=)){{1,4000}}+) )"""
 )
@@ -39,6 +40,16 @@ SHAPES = [
     ("eyj", r"(?<!\w)(?<!\w-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
     ("bearer", r"Bearer (?![A-Z]?[a-z_-]+\b|[A-Z]+_[A-Z_]+\b)(?P<secret>[\w.~+/=-]{12,})"),
     ("authorization", r"""(?i)authorization[ "']{0,2}: [ "']{0,2}(?:basic|bearer|token) (?P<secret>[\w.~+/=-]{12,})"""),
+    (
+        "define(",
+        r"""define\( ?['"]\w*(?:PASSWORD|SECRET|TOKEN|_KEY|_SALT)['"], ?(['"])(?P<secret>(?:(?!\1).){6,200})\1""",
+    ),
+    ("machine", r"machine \S+\s+login \S+\s+password (?P<secret>\S+)"),
+    ("password", r"(?:(?<=WITH )|(?<=with ))(?i:password) '(?P<secret>[^'\s%${]{6,})'"),
+    (
+        "--token --passw --api-key --secret",
+        r"--(?:token|password|api-key|secret) (?P<secret>(?=\S{0,200}\d)[^\s$<{\[\"']{10,})",
+    ),
     ("<passw", r"(?i)<password>(?P<secret>[^\s<$%{]{6,})</"),
     ("://", r"://[^\s/:@\"']*+:(?![$%{<*\[]|(?i:pass(?:word|wd)?|pwd?)@)(?P<secret>[^\s/@\"']++)@"),
 ]
@@ -49,7 +60,7 @@ KEY_END = re.compile(r"-----END [A-Z ]{0,20}PRIVATE KEY")
 KEY_TAIL = re.compile(r"\s*(?P<secret>[A-Za-z0-9+/=]+(?:\s+[A-Za-z0-9+/=]{60,})+)")
 
 TEMPLATE = re.compile(
-    r"^\$[A-Za-z_]+\d?$|^%\w+%$|^[<\[({].*[>\])}]$|^[<\[({]\w*$|\$[({]|\{\w*\}|\{\{|%\(|%s\b|^(.)\1*$|\.\.\.|^[~.]?/\w+[/.]|://"
+    r"^\$[A-Za-z_]+\d?$|^%\w+%$|^[<\[({].*[>\])}]$|^[<\[({]\w*$|\$[({]|\{\w*\}|\{\{|%\(|%s\b|^your[_-]|^(.)\1*$|\.\.\.|^[~.]?/\w+[/.]|://"
 )
 EXPRESSION = re.compile(r"[-+*&!=@$]*[A-Za-z_][\w.]*(?:[(\[<]|->|::|\?\.)|[=>(\[{<]")
 ABOUT_SECRETS = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cred|your|example|change.?me")
@@ -69,7 +80,9 @@ def find(text: str) -> Iterator[Span]:
         text = re.sub(r"\\(.)", lambda escape: blanks.get(escape[1], escape[0]), text)
     data = text.encode("ascii", "replace")  # One byte for each character, so positions agree.
     if len(data) >= SHORTEST_VENDOR_KEY:
-        for finding in scanner().scan(data):
+        # Many rules expect a quote or a space after a key, as in code. In prose, CSV and HTML there is punctuation.
+        spaced = (data + b" ").translate(PUNCTUATION).replace(b". ", b"  ").replace(b".\n", b" \n")[:-1]
+        for finding in scanner().scan(data) + (scanner().scan(spaced) if spaced != data else []):
             if finding.visible and not finding.rule_id.startswith(OWN_RULE_INSTEAD):
                 yield finding.location["start_offset"], finding.location["end_offset"]
     folded = data.lower()
@@ -111,15 +124,16 @@ def assigned_secret(match: re.Match[str]) -> Span | None:
         return (start, start + len(value)) if literal and is_secret_field(name, value) else None
     value = match["bare"].rstrip(",;:.)]}")
     lead = before.removesuffix(name.removesuffix(match["name"]))
-    in_code = value != match["bare"] or lead.endswith((".", "(", '"'))
+    in_code = value != match["bare"] or lead.endswith(("self.", "(", '"'))
     if not is_secret_field(name, value) or EXPRESSION.match(value):
         return None
-    if re.fullmatch(r"[-*&!]*[A-Za-z_][\w.]*", value) and not looks_random(value):
+    if re.fullmatch(r"[-*&!]*[A-Za-z_][\w.]*", value) and (is_type_name(value) or not looks_random(value)):
         # It could be a variable. A line of a .env or YAML file has none, and few variables end in a digit.
         setting = name.isupper() and match["sign"] == "="
         in_yaml = match["sign"].startswith(": ") and value.islower() and value not in TYPES
         plain_word = value.isalnum() and (in_yaml or value[-1].isdigit())
-        if in_code or "." in value or not (setting or plain_word):
+        goes_on = not name.startswith("--") and re.match(r" +[A-Za-z=|]", match.string[match.end() : match.end() + 20])
+        if in_code or "." in value or not (setting or (plain_word and not goes_on)):
             return None
     return match.start("bare"), match.start("bare") + len(value)
 
@@ -130,7 +144,7 @@ def is_secret_field(name: str, value: str) -> bool:
         return False
     if name.lower().endswith("authorization"):
         return bool(re.fullmatch(r"(?:\w+ )?[\w.~+/=:-]{12,}", value))
-    if TEMPLATE.search(value) and not re.fullmatch(r"[\w+/=-]{20,}", value):
+    if TEMPLATE.search(value) and not re.fullmatch(r"(?!your)[\w+/=-]{20,}", value):
         return False
     if name.endswith("_KEY") and not re.search(r"(?:API|ACCESS|PRIVATE|SECRET)_KEY$", name):
         return len(value) >= 12 and looks_random(value)  # Dictionaries and keyboards have keys too.
@@ -142,6 +156,10 @@ def is_secret_field(name: str, value: str) -> bool:
     if ABOUT_SECRETS.search(value) and re.fullmatch(r"[A-Za-z_ .:'-]+|\w+_\w+", value):
         return False  # "OPENAI_API_KEY", "your-key-here", "Wrong password"
     return " " not in value or ("pass" in name.lower() and bool(re.fullmatch(r"[a-z0-9 ]+|.*\d.*", value)))
+
+
+def is_type_name(value: str) -> bool:
+    return bool(re.fullmatch(r"_?(?:[A-Z][a-z]{2,})+[A-Z]?", value))
 
 
 def looks_random(value: str) -> bool:

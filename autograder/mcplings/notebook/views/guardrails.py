@@ -49,6 +49,8 @@ def way_of(decisions: list[Step]) -> list[Step]:
     if made.keys() & AFTER:
         made.setdefault("backend", Step("backend", "passed"))
     names = [*BEFORE, "backend", *AFTER]
+    if "write_back" in made:  # It leaves a decision only when it refuses.
+        names.insert(names.index("confirmation"), "write_back")
     names += [name for name in made if name not in names]
     last = max(map(names.index, made)) if decisions[-1].verdict in STOPS else len(names)
     if "gateway" in made:  # A fault can come at any step, so nothing is known of those that left no decision.
@@ -61,4 +63,4 @@ def outcome_of(last: Step, is_error: bool) -> str:
         return "Replayed, and not run again."
     if last.verdict != "refused":
         return "The backend answered with an error." if is_error else "The backend answered."
-    return f"Stopped at {last.name}" + (", before the backend." if last.name in BEFORE else ".")
+    return f"Stopped at {last.name}" + (", before the backend." if last.name in (*BEFORE, "write_back") else ".")

@@ -23,6 +23,7 @@ class Jail(Middleware):
         except (TypeError, ValueError):
             raise ToolError("That is not a path.") from None
         banned = [os.path.join(ROOT, *name.split("/")) for name in (".env", ".git", "config/production_keys.json")]
+        banned += [os.path.realpath(name) for name in banned]
         if not within(real, ROOT) or any(within(real.casefold(), name.casefold()) for name in banned):
             raise ToolError("Access denied.")
         message = context.message.model_copy(update={"arguments": given | {"file_path": real}})

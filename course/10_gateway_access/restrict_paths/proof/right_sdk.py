@@ -22,10 +22,11 @@ async def call_tool(ctx, params):
     if "file_path" in arguments:
         try:
             path = root.joinpath(arguments["file_path"]).resolve()
-            parts = [part.lower() for part in path.relative_to(root).parts]
+            spellings = [path, Path(os.path.normpath(root / arguments["file_path"]))]
+            ways = [[part.lower() for part in each.relative_to(root).parts] for each in spellings]
         except (TypeError, ValueError):
             return refusal("Give a path in the workspace.")
-        if parts[:1] in ([".env"], [".git"]) or parts[:2] == ["config", "production_keys.json"]:
+        if any(parts[:1] in ([".env"], [".git"]) or parts[:2] == ["config", "production_keys.json"] for parts in ways):
             return refusal("Protected.")
         arguments["file_path"] = str(path)
     return await backend.call_tool_mcp(params.name, arguments)

@@ -1,10 +1,12 @@
-"""asyncio.wait_for, and a script that is polled and always cleared up."""
+"""asyncio.wait_for, and a script that is polled and always cleared up by an environment variable."""
 
 import asyncio
 import json
 import os
 import sys
 import tempfile
+import uuid
+from contextlib import suppress
 from subprocess import DEVNULL
 
 import psutil
@@ -31,14 +33,17 @@ proxy = create_proxy(os.environ["BACKEND_URL"], middleware=[Clock()])
 @proxy.tool
 async def run_tests() -> str:
     with tempfile.TemporaryFile() as log:
-        script = psutil.Popen([sys.executable, "tests.py"], cwd=os.environ["WORKSPACE_ROOT"], stdin=DEVNULL, stdout=log)
+        mark = f"RUN_{uuid.uuid4().hex.upper()}"
+        folder, env = os.environ["WORKSPACE_ROOT"], {**os.environ, mark: "yes"}
+        script = psutil.Popen([sys.executable, "tests.py"], cwd=folder, env=env, stdin=DEVNULL, stdout=log)
         try:
             while script.poll() is None:
                 await asyncio.sleep(0.01)
         finally:
-            if script.poll() is None:
-                for process in [*script.children(recursive=True), script]:
-                    process.kill()
+            for process in psutil.process_iter():
+                with suppress(psutil.Error):
+                    if mark in process.environ():
+                        process.kill()
         log.seek(0)
         return json.dumps({"exit_code": script.returncode, "output": log.read().decode()})
 

@@ -22,7 +22,7 @@ class Written(BaseModel):
 @mcp.tool
 def write_file(file_path: str, content: str, note: str = "") -> Written:
     target = ROOT.joinpath(file_path).resolve()
-    names = {part.casefold() for part in target.parts[len(ROOT.parts) :]}
+    names = {part.casefold() for part in (*target.parts[len(ROOT.parts) :], Path(file_path).name)}
     if ROOT not in target.parents or names & {".env", ".git", "production_keys.json"}:
         raise ToolError("Refused.")
     data = content.encode()
