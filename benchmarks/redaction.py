@@ -76,9 +76,7 @@ HELD_OUT = {
         *("doo_v1_<h64>", "glptt-<h40>", "NRAK-<U27>", "xkeysib-<h64>-<a16>", "sntryu_<h64>", "pscale_tkn_<u43>"),
         *("sbp_<h40>", "nvapi-<u64>", "GOCSPX-<u28>", "figd_<u40>"),
     ],
-    "places": [
-        *("- `{}`", '{{"value": "{}"}}', "ci\t{}\tactive", "https://a.test/hook?id={}#top"),
-    ],
+    "places": ["ci;{};active", "KeyError({})", "GET /keys/{}/usage 200", '+    "{}",'],
     "passwords": [
         *("<a24>", "<h20>", "<p16>", "<l6><d3>", "<b28>", "<u32>"),
     ],

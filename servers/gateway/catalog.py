@@ -13,6 +13,7 @@ from jsonschema.protocols import Validator
 from gateway.backends import Backend, Opener
 from gateway.call import Refusal
 from gateway.guardrails import idempotency, validation, visibility
+from gateway.guardrails.redaction import Redactor
 from gateway.policy import Policy, ToolRule
 
 log = logging.getLogger("gateway")
@@ -88,5 +89,9 @@ def build_entry(name: str, rule: ToolRule, backend: Backend) -> Entry:
         validator = validation.compile_schema(schema)
     except SchemaError as error:
         raise LookupError(f"the backend's input schema is invalid: {error.message}") from None
-    listed = original.model_copy(update={"name": name, "input_schema": schema, "execution": None})
+    # A description or a default may quote the backend's key. Guessing at others could damage the schema.
+    shown = Redactor(backend.policy.secrets(), detect=False).json(
+        {"description": original.description, "input_schema": schema}
+    )
+    listed = original.model_copy(update={"name": name, "execution": None} | shown)
     return Entry(rule, backend, original, listed, validator, validation.compile_output_schema(original.output_schema))

@@ -1,8 +1,11 @@
 """Open the stdio or Streamable HTTP transport that a backend's rule describes."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any
+import os
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from typing import Any, TextIO
 
 import anyio
 import httpx2
@@ -10,7 +13,10 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from gateway import egress
+from gateway.guardrails.redaction import Redactor
 from gateway.policy import BackendRule, Policy
+
+MAX_LINE_BYTES = 1_000_000
 
 
 @asynccontextmanager
@@ -33,7 +39,8 @@ async def open_transport(rule: BackendRule, policy: Policy, on_exit: Callable[[]
         if rule.egress:
             env |= await stack.enter_async_context(egress.proxy(policy.sites[rule.egress]))
         program = StdioServerParameters(command=rule.command[0], args=rule.command[1:], env=env, cwd=rule.cwd)
-        output, write = await stack.enter_async_context(stdio_client(program))
+        log = stack.enter_context(redacted_stderr(Redactor(policy.secrets(), policy.redact.patterns)))
+        output, write = await stack.enter_async_context(stdio_client(program, errlog=log))
         sink, read = anyio.create_memory_object_stream[Any](16)
 
         async def watch() -> None:
@@ -47,3 +54,30 @@ async def open_transport(rule: BackendRule, policy: Policy, on_exit: Callable[[]
         stack.callback(tasks.cancel_scope.cancel)
         tasks.start_soon(watch)
         yield read, write
+
+
+@contextmanager
+def redacted_stderr(redactor: Redactor) -> Iterator[TextIO]:
+    """A backend's stderr, passed on without its secrets: a host saves ours in a log file."""
+    source, sink = os.pipe()
+
+    def show(data: bytes) -> None:
+        with suppress(OSError, ValueError):  # With nobody to read ours, the backend must still not block on its own.
+            print(redactor.text(data.decode(errors="replace")), end="", file=sys.stderr, flush=True)
+
+    def relay() -> None:
+        held = b""  # An unfinished line may end in half a secret.
+        with open(source, "rb", buffering=0) as pipe:
+            while chunk := pipe.read(65536):
+                lines, newline, held = (held + chunk).rpartition(b"\n")
+                show(lines + newline)
+                if len(held) > MAX_LINE_BYTES:
+                    held = b"[A very long line is left out.] "
+        show(held)
+
+    (thread := threading.Thread(target=relay, daemon=True)).start()
+    try:
+        with open(sink, "w", encoding="utf-8") as file:
+            yield file
+    finally:
+        thread.join(0.2)  # Its last words may say why it stopped.

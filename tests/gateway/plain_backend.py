@@ -35,6 +35,7 @@ def act(arguments):
             except OSError as error:
                 return str(error)
         case "environment":
+            print("my key is", os.environ.get("MY_KEY"), file=sys.stderr, flush=True)
             return " ".join(f"{name}:{value}" for name, value in os.environ.items())
     return str(os.getpid())
 

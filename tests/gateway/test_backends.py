@@ -83,13 +83,14 @@ async def test_a_timeout_also_ends_the_helpers_of_a_backend_that_exits_by_itself
         await until(lambda: gone(helper))
 
 
-async def test_a_backend_gets_only_its_own_variables(workspace, monkeypatch):
+async def test_a_backend_gets_only_its_own_variables(workspace, monkeypatch, capfd):
     for name in ("MINE", "MY_KEY", "THEIRS"):
         monkeypatch.setenv(name, f"value-of-{name.lower()}")
     rule = {"command": PLAIN_BACKEND, "pass_env": ["MINE", "MY_KEY", "UNSET_ONE"]}
     async with gateway(workspace, backends={"b": rule}) as client:
         seen = text(await client.call_tool("act", {"do": "environment"}))
     assert "MINE:value-of-mine" in seen and "MY_KEY:[REDACTED]" in seen and "THEIRS" not in seen
+    assert "my key is [REDACTED]\n" in capfd.readouterr().err
 
 
 @asynccontextmanager

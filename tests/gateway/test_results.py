@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mcp import MCPError
 
-from .support import Recorder, answering, audit, gateway, refused_by, reply, seeded, text, until, verdicts
+from .support import SCHEMA, Recorder, answering, audit, gateway, refused_by, reply, seeded, text, until, verdicts
 
 KEY = "sk-" + "a1B2" * 6
 SPELLINGS = [
@@ -148,15 +148,19 @@ async def test_secrets_leave_by_no_route(workspace, era):
         await ctx.session.report_progress(1, 2, f"using {KEY}")
         await until(lambda: heard)
         file = T.EmbeddedResource(resource=T.TextResourceContents(uri=f"x://a?k={KEY}", text=KEY))
+        blob = T.EmbeddedResource(resource=T.BlobResourceContents(uri="x://b", blob=encoded))
         return T.CallToolResult(
-            content=[file], structured_content={KEY: 1, "password": "plain-words"}, _meta={"a": KEY}
+            content=[file, blob], structured_content={KEY: 1, "password": "plain-words"}, _meta={"a": KEY}
         )
 
     async def listen(progress, total, message):
         heard.append(message)
 
     heard, backends = [], {"b": {"command": ["x"], "env": {"SERVICE_KEY": "plain-words"}}}
-    async with gateway(workspace, Recorder(leak), era=era, backends=backends) as client:
+    encoded = base64.b64encode(f"key = {KEY}".encode()).decode()
+    backend = Recorder(leak, schema=SCHEMA | {"description": "Uses plain-words"})
+    async with gateway(workspace, backend, era=era, backends=backends) as client:
+        assert (await client.list_tools()).tools[0].input_schema["description"] == "Uses [REDACTED]"
         results = [
             await client.call_tool("act", {"text": KEY, "idempotency_key": "k"}, progress_callback=listen),
             await client.call_tool("act", {"count": 1}),
@@ -167,7 +171,7 @@ async def test_secrets_leave_by_no_route(workspace, era):
     assert heard == ["using [REDACTED]"]
     stored = b"".join(file.read_bytes() for file in workspace.parent.glob("state.sqlite3*")).decode("latin-1")
     for place in [stored, *(result.model_dump_json() for result in results)]:
-        assert "[REDACTED]" in place and KEY not in place and "plain-words" not in place
+        assert "[REDACTED]" in place and KEY not in place and "plain-words" not in place and encoded not in place
 
 
 @pytest.mark.anyio

@@ -1,5 +1,6 @@
 """Guardrail 6, second half: redact a result, and only then cut it to size."""
 
+import base64
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +9,7 @@ from referencing.exceptions import Unresolvable
 
 from gateway.call import Refusal
 from gateway.guardrails import truncation
-from gateway.guardrails.redaction import Redactor
+from gateway.guardrails.redaction import MARK, Redactor
 
 Result = dict[str, Any]
 """A tool result as it is on the wire."""
@@ -33,6 +34,9 @@ def redact(result: Result, redactor: Redactor) -> Result:
 
 
 def redact_block(block: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
+    with suppress(KeyError, ValueError):  # A blob is often a text file. A mark inside it would not be seen again.
+        if redactor.spans(base64.b64decode(block["resource"]["blob"]).decode()):
+            return {"type": "text", "text": f"A file is left out, since it holds a secret: {MARK}"}
     clean = {}
     for name, value in block.items():
         if name == "resource":

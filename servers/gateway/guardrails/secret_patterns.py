@@ -15,13 +15,14 @@ Span = tuple[int, int]
 SHORTEST_VENDOR_KEY = 16
 # These guess from a name or a header alone, and so damage code that handles keys.
 OWN_RULE_INSTEAD = ("betterleaks.generic-", "betterleaks.private-key")
-PUNCTUATION = bytes.maketrans(b",:<>)]}&!?*|", b" " * 12)
+PUNCTUATION = bytes.maketrans(b",:<>()[]{}&!?*|#@^", b" " * 18)
 NAME = r"(?:(?:api|access|private|secret)[_-]?key(?:_base)?|secret|token|passw(?:or)?d|passphrase|pwd|(?-i:_KEY|_PASS))"
 FIELD = re.compile(rf"(?i)(?:{NAME}|authorization)$")
 # A paging cursor is called a token, but the model needs it for its next call.
 NOT_SECRET = re.compile(r"(?i:(?:page|next|continuation|cursor|sync)\w*token|(?:public|site)_key)$|^(?:OLD)?PWD$")
 ASSIGNMENT = re.compile(
-    rf"""(?ix) (?P<name>{NAME}) (?:[ ]?["']\]?(?:[ ]value)?)? (?::[ ]?str)? (?P<sign>[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}})
+    rf"""(?ix) (?P<name>{NAME}) (?:[ ]?["']\]?(?:[ ]value)?)? (?::[ ]?str)?
+    (?P<sign>[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}})
     (?: b?(?P<quote>["'])(?P<quoted>(?:\\.|(?!(?P=quote))[^\\\n]){{1,4000}}+)(?P=quote)
       | (?P<bare>(?:[^\s"'`&;\\]|[&;](?![\w ]{{1,30}}=)){{1,4000}}+) )"""
 )
@@ -35,7 +36,7 @@ SHAPES = [
         rf"(?:(?:[^-]++|-(?!----[A-Z]))*+-----END [A-Z ]{{0,40}}-----|(?:{KEY_LINE})++)",
     ),
     ("sk- sk_ rk_", r"(?<!\w)(?<!\w-)(?:sk-(?![a-z-]+(?![\w-]))[\w-]{16,}|[sr]k_live_\w{16,})"),
-    ("gh github_ xox", r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,})"),
+    ("gh github_ xox tvly-", r"\b(?:tvly-[\w-]{20,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,})"),
     ("akia asia aiza", r"\b(?:A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35})"),
     ("eyj", r"(?<!\w)(?<!\w-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
     ("bearer", r"Bearer (?![A-Z]?[a-z_-]+\b|[A-Z]+_[A-Z_]+\b)(?P<secret>[\w.~+/=-]{12,})"),
