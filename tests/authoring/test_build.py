@@ -14,6 +14,7 @@ from mcplings.authoring.build import build_solutions
 from mcplings.authoring.cells import content, from_markdown, to_markdown
 from mcplings.base.errors import UsageError
 from mcplings.course.catalog import KIT, Course, Lesson
+from mcplings.course.parts import parts_of
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 FIRST = "01_first_server"
@@ -140,6 +141,7 @@ def test_edits_on_both_sides_stop_the_build_and_neither_is_lost(lesson, keep, ke
         ("calculate_sum/exercise.toml", "hints = [", "hints = [3, ", "a list of texts for `hints`"),
         ("calculate_sum/answer.py", "### END SOLUTION", "", "answer.py, line 6: no ### END SOLUTION"),
         ("calculate_sum/answer.py", "### BEGIN SOLUTION", "### BEGIN SOLUTON", "line 12: no ### BEGIN SOLUTION"),
+        ("exercises.md", "```python", '```python nbgrader={"grade_id": "quiet_stdout"}', "2 cells have the grade_id"),
         ("lesson.toml", "correct = true, ", "", "exactly one option"),
     ],
 )
@@ -149,6 +151,16 @@ def test_a_mistake_in_the_text_is_named_and_nothing_is_written(lesson, file, old
     with pytest.raises(UsageError, match=cause):
         run(lesson.root, "build")
     assert files(lesson.root) == before
+
+
+def test_a_mistake_made_in_the_notebook_is_fixed_there(lesson):
+    before = files(lesson.text)
+    edit(lesson.source, '"### BEGIN SOLUTION', '"### BEGIN SOLUTON')
+    with pytest.raises(UsageError, match=r"Fix what you edited in .*: calculate_sum.answer.py, line 12"):
+        run(lesson.root, "build")
+    assert files(lesson.text) == before
+    edit(lesson.source, "SOLUTON", "SOLUTION")
+    assert run(lesson.root, "build") == ""
 
 
 def test_an_id_is_used_once_and_a_lesson_with_submissions_keeps_its_graded_cells(lesson):
@@ -189,6 +201,7 @@ def test_a_class_of_version_1_keeps_all_that_its_teacher_wrote(tmp_path):
     with zipfile.ZipFile(Path(__file__).with_name("class-v1.zip")) as archive:
         archive.extractall(tmp_path)
     before, notebook = files(tmp_path), tmp_path / "solutions/week_3/week_3.ipynb"
+    (tmp_path / "solutions/parts.toml").write_text('[[part]]\nfirst = "01"\ntitle = "Mine"\n', encoding="utf-8")
     assert run(tmp_path, "prove", "word_count") == "✓ word_count\n"
     run(tmp_path, "build")
 
@@ -201,6 +214,7 @@ def test_a_class_of_version_1_keeps_all_that_its_teacher_wrote(tmp_path):
         elif name.startswith("solutions/"):
             assert after[name] == data
     assert not (tmp_path / "tests").exists()
+    assert [part.title for part in parts_of(Course(tmp_path))] == ["Part 1: Mine"]
 
     written = [cell for cell in cells(notebook).values() if cell.source]
     edit(tmp_path / "course/week_3/word_count/task.md", "Count the words", "Words")

@@ -32,7 +32,7 @@ def current_lesson(lesson: Lesson) -> Lesson:
     """Once its solutions/ holds every edit. It is those that are graded, so a notebook need not fit into text."""
     with suppress(CannotBeText):
         build_solutions(lesson)
-    return move_proofs(lesson)
+    return migrate(lesson)
 
 
 def current_exercises(ids: Sequence[str], root: Path | None = None) -> list[Exercise]:
@@ -52,9 +52,12 @@ def current_exercises(ids: Sequence[str], root: Path | None = None) -> list[Exer
     return found
 
 
-def move_proofs(lesson: Lesson) -> Lesson:
-    """The migration of a course that keeps them in tests/answers/. Gives the lesson, read afresh."""
+def migrate(lesson: Lesson) -> Lesson:
+    """Move what version 1 kept outside course/. Gives the lesson, read afresh."""
     lesson, old = Lesson(lesson.id, lesson.root), lesson.root / PROOFS_IN_VERSION_1
+    old_parts, parts = (lesson.root / folder / "parts.toml" for folder in ("solutions", "course"))
+    if old_parts.exists() and parts.parent.exists() and not parts.exists():
+        shutil.move(old_parts, parts)
     for exercise in lesson.exercises:
         for path in sorted((old / exercise.id).glob("*")):
             target = evidence(exercise) / path.name

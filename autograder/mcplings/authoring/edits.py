@@ -1,12 +1,14 @@
 """Takes a notebook that was written or edited in JupyterLab back into course/. It is `source` in reverse."""
 
+import os
+import tempfile
 from pathlib import Path
 
 import tomlkit
 from nbformat import NotebookNode
 
 from mcplings.authoring.cells import content, from_markdown, to_markdown, write_if_changed
-from mcplings.authoring.source import PLACE, exercise_folders, find_test_cell, read_toml, test_cell
+from mcplings.authoring.source import PLACE, exercise_folders, find_test_cell, read_exercises, read_toml, test_cell
 from mcplings.base.errors import UsageError
 from mcplings.course.answers import MAGIC, as_file, grading_of
 from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
@@ -56,9 +58,24 @@ def take_exercises(lesson: Lesson, cells: list[NotebookNode], manifest: tomlkit.
     files[lesson.text / "exercises.md"] = "\n".join(filter(None, frame))
     files[lesson.text / "lesson.toml"] = tomlkit.dumps(manifest).strip() + "\n"
 
+    _try_out(lesson, files)
     for path in set(files_of(lesson)) - files.keys():
         path.unlink()
     return [wrote for path, text in files.items() for wrote in write_if_changed(path, text)]
+
+
+def _try_out(lesson: Lesson, files: dict[Path, str]) -> None:
+    """A mistake stays in the notebook, where it was made and will be fixed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for path, text in files.items():
+            draft = Path(scratch, path.relative_to(lesson.text))
+            draft.parent.mkdir(exist_ok=True)
+            draft.write_bytes(text.encode())
+        try:
+            read_exercises(Path(scratch))
+        except UsageError as error:
+            cause = str(error).replace(scratch + os.sep, "")
+            raise UsageError(f"Fix what you edited in {lesson.source.parent}. As text, it gives: {cause}") from None
 
 
 def _answer_place(lesson: Lesson, cells: list[NotebookNode], name: str) -> int:

@@ -9,6 +9,7 @@ course/LESSON/ID/exercise.toml  the title, the place in the order, the points an
 """
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import tomlkit
@@ -42,7 +43,11 @@ def read_exercises(folder: Path) -> tuple[list[NotebookNode], tomlkit.TOMLDocume
         tables[exercise.name].update(entries[exercise])
     if tables:
         manifest["exercises"] = tables
-    return cells + from_markdown(after), manifest
+    cells += from_markdown(after)
+    for name, count in Counter(grading_of(cell).get("grade_id") for cell in cells).items():
+        if name and count > 1:
+            raise UsageError(f"{count} cells have the grade_id {name!r}. Give each its own.")
+    return cells, manifest
 
 
 def exercise_folders(folder: Path) -> list[Path]:

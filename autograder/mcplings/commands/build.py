@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from mcplings.authoring.build import build_exercises, build_lesson, build_solutions
-from mcplings.authoring.current import authored_course, course_root, move_proofs
+from mcplings.authoring.current import authored_course, course_root, migrate
 from mcplings.authoring.stamp import Side
 from mcplings.base.errors import UsageError
 
@@ -31,6 +31,6 @@ def command(names: tuple[str, ...], run: bool, keep: Side | None) -> None:
     lessons = [course.lesson(name) for name in names] or course.lessons
     for lesson in lessons:
         report(build_solutions(lesson, keep))
-        move_proofs(lesson)
+        migrate(lesson)
         report(build_lesson(lesson, keep, run))
     report(build_exercises(root, lessons))
