@@ -41,7 +41,7 @@ def test_missing_key(answer, serper):
         call.expect_error(advice)
         call.expect(
             "SERPER_API_KEY" in call.text,
-            tagged("vague_error", "an error that names SERPER_API_KEY, so it can be mended"),
+            tagged("vague_error", "an error that names SERPER_API_KEY, so it can be fixed"),
             advice,
         )
 

@@ -1,4 +1,4 @@
-"""Enters a client for each call, in the older era; the transport keeps the process alive."""
+"""Enters a client for each call, in a legacy version; the transport keeps the process alive."""
 
 import asyncio
 import json
