@@ -8,10 +8,10 @@ import sys
 
 import pytest
 from classroom.school import run
-from mcplings.course.catalog import Course
+from mcplings.course.catalog import SEED_FILE, Course
 from mcplings.grading.grader import Grader
 from support import mcplings, need_program
-from support.submissions import answer, hand_in
+from support.submissions import answer, copy_lesson, hand_in
 
 ODD = "Tom's [lớp học] 100% %s %41 #1 $HOME {x} a=b;c" + (' "hai" a::b *?' if sys.platform != "win32" else "")
 
@@ -58,6 +58,17 @@ def test_checks_that_hand_paths_to_the_answer(odd, course, monkeypatch):
     with Grader() as grader:
         for exercise in map(course.exercise, ["git_log", "delete_file", "stdio_client", "roots", "multi_server"]):
             assert grader.grade(exercise, exercise.solution, seed=1).failures == []
+
+
+def test_a_proof_and_the_sandbox(odd, course):
+    need_program("bwrap")
+    exercise = course.exercise("calculate_sum")
+    root = copy_lesson(exercise.lesson, odd / ODD)
+    shutil.copytree(exercise.lesson.text, root / "course" / exercise.lesson.id)
+    (root / SEED_FILE).write_text("1")
+    assert run(root, "prove", exercise.id) == "✓ calculate_sum\n"
+    notebook = hand_in(root / "submitted/s1" / exercise.lesson.id, [answer(exercise)])
+    assert "passed, 10 of 10" in run(root, "check", exercise.id, notebook)
 
 
 @pytest.mark.xfail(reason="nbgrader reads $, [ and ? in the path of a class as syntax", strict=True)
