@@ -148,6 +148,12 @@ class Gateway:
         """Refuse a call that would put altered text in place of the original. Return a warning if it only might."""
         rule, hints = entry.rule, entry.original.annotations
         lines = [line for argument in rule.commands for line in strings(call, entry, argument)]
+        if (
+            lines
+            and not any(">" in line or "tee" in line for line in lines)
+            and not write_back.has_mark(call.arguments)
+        ):
+            return None  # As for most commands, which need not be parsed again.
         # What only looks may well look for a mark.
         if all(map(commands.only_looks, lines)) if lines else hints and hints.read_only_hint and not rule.content:
             return None

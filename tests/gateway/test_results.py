@@ -124,6 +124,14 @@ def test_a_key_that_only_the_rule_set_knows_is_found_after_any_letters():
     assert Redactor().text(f"東京 é {key} and {key}.") == "東京 é [REDACTED] and [REDACTED]."
 
 
+def test_text_that_repeats_the_structured_content_is_as_clean_as_it():
+    for value, known in (({"log": f"a\n{KEY}"}, []), ({"pin": 12345678}, ["12345678"])):
+        result = {"content": [{"type": "text", "text": json.dumps(value)}], "structuredContent": value}
+        assert "[REDACTED]" in normalize.redact(result, Redactor(known))["content"][0]["text"]
+        harmless = {"content": [{"type": "text", "text": '{ "a":1 }'}], "structuredContent": {"a": 1}}
+        assert normalize.redact(harmless, Redactor(known)) == harmless
+
+
 def test_overlapping_secrets_and_own_patterns():
     redactor = Redactor(["abcdefgh", "efghijkl"], [re.compile(r"ID-(?P<secret>\d+)"), re.compile("z*")])
     assert redactor.text("abcdefghijkl ID-42") == "[REDACTED] ID-[REDACTED]"

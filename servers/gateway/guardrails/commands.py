@@ -141,7 +141,7 @@ def judge_operand(word: Word, folder: paths.Folder, outside: Literal["ask", "den
             yield Ruling(outside, f"{path!r} is outside the allowed folder")
         else:
             # A way out and back in, as by /proc/self/cwd, may lead the command elsewhere than it led us.
-            if not Path(os.path.normpath(folder.root / path)).is_relative_to(folder.root):
+            if paths.below(folder.root, os.path.normpath(os.path.join(folder.root, path))) is None:
                 yield Ruling("ask", f"{path!r} passes through a link outside the allowed folder")
 
 

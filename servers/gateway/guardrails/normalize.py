@@ -1,6 +1,7 @@
 """Guardrail 6, second half: redact a result, and only then cut it to size."""
 
 import base64
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -29,8 +30,28 @@ def check_size(size: int, limit: int) -> None:
 
 
 def redact(result: Result, redactor: Redactor) -> Result:
-    clean = result | {"content": [redact_block(block, redactor) for block in result["content"]]}
-    return clean | {part: redactor.json(result[part]) for part in ("structuredContent", "_meta") if part in result}
+    clean = {part: redactor.json(result[part]) for part in ("structuredContent", "_meta") if part in result}
+    blocks, structured = result["content"], result.get("structuredContent")
+    # The text is often the structured content over again. Searching that once is enough, unless a pattern spans fields.
+    if (
+        structured
+        and len(blocks) == 1
+        and blocks[0].keys() == {"type", "text"}
+        and is_json_of(blocks[0]["text"], structured)
+    ):
+        text = blocks[0]["text"]
+        if clean["structuredContent"] != structured:
+            text = json.dumps(clean["structuredContent"], ensure_ascii=False)
+        if not redactor.knows_one_in(text):
+            return result | clean | {"content": [{"type": "text", "text": text}]}
+    return result | clean | {"content": [redact_block(block, redactor) for block in blocks]}
+
+
+def is_json_of(text: str, value: Any) -> bool:
+    try:
+        return bool(json.loads(text) == value)
+    except (ValueError, RecursionError):
+        return False
 
 
 def redact_block(block: dict[str, Any], redactor: Redactor) -> dict[str, Any]:

@@ -63,19 +63,24 @@ def resolve(given: str, folder: Folder) -> Path:
     outside = Refusal("paths", f"{given!r} is outside the allowed folder. Give a path inside it.")
     if os.path.splitdrive(spelt)[0].casefold() != root.drive.casefold():
         raise outside  # On Windows, merely resolving \\host\share would contact that host.
-    real = Path(os.path.realpath(spelt))
-    if not real.is_relative_to(root):
+    real = os.path.realpath(spelt)
+    if (names := below(root, real)) is None:
         raise outside
-    names = real.parts[len(root.parts) :]
     # At a loop of links realpath gives up, and may hand back a path that still holds a link.
     if any(os.path.islink(os.path.join(root, *names[: n + 1])) for n in range(len(names))):
         raise outside
     # A protected name may be a link to an innocent one, so the spelling counts as well.
-    written = PurePath(os.path.normpath(spelt))
-    as_written = written.parts[len(root.parts) :] if written.is_relative_to(root) else ()
-    if is_named(names, folder) or (as_written != names and is_named(as_written, folder)) or is_alias(real, folder):
+    written = below(root, os.path.normpath(spelt)) or names
+    if is_named(names, folder) or (written != names and is_named(written, folder)) or is_alias(real, names, folder):
         raise Protected("paths", f"{given!r} is protected. No tool may read or change it.")
-    return real
+    return Path(real)
+
+
+def below(folder: Path | str, path: str) -> list[str] | None:
+    """The names that lead from a folder to a normalised path, or None if it is outside. pathlib is slow at this."""
+    start, parts = str(folder).rstrip(os.sep).split(os.sep), path.rstrip(os.sep).split(os.sep)
+    inside = list(map(os.path.normcase, parts[: len(start)])) == list(map(os.path.normcase, start))
+    return parts[len(start) :] if inside else None
 
 
 def is_named(names: Sequence[str], folder: Folder) -> bool:
@@ -103,35 +108,30 @@ def compiled(patterns: tuple[str, ...]) -> tuple[dict[int, re.Pattern[str]], re.
     return expressions, expressions.pop(0, re.compile("(?!)"))
 
 
-def is_alias(real: Path, folder: Folder) -> bool:
+def is_alias(real: str, names: list[str], folder: Folder) -> bool:
     """Is this the file, or inside the folder, that a protected name is a symbolic or hard link to?"""
-    depth = len(folder.root.parts)
     with suppress(OSError):
-        if real.is_file() and (status := real.stat()).st_nlink > 1:
+        if os.path.isfile(real) and (status := os.stat(real)).st_nlink > 1:
             for entry in entries_below(folder.root):
-                if entry.inode() == status.st_ino and is_named(Path(entry.path).parts[depth:], folder):
+                if entry.inode() == status.st_ino and is_named(below(folder.root, entry.path) or [], folder):
                     return True
-    for link in links_near(real, folder):
-        target = Path(os.path.realpath(link))
-        same_file = real.is_file() and target.is_file() and real.samefile(target)
-        if same_file or real.is_relative_to(target):
-            inside = () if same_file else real.parts[len(target.parts) :]
-            if is_named(link.parts[depth:] + inside, folder):
-                return True
+    for link in links_near(names, folder):
+        target = os.path.realpath(link)
+        same_file = os.path.isfile(real) and os.path.isfile(target) and os.path.samefile(real, target)
+        inside = [] if same_file else below(target, real)
+        if inside is not None and is_named([*(below(folder.root, link) or []), *inside], folder):
+            return True
     return False
 
 
-def links_near(real: Path, folder: Folder) -> Iterator[Path]:
+def links_near(names: list[str], folder: Folder) -> list[str]:
     """The links in the root, in the folders on the way to the file, and in those that a pattern names."""
-    below = real.parts[len(folder.root.parts) : -1]
-    on_the_way = {os.path.join(*below[: n + 1]) for n in range(len(below))}
-    named = {pattern.rpartition("/")[0] for pattern in folder.protected if "/" in pattern}
-    top = entries(folder.root)
-    present = {entry.name for entry in top}
-    others = [name for name in on_the_way | named if name in on_the_way or name.partition("/")[0] in present]
-    for entry in [*top, *(entry for name in others for entry in entries(folder.root / name))]:
-        if entry.is_symlink():
-            yield Path(entry.path)
+    found = entries(folder.root)
+    present = {entry.name for entry in found}
+    named = [pattern.split("/")[:-1] for pattern in folder.protected if pattern.partition("/")[0] in present]
+    for way in filter(None, [*(names[:depth] for depth in range(len(names))), *named]):
+        found += entries(os.path.join(folder.root, *way))
+    return [entry.path for entry in found if entry.is_symlink()]
 
 
 def entries(directory: Path | str) -> list[os.DirEntry[str]]:

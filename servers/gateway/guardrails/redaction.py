@@ -5,7 +5,6 @@ import html
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -61,7 +60,10 @@ class Redactor:
 
     def json(self, value: Any) -> Any:
         """A copy of a string or of JSON data, with every string redacted."""
-        text = cache(self.text)  # Rows repeat their keys, and often their values.
+        seen: dict[str, str] = {}  # Rows repeat their keys, and often their values.
+
+        def text(value: str) -> str:
+            return seen.get(value) or seen.setdefault(value, self.text(value))
 
         def clean(value: Any, name: Any = None) -> Any:
             if isinstance(value, str):
@@ -78,6 +80,10 @@ class Redactor:
             return fields
 
         return clean(value)
+
+    def knows_one_in(self, text: str) -> bool:
+        """Is one of the given secrets or patterns there? This does not look for others, and is quick."""
+        return any(pattern.search(text) for pattern in self.marks)
 
     def spans(self, text: str) -> list[Span]:
         """Where the secrets are, in order. Two that overlap become one."""

@@ -12,10 +12,13 @@ from kingfisher_sdk import Scanner
 
 Span = tuple[int, int]
 
-SHORTEST_VENDOR_KEY = 16
+SHORT_CHARS = 300
+KEY_LIKE = re.compile(rb"[\w+=-]{12}")
+JSON_ESCAPES = {"\\\\": "??", "\\n": " \n", "\\r": "  ", "\\t": "  ", '\\"': ' "'}
 # These guess from a name or a header alone, and so damage code that handles keys.
 OWN_RULE_INSTEAD = ("betterleaks.generic-", "betterleaks.private-key")
-PUNCTUATION = bytes.maketrans(b",:<>()[]{}&!?*|#@^", b" " * 18)
+PUNCTUATION = bytes.maketrans(b",:<>()[]{}&!?*|#@^\r\n", b" " * 20)
+LINE_ENDS = bytes.maketrans(b"\r\n", b"  ")
 NAME = r"(?:(?:api|access|private|secret)[_-]?key(?:_base)?|secret|token|passw(?:or)?d|passphrase|pwd|(?-i:_KEY|_PASS))"
 FIELD = re.compile(rf"(?i)(?:{NAME}|authorization)$")
 # A paging cursor is called a token, but the model needs it for its next call.
@@ -56,6 +59,10 @@ SHAPES = [
 ]
 PATTERNS = [(start.encode(), re.compile(pattern)) for starts, pattern in SHAPES for start in starts.split()]
 NAME_STARTS = [b"api", b"access", b"private", b"secret", b"token", b"passw", b"passphrase", b"pwd", b"_key", b"_pass"]
+STARTS = {*NAME_STARTS, *(start for start, _ in PATTERNS)}
+# Searching a long text takes time, and one search for a part rules out every start that has it.
+SHARED_PARTS = {part: {start for start in STARTS if part in start} for part in (b"pass", b"--", b"k_", b"ia")}
+ANY_START = re.compile(b"|".join(map(re.escape, [*STARTS, b"-----end"])))
 # What `tail` shows of a private key, read backwards from its last line.
 KEY_END = re.compile(r"-----END [A-Z ]{0,20}PRIVATE KEY")
 KEY_TAIL = re.compile(r"\s*(?P<secret>[A-Za-z0-9+/=]+(?:\s+[A-Za-z0-9+/=]{60,})+)")
@@ -76,27 +83,36 @@ def scanner() -> Scanner:
 
 def find(text: str) -> Iterator[Span]:
     if "\\" in text and text.lstrip().startswith(("{", "[")):
-        # JSON's escapes would hide secrets. Blanking them keeps every position.
-        blanks = {"n": " \n", "r": "  ", "t": "  ", '"': ' "'}
-        text = re.sub(r"\\(.)", lambda escape: blanks.get(escape[1], escape[0]), text)
+        for escape, blank in JSON_ESCAPES.items():  # They would hide secrets. Blanking them keeps every position.
+            text = text.replace(escape, blank)
     data = text.encode("ascii", "replace")  # One byte for each character, so positions agree.
-    if len(data) >= SHORTEST_VENDOR_KEY:
-        # Many rules expect a quote or a space after a key, as in code. In prose, CSV and HTML there is punctuation.
-        spaced = (data + b" ").translate(PUNCTUATION).replace(b". ", b"  ").replace(b".\n", b" \n")[:-1]
-        for finding in scanner().scan(data) + (scanner().scan(spaced) if spaced != data else []):
+    folded = data.lower()
+    # Most strings are short and hold nothing, and one search that says so costs less than all the others.
+    if len(data) > SHORT_CHARS or KEY_LIKE.search(data):
+        yield from vendors_keys(data)
+    if len(data) > SHORT_CHARS or ANY_START.search(folded):
+        yield from own_shapes(text, folded)
+
+
+def vendors_keys(data: bytes) -> Iterator[Span]:
+    # Many rules expect a quote or a space after a key, as in code. In prose, CSV and HTML there is punctuation.
+    spaced = (data + b" ").translate(PUNCTUATION).replace(b". ", b"  ")[:-1]
+    for view in (data,) if spaced == data.translate(LINE_ENDS) else (data, spaced):
+        for finding in scanner().scan(view):
             if finding.visible and not finding.rule_id.startswith(OWN_RULE_INSTEAD):
                 yield finding.location["start_offset"], finding.location["end_offset"]
-    folded = data.lower()
+
+
+def own_shapes(text: str, folded: bytes) -> Iterator[Span]:
+    absent = [part for part in SHARED_PARTS if part not in folded]
+    present = {start for start in STARTS.difference(*map(SHARED_PARTS.__getitem__, absent)) if start in folded}
     for start, pattern in PATTERNS:
-        if start in folded:
-            yield from (
-                match.span(pattern.groupindex.get("secret", 0)) for match in at_each(start, pattern, text, folded)
-            )
-    for start in NAME_STARTS:
-        if start in folded:
-            yield from filter(None, map(assigned_secret, at_each(start, ASSIGNMENT, text, folded, overlap=100)))
+        for match in at_each(start, pattern, text, folded) if start in present else ():
+            yield match.span(pattern.groupindex.get("secret", 0))
+    for start in present.intersection(NAME_STARTS):
+        yield from filter(None, map(assigned_secret, at_each(start, ASSIGNMENT, text, folded, overlap=100)))
     done = 0
-    for end in at_each(b"-----end", KEY_END, text, folded):
+    for end in at_each(b"-----end", KEY_END, text, folded) if b"--" not in absent else ():
         if tail := KEY_TAIL.match(text[done : end.start()][::-1]):
             yield end.start() - tail.end("secret"), end.start() - tail.start("secret")
         done = end.end()
@@ -153,7 +169,8 @@ def is_secret_field(name: str, value: str) -> bool:
         return True
     if name.lower().endswith("token") and not re.search(r"(?i)(?:api|access|auth|refresh|bot)[_-]?token$", name):
         # Parsers and language models have tokens too.
-        return bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{16,}", value))
+        shortest = 8 if name.isupper() else 16
+        return len(value) >= shortest and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]+", value))
     if ABOUT_SECRETS.search(value) and re.fullmatch(r"[A-Za-z_ .:'-]+|\w+_\w+", value):
         return False  # "OPENAI_API_KEY", "your-key-here", "Wrong password"
     return " " not in value or ("pass" in name.lower() and bool(re.fullmatch(r"[a-z0-9 ]+|.*\d.*", value)))

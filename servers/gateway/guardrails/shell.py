@@ -86,6 +86,8 @@ def text_of(node: Node) -> str:
 
 
 def literal(word: Node) -> Word:
+    if word.type in ("word", "command_name") and re.fullmatch(r"[\w./-]+", text := text_of(word)):
+        return text
     for part in walk(word):
         text = text_of(part)
         if part.is_named and part.type not in PLAIN:

@@ -19,6 +19,7 @@ from gateway.guardrails.redaction import Redactor
 MAX_FILE_BYTES = 8_000_000
 REDACTED = re.compile(r"\[REDACTED\\*\]")  # A shell or sed needs the brackets escaped.
 UNDECODED = re.compile("\ufffd")  # Stands for bytes that were not UTF-8.
+MARKS = (REDACTED, truncation.MARK, UNDECODED)
 ADVICE = (
     "Nothing was run. Change only the part that has to change, with an edit that leaves the rest of the file alone."
 )
@@ -44,7 +45,7 @@ class Guard:
 
     def check_marks(self, text: str, named: list[Path]) -> str | None:
         warning = None
-        for mark in (REDACTED, truncation.MARK, UNDECODED):
+        for mark in MARKS:
             if not (found := mark.findall(text)):
                 continue
             originals = [read(file) for file in named]
@@ -88,6 +89,10 @@ class Guard:
                 raise Refusal("write_back", f"This would remove the middle of {file.name}, truncated for you. {ADVICE}")
             warning = warning or f"it replaces {file.name}, which is too long for the model to have been shown whole"
         return warning
+
+
+def has_mark(arguments: dict[str, Any]) -> bool:
+    return any(mark.search(text) for text in texts(arguments) for mark in MARKS)
 
 
 def read(file: Path) -> bytes:
