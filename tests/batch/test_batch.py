@@ -2,7 +2,7 @@
 
 import pytest
 from mcplings.batch.jobs import local_pool
-from mcplings.batch.run import Batch, find_submissions
+from mcplings.batch.run import FolderRun, find_submissions
 from mcplings.batch.verdicts import open_verdicts
 from mcplings.course.catalog import Course
 from support.submissions import answer, copy_lesson, hand_in
@@ -23,10 +23,11 @@ def grade(root, sandboxed, monkeypatch):
     def grade(seed=1):
         course, folder = Course(root), root / "submitted"
         with open_verdicts(folder) as verdicts, local_pool(1, True, []) as pool:
-            batch = Batch(folder, course, seed, True, verdicts)
-            first, twin = map(batch.submission, batch.run(find_submissions(folder, course), pool))
+            run = FolderRun(folder, course, seed, True, verdicts)
+            list(run.grade(pool))
+            first, twin = run.results()
             assert first.reports == twin.reports
-            return batch.graded, first
+            return run.batch.graded, first
 
     return grade
 

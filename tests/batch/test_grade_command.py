@@ -130,8 +130,9 @@ def test_in_a_class_no_cheat_scores(tmp_path, lesson):
         assert {each.student_id: each.score for each in class_.gradebook.assignment_submissions(lesson.id)} == scores
 
     # Two of the cheats are real ones: with no sandbox they work.
-    for student in set(handed_in) - {"runs_the_solution", "runs_a_classmate", "upright"}:
-        (root / "submitted" / student).rename(root / student)
+    with closing(find_class(root)) as class_:
+        for student in set(handed_in) - {"runs_the_solution", "runs_a_classmate", "upright"}:
+            class_.gradebook.remove_student(student)
     done = mcplings("grade", root / "submitted", "--json", "--jobs=1", "--no-sandbox")
     assert scores_in(done.stdout) == {"runs_the_solution": 10, "runs_a_classmate": 10, "upright": 20}
 

@@ -5,9 +5,19 @@ import os
 
 import pytest
 from mcplings.batch.handed_in import MAX_NOTEBOOKS, read_folder
-from mcplings.batch.submission import grade_submission
+from mcplings.batch.jobs import serial_pool
+from mcplings.batch.run import Batch, Task
+from mcplings.batch.verdicts import open_verdicts
 from mcplings.course.answers import MAX_ANSWER_BYTES, answers_in, read_cells
+from mcplings.course.catalog import Course
 from support.submissions import answer, cell, hand_in
+
+
+def grade_submission(grader, lesson, folder):
+    with open_verdicts(folder.parent) as verdicts:
+        batch = Batch(Course(), True, verdicts)
+        (entry,) = batch.run([Task("s", lesson.id, folder, seed=1)], serial_pool(grader))
+        return batch.submission(entry)
 
 
 @pytest.fixture
@@ -92,7 +102,7 @@ def test_work_in_a_copy_counts_only_where_the_lessons_notebook_is_untouched(less
 )
 def test_an_unreadable_notebook_is_not_graded_and_not_a_zero(lesson, folder, content, cause):
     hand_in(folder, []).write_bytes(content)
-    submission = grade_submission(None, lesson, "s", folder, seed=1)
+    submission = grade_submission(None, lesson, folder)
     assert submission.to_json()["score"] is None
     assert cause in submission.error and str(folder) not in submission.error
 
@@ -125,6 +135,6 @@ def test_no_notebook_and_too_many(lesson, folder):
 def test_a_deleted_or_oversized_answer_costs_only_its_own_points(sandboxed, lesson, folder, size):
     first, second = lesson.exercises
     hand_in(folder, [*([answer(first, "#" * size)] if size else []), answer(second)])
-    submission = grade_submission(sandboxed, lesson, "s", folder, seed=1)
+    submission = grade_submission(sandboxed, lesson, folder)
     assert [report.score for report in submission.reports] == [0, second.points]
     assert ("bytes" if size else "no such cell") in submission.reports[0].failures[0].message

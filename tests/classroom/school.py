@@ -2,13 +2,17 @@
 
 import contextlib
 import csv
+import io
 import json
 import subprocess
 import sys
+import zipfile
 
 import nbformat
 from click.testing import CliRunner
-from mcplings.batch.submission import grade_submission
+from mcplings.batch.jobs import serial_pool
+from mcplings.classroom.course import ClassCourse
+from mcplings.classroom.grading import ClassRun
 from mcplings.cli import mcplings
 from support import PATIENT
 
@@ -23,7 +27,7 @@ def run(folder, *args, status=0):
     """A command in this process, which saves importing nbgrader each time. Its errors are raised."""
     with contextlib.chdir(folder):
         result = CliRunner().invoke(mcplings, list(map(str, args)), standalone_mode=False, catch_exceptions=False)
-    assert (result.return_value or 0) == status, result.output
+    assert status is None or (result.return_value or 0) == status, result.output
     return result.output
 
 
@@ -67,20 +71,52 @@ def hand_in(class_, student, notebook, at=None, name=LESSON):
     return folder
 
 
-def grade(class_, grader, student):
-    folder = class_.folder("submitted", student, LESSON)
-    submission = grade_submission(grader, class_.course.lesson(LESSON), student, folder, class_.seed)
-    class_.record(submission)
-    return submission
+def grade(class_, grader):
+    """As `mcplings grade`, with a warm grader and no sandbox. Gives each student's --json."""
+    with contextlib.closing(ClassCourse(class_.root)) as fresh:
+        batch = ClassRun(fresh, fresh.course.lessons, None, sandbox=False)
+        list(batch.grade(serial_pool(grader)))
+        return {row["student"]: row for row in (each.to_json() for each in batch.results())}
 
 
-def mark(class_, student, score, comment=None):
-    """What Formgrader does when a teacher marks the written answer."""
-    where = ("why_stderr", LESSON, LESSON, student)
-    found = class_.gradebook.find_grade(*where)
-    found.manual_score, found.needs_manual_grade = score, False
-    class_.gradebook.find_comment(*where).manual_comment = comment
+def mark(class_, student, score, comment=None, cell="why_stderr"):
+    """What Formgrader does when a teacher marks an answer."""
+    found = class_.gradebook.find_grade(cell, LESSON, LESSON, student)
+    found.manual_score, found.needs_manual_grade = score, score is None and found.auto_score is None
+    class_.gradebook.find_comment(cell.removesuffix("-checks"), LESSON, LESSON, student).manual_comment = comment
     class_.gradebook.db.commit()
+
+
+def zipped(files, date=(2026, 3, 1, 12, 0, 0)):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name, date), json.dumps(content) if isinstance(content, dict) else content)
+    return data.getvalue()
+
+
+def collect(class_, files, *options, status=0, **zip_options):
+    (class_.root / "uploads.zip").write_bytes(zipped(files, **zip_options))
+    return teach(class_, "collect", "01", "uploads.zip", *options, status=status)
+
+
+def leave(exchange, student, notebook, at):
+    """What `nbgrader submit` puts into the exchange."""
+    folder = exchange / "mcp101/inbound" / f"{student}+{LESSON}+{at} UTC+random"
+    folder.mkdir(parents=True)
+    text = notebook if isinstance(notebook, str) else json.dumps(notebook)
+    for name, content in {
+        f"{LESSON}.ipynb": text,
+        "timestamp.txt": f"{at} UTC",
+        "submission_secret.txt": f"{student} {at}",
+    }.items():
+        (folder / name).write_text(content, encoding="utf-8")
+    return folder
+
+
+def scores(class_, *columns):
+    """From the plain export: each student's status and score, or else these columns."""
+    return {name: tuple(row[each] for each in columns or ("status", "score")) for name, row in grades(class_).items()}
 
 
 def exported(class_, *options):

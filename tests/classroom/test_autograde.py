@@ -1,15 +1,17 @@
 """nbgrader's own commands use the engine, and every way of grading writes the same gradebook."""
 
+import csv
 import json
 import shutil
 from contextlib import closing
 
+import nbformat
 import pytest
-from classroom.school import LESSON, answered, edit, grade, grades, hand_in, mark, nbgrader, run, teach
+from classroom.school import LESSON, answered, enrol, grade, grades, hand_in, leave, mark, nbgrader, run, share, teach
 from mcplings.base.errors import UsageError
-from mcplings.classroom.course import find_class
+from mcplings.classroom.course import ClassCourse, find_class
 from mcplings.course.catalog import KIT
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_notebook
 from support import need_program
 
 INTEGERS = ("float", "int")
@@ -38,7 +40,7 @@ def test_the_kits_own_config_scores_as_check_does_and_runs_no_cell(class_, tmp_p
         assert done.returncode == 1 and "broken is not graded" in done.stderr, done.stderr
         assert not ran.exists(), "a cell ran in a kernel, or an answer ran outside the sandbox"
         scores = {entry.student_id: entry.score for entry in kit.gradebook.assignment_submissions(LESSON)}
-        assert kit.result("partly", LESSON)["seed"] == 7
+        assert json.loads(kit.result_path("partly", LESSON).read_bytes())["seed"] == 7
         partial = kit.gradebook.find_grade("calculate_sum-checks", LESSON, LESSON, "partly").auto_score
 
     notebook = root / f"submitted/partly/{LESSON}/{LESSON}.ipynb"
@@ -61,19 +63,19 @@ def test_grade_and_check_use_the_private_checks_and_the_classs_seed(class_):
 
 def test_a_regrade_keeps_marks_and_new_work_asks_for_a_second_look(class_, grader):
     hand_in(class_, "s1", answered(class_, why="Stdout is the host's."))
-    grade(class_, grader, "s1")
+    grade(class_, grader)
     assert [grades(class_)["s1"][name] for name in ("status", "score")] == ["needs marking", ""]
     mark(class_, "s1", 4, "Good.")
-    grade(class_, grader, "s1")
+    grade(class_, grader)
     assert [grades(class_)["s1"][name] for name in ("status", "score")] == ["graded", "24"]
 
     hand_in(class_, "s1", "not a notebook")
     assert grades(class_)["s1"]["status"] == "not graded"
-    grade(class_, grader, "s1")
+    grade(class_, grader)
     assert [grades(class_)["s1"][name] for name in ("status", "score")] == ["not graded", ""]
 
     hand_in(class_, "s1", answered(class_, why="Something else."))
-    grade(class_, grader, "s1")
+    grade(class_, grader)
     assert [grades(class_)["s1"][name] for name in ("status", "raw_score")] == ["needs marking", "24"]
     assert class_.gradebook.find_comment("why_stderr", LESSON, LESSON, "s1").comment == "Good."
 
@@ -85,7 +87,7 @@ def test_a_written_answer_is_found_without_metadata_and_never_zeroed_when_lost(c
     del lost.cells[-2:]
     for student, notebook in {"stripped": stripped, "lost": lost, "empty": answered(class_)}.items():
         hand_in(class_, student, notebook)
-        grade(class_, grader, student)
+        grade(class_, grader)
     states = {student: row["status"] for student, row in grades(class_).items()}
     assert states == {"stripped": "needs marking", "lost": "needs marking", "empty": "graded"}
     shown = {
@@ -99,7 +101,7 @@ def test_late_penalties_follow_due_dates_extensions_and_marks(class_, grader):
     times = {"punctual": "01 11:00:00", "second": "01 11:00:01", "days": "02 11:00:01", "month": "30 11:00:00"}
     for student, time in times.items():
         hand_in(class_, student, answered(class_), at=f"2027-03-{time}")
-        grade(class_, grader, student)
+        grade(class_, grader)
     assert class_.gradebook.find_submission(LESSON, "days").late_submission_penalty == 4
 
     def scores():
@@ -118,6 +120,8 @@ def test_late_penalties_follow_due_dates_extensions_and_marks(class_, grader):
     [
         (["due", "01", "03/04/2027"], "is not a date such as"),
         (["due", "01", "2027-03-04", "--student", "nobody"], "no student 'nobody'"),
+        (["due", "01", "2027-03-04T25:00"], "is not a date such as"),
+        (["hand-ins", "01", "nobody"], "no student 'nobody'"),
         (["collect", "02"], "has not been released"),
         (["collect", "01"], "has no exchange"),
         (["collect", "01", "private-seed.txt"], "as a zip"),
@@ -133,8 +137,47 @@ def test_wrong_use_names_its_cause(class_, args, words):
         teach(class_, *args)
 
 
-def test_points_changed_after_release_are_refused_not_misrecorded(class_, grader):
-    edit(class_.course.lesson(LESSON).source, '"points": 10', '"points": 50')
-    hand_in(class_, "s1", answered(class_))
-    with closing(find_class(class_.root)) as changed, pytest.raises(UsageError, match="teach release"):
-        grade(changed, grader, "s1")
+def test_a_stock_assignment_beside_ours_is_nbgraders_own(class_, grader):
+    both = {"schema_version": 3, "task": False}
+    answer = both | {"grade_id": "f", "solution": True, "grade": False, "locked": False}
+    test = both | {"grade_id": "t", "solution": False, "grade": True, "locked": True, "points": 3}
+    source = "def f():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"
+    cells = [
+        new_code_cell(source, metadata={"nbgrader": answer}),
+        new_code_cell("assert f() == 1", metadata={"nbgrader": test}),
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    (class_.root / "solutions/ps1").mkdir()
+    nbformat.write(new_notebook(cells=cells, metadata=kernel), class_.root / "solutions/ps1/p.ipynb")
+    enrol(class_, "id\nAnn\nbob\n")
+    hand_in(class_, "Ann", answered(class_))
+
+    assert nbgrader(class_.root, "generate_assignment", "ps1").returncode == 0
+    notebook = nbformat.read(class_.root / "exercises/ps1/p.ipynb", as_version=4)
+    assert "raise NotImplementedError" in notebook.cells[0].source
+    notebook.cells[0].source = source
+    class_.folder("submitted", "jupyter-ann", "ps1").mkdir(parents=True)
+    nbformat.write(notebook, class_.folder("submitted", "jupyter-ann", "ps1") / "p.ipynb")
+    assert nbgrader(class_.root, "autograde", "ps1").returncode == 0
+    assert list(grade(class_, grader)) == ["Ann"]
+    assert nbgrader(class_.root, "generate_feedback", "ps1").returncode == 0
+    assert "Score: 3.0 / 3.0" in (class_.root / "feedback/Ann/ps1/p.html").read_text("utf-8")
+
+    assert nbgrader(class_.root, "export").returncode == 0
+    with (class_.root / "grades.csv").open(encoding="utf-8") as file:
+        exported = {(row["assignment"], row["student_id"]): row["score"] for row in csv.DictReader(file)}
+    assert exported == {("ps1", "Ann"): "3.0", ("ps1", "bob"): "0.0", (LESSON, "Ann"): "20.0", (LESSON, "bob"): ""}
+
+
+def test_a_class_works_under_any_path(class_, grader, tmp_path):
+    root = shutil.copytree(class_.root, tmp_path / 'Tom\'s [lớp] 100%20 {a} "b" ?#')
+    with closing(ClassCourse(root)) as odd:
+        share(odd, exchange := tmp_path / "it's [shared]")
+        teach(odd, "release", "01")
+        leave(exchange, "s1", answered(odd), "2026-03-01 10:00:00")
+        teach(odd, "collect", "01")
+        grade(odd, grader)
+        mark(odd, "s1", 2)
+        teach(odd, "feedback", "01")
+        assert grades(odd)["s1"]["score"] == "22" and len(list(exchange.glob("*/feedback/*.html"))) == 1
+    assert [path.parent for path in tmp_path.glob("*/gradebook.db") if path.parent != class_.root] == [root]

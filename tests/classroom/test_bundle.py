@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from classroom.school import LESSON, MARKER, answered, edit, run, teach
+from classroom.school import LESSON, MARKER, POINTS, answered, edit, nbgrader, run, share, teach
 from mcplings.base.errors import UsageError
 from mcplings.classroom.bundle import write_support
 from mcplings.course.answers import read_cells
@@ -16,6 +16,29 @@ def unzipped(class_, tmp_path):
     with zipfile.ZipFile(class_.root / "outbox" / f"{LESSON}.zip") as archive:
         archive.extractall(tmp_path / "home")
     return tmp_path / "home" / LESSON
+
+
+def handed_out(class_):
+    return {path: path.read_bytes() for path in class_.handout(LESSON).rglob("*") if path.is_file()}
+
+
+def test_students_see_the_due_date_wherever_it_was_set(class_, tmp_path):
+    share(class_, tmp_path / "exchange")
+    teach(class_, "release", "01")
+
+    def notes():
+        with zipfile.ZipFile(class_.root / "outbox" / f"{LESSON}.zip") as archive:
+            copies = [archive.read(f"{LESSON}/{LESSON}.ipynb")]
+        copies.append((tmp_path / f"exchange/mcp101/outbound/{LESSON}/{LESSON}.ipynb").read_bytes())
+        assert not any(b"best score" in copy for copy in copies)
+        (note,) = {"".join(json.loads(copy)["cells"][0]["source"]) for copy in copies}
+        return note
+
+    assert "due" not in notes()
+    teach(class_, "due", "01", "2027-03-01")
+    assert "due Monday 2027-03-01 at 23:59 UTC" in notes()
+    class_.gradebook.update_or_create_assignment(LESSON, duedate="2027-03-03 12:00:00 UTC")
+    assert "2027-03-0" in notes() and "2027-03-01" not in notes()
 
 
 def test_it_holds_no_solution_hidden_check_or_seed(class_, unzipped):
@@ -52,7 +75,7 @@ def test_a_hidden_check_among_the_visible_ones_stops_the_release(class_):
         file.write("\n\ndef test_secret(server):\n    pass\n")
     with pytest.raises(UsageError, match="^test_secret is not marked visible"):
         teach(class_, "release", "01")
-    assert not class_.handout(LESSON).exists()
+    assert not any(b"test_secret" in data for data in handed_out(class_).values())
 
 
 def test_a_teachers_own_exercise_and_private_check_are_proved(class_):
@@ -74,6 +97,9 @@ def test_a_teachers_own_exercise_and_private_check_are_proved(class_):
 def test_a_reference_answer_that_fails_stops_the_release(class_):
     teach(class_, "new-exercise", "words", "--lesson", "01")
     edit(class_.course.lesson(LESSON).source, "len(text.split())", "0")
+    before = handed_out(class_)
     with pytest.raises(UsageError, match="^The reference answer to words fails its visible checks"):
         teach(class_, "release", "01")
-    assert not class_.handout(LESSON).exists()
+    refused = nbgrader(class_.root, "generate_assignment", LESSON, "--force")
+    assert refused.returncode == 1 and "fails its visible checks" in refused.stderr
+    assert handed_out(class_) == before and class_.gradebook.find_assignment(LESSON).max_score == POINTS

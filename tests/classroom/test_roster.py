@@ -3,10 +3,16 @@
 import pytest
 from classroom.school import enrol, teach
 from mcplings.base.errors import UsageError
-from mcplings.classroom.roster import Enrolled, read_roster
+from mcplings.classroom.roster import Columns, read_roster
+from mcplings.record.facts import Enrolment
+
+
+def enrolled(student, first, last, email, lms_user_id):
+    return Enrolment(student=student, first_name=first, last_name=last, email=email, lms_user_id=lms_user_id)
+
 
 PLAIN = "id,first_name,last_name,email\n007,Zoë,Müller,a@example.edu\ns2,Seán,O'Two,b@example.edu\n"
-STUDENTS = [Enrolled("007", "Zoë", "Müller", "a@example.edu", ""), Enrolled("s2", "Seán", "O'Two", "b@example.edu", "")]
+STUDENTS = [enrolled("007", "Zoë", "Müller", "a@example.edu", ""), enrolled("s2", "Seán", "O'Two", "b@example.edu", "")]
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (77),Current Score
 ,,,,,Manual Posting,
     Points Possible,,,,,10.00,(read only)
@@ -32,6 +38,9 @@ def read(tmp_path, data, **options):
         "Name,Spring term\n\n" + PLAIN,
         PLAIN.replace("id,first_name,last_name,email", "Student ID,Given name,Surname,E-mail"),
         PLAIN.replace("007", '="007"').replace("ë", "e\u0308").replace("s2", "s2\u00a0"),
+        PLAIN.replace("id,first_name,last_name,email", "Anmeldename,Vorname,Name,E-Mail-Adresse"),
+        PLAIN.replace("id,first_name,last_name,email", "Nom d’utilisateur,Prénom,Nom,Adresse de courriel"),
+        PLAIN.replace("id,first_name,last_name,email", "Mã sinh viên,Tên,Họ,Thư điện tử"),
         PLAIN + PLAIN,
     ],
     ids=lambda _: "",
@@ -41,16 +50,16 @@ def test_every_way_of_saving_gives_the_same_students(tmp_path, data):
 
 
 def test_canvas(tmp_path):
-    assert read(tmp_path, CANVAS) == [Enrolled("zm", "Zoë", "Müller", "", "501")]
-    assert read(tmp_path, CANVAS.replace(",zm,", ",,").replace("4f9ab7c1", ""))[0].id == "501"
+    assert read(tmp_path, CANVAS) == [enrolled("zm", "Zoë", "Müller", "", "501")]
+    assert read(tmp_path, CANVAS.replace(",zm,", ",,").replace("4f9ab7c1", ""))[0].student == "501"
     moved = 'Section,SIS Login ID,ID,Student\n,,,Points Possible\nA,zm,501.0,"Müller, Zoë"\n'
     assert read(tmp_path, moved) == read(tmp_path, CANVAS)
-    assert read(tmp_path, CANVAS, id_column="SIS User ID")[0].id == "007"
+    assert read(tmp_path, CANVAS, named=Columns(id="SIS User ID"))[0].student == "007"
 
 
 def test_moodle(tmp_path):
     text = '"First name",Surname,"ID number",Institution,"Email address"\nZoë,Müller,,,a@example.edu\n'
-    assert read(tmp_path, text) == [Enrolled("a@example.edu", "Zoë", "Müller", "a@example.edu", "")]
+    assert read(tmp_path, text) == [enrolled("a@example.edu", "Zoë", "Müller", "a@example.edu", "")]
 
 
 def test_another_encoding(tmp_path):
@@ -61,6 +70,8 @@ def test_another_encoding(tmp_path):
     ("data", "words"),
     [
         ("", "no column headed"),
+        ("s1,a@example.edu\ns2,b@example.edu\n", "add a row of headings"),
+        ("id,name\nbob,A\njupyter-Bob,B\n", "lines 2 and 3"),
         ("s1,Zoë\n", "no column headed"),
         ("id,name\n", "lists no students"),
         ("id,name\ns1,A\n,B\n", "line 3: it has no id"),
@@ -87,3 +98,19 @@ def test_a_second_roster_adds_and_a_bad_one_changes_nothing(class_):
         "007,Müller,Zoë,a@example.edu,",
         "s3,Three,,,",
     ]
+
+
+def test_unknown_headings_are_listed_with_the_options_to_give(class_):
+    with pytest.raises(UsageError, match="'Tunnus', 'Etunimi', 'Sukunimi'.*--id-column"):
+        enrol(class_, "Tunnus;Etunimi;Sukunimi\ns1;A;B\n")
+    said = teach(class_, "roster", "roster.csv", "--id-column=tunnus")
+    assert "give --first-name-column and --last-name-column (2): Etunimi, Sukunimi" in said
+    teach(
+        class_,
+        "roster",
+        "roster.csv",
+        "--id-column=Tunnus",
+        "--first-name-column=Etunimi",
+        "--last-name-column=Sukunimi",
+    )
+    assert teach(class_, "roster").splitlines()[1:] == ["s1,B,A,,"]

@@ -51,7 +51,8 @@ def test_through_the_exchange(class_, grader, tmp_path):
     (home / "nbgrader_config.py").write_text("c.CourseDirectory.student_id = 's1'", encoding="utf-8")
     save(home, answered(class_, ("a + b", "0"), why="First try."))
     run(home, "submit", "01")
-    teach(class_, "collect", "01", status=1)  # nbgrader warns that the folder's owner is not s1.
+    teach(class_, "collect", "01")  # One account for all, as in containers, is no cause for a warning.
+    teach(class_, "due", "01", "2999-03-01T12:00Z")
     save(home, answered(class_), name="renamed")
     (home / LESSON / f"{LESSON}.ipynb").unlink()
     receipt = run(home, "submit", "01", "--yes")
@@ -59,9 +60,9 @@ def test_through_the_exchange(class_, grader, tmp_path):
     linked = exchange / f"mcp101/inbound/s2+{LESSON}+2027-03-01 10:00:00 UTC+x"
     linked.mkdir()
     (linked / f"{LESSON}.ipynb").symlink_to(class_.course.lesson(LESSON).source)
-    assert "Not collected, since it is a link" in teach(class_, "collect", "01", status=1)
-    assert grade(class_, grader, "s2").score is None
-    assert grade(class_, grader, "s1").score == 20
+    assert "was left out: it is a link" in teach(class_, "collect", "01", status=1)
+    assert {name: row["score"] for name, row in grade(class_, grader).items()} == {"s1": 20, "s2": None}
+    assert "The class's due date is Friday 2999-03-01" in receipt
     folder = class_.folder("submitted", "s1", LESSON)
     assert hashlib.sha256((folder / f"{LESSON}.ipynb").read_bytes()).hexdigest() in receipt
     assert (folder / "timestamp.txt").read_text("utf-8") in (home / LESSON / "receipts.txt").read_text("utf-8")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from mcplings.base.errors import GraderFault
 from mcplings.batch.submission import class_grader
 from mcplings.course.catalog import PACKAGE
 from mcplings.grading.grader import Grader
@@ -53,7 +54,21 @@ class Pool:
     @property
     def width(self) -> int:
         """How many jobs to keep on their way. The rest stay on disk, so a large class needs no more memory."""
-        return max(64, 4 * self.threads)
+        return max(64, 4 * self.threads) if self.threads else 0
+
+
+def serial_pool(grader: Grader) -> Pool:
+    """Grades each job as it is submitted, with a grader that outlasts the batch."""
+
+    def submit(job: Job) -> Future[Verdict]:
+        future: Future[Verdict] = Future()
+        try:
+            future.set_result(grader.run(job.checks, job.source, job.seed))
+        except GraderFault as fault:
+            future.set_exception(fault)
+        return future
+
+    return Pool(submit, 0)
 
 
 class Graders:

@@ -18,6 +18,15 @@ NOT_WORK = (".", "__MACOSX", "__pycache__")
 
 
 @dataclass(frozen=True)
+class Task:
+    student: str
+    lesson: str
+    folder: Path
+    """It holds the notebooks."""
+    seed: int
+
+
+@dataclass(frozen=True)
 class Entry:
     """A submission with keys in place of its reports, small enough to keep for a whole class."""
 
@@ -26,45 +35,51 @@ class Entry:
 
 
 def find_submissions(directory: Path, course: Course) -> list[tuple[str, str]]:
-    """Each student and lesson. A student with no lesson folder has an empty name there, and so is not overlooked."""
-    ours = {lesson.id for lesson in course.lessons}
-    # An nbgrader course may also have assignments of the ordinary kind.
-    others = {path.name for path in _folders(course.root / "solutions")} - ours
-    found = [
-        (student.name, lesson)
-        for student in _folders(directory)
-        for lesson in [path.name for path in _folders(student)] or [""]
-        if lesson not in others
-    ]
-    if not any(lesson in ours for _, lesson in found):
+    found = list_submissions(directory, course)
+    if not {lesson for _, lesson in found} & {lesson.id for lesson in course.lessons}:
         example = directory / "STUDENT" / course.lessons[0].id / "NOTEBOOK.ipynb"
         raise UsageError(f"{directory} holds no submission to a lesson of the course, such as {example}.")
     return found
 
 
-def _folders(parent: Path) -> list[Path]:
+def list_submissions(directory: Path, course: Course) -> list[tuple[str, str]]:
+    """Each student and lesson. A student with no lesson folder has an empty name there, and so is not overlooked."""
+    ours = {lesson.id for lesson in course.lessons}
+    # An nbgrader course may also have assignments of the ordinary kind.
+    others = {path.name for path in folders_in(course.root / "solutions")} - ours
+    return [
+        (student.name, lesson)
+        for student in folders_in(directory)
+        for lesson in [path.name for path in folders_in(student)] or [""]
+        if lesson not in others
+    ]
+
+
+def folders_in(parent: Path) -> list[Path]:
     try:
         return sorted(path for path in parent.iterdir() if path.is_dir() and not path.name.startswith(NOT_WORK))
+    except FileNotFoundError:
+        return []
     except OSError as error:
         raise UsageError(f"Cannot read {parent}: {error.strerror}.") from None
 
 
 class Batch:
-    def __init__(self, directory: Path, course: Course, seed: int, sandbox: bool, verdicts: Verdicts) -> None:
+    def __init__(self, course: Course, sandbox: bool, verdicts: Verdicts) -> None:
         self.lessons = {lesson.id: lesson for lesson in course.lessons}
         self.graded = 0
         """How many answers this run has had to grade."""
         self.faults: dict[str, GraderFault] = {}
         """By key. These are not stored, so the next run tries again."""
-        self._directory, self._seed, self._sandbox, self._verdicts = directory, seed, sandbox, verdicts
+        self._sandbox, self._verdicts = sandbox, verdicts
         self._checks: dict[str, Packed] = {}
         self._running: dict[str, Future[Verdict]] = {}
 
-    def run(self, submissions: Iterable[tuple[str, str]], pool: Pool) -> Iterator[Entry]:
+    def run(self, tasks: Iterable[Task], pool: Pool) -> Iterator[Entry]:
         """Gives each one as soon as all its answers have verdicts, which is in no fixed order."""
         waiting: list[Entry] = []
-        for student, lesson_id in submissions:
-            waiting.append(self._begin(student, lesson_id, pool))
+        for task in tasks:
+            waiting.append(self._begin(task, pool))
             yield from self._finished(waiting, leave=pool.width)
         yield from self._finished(waiting, leave=0)
 
@@ -74,25 +89,29 @@ class Batch:
         if faults := [self.faults[key] for key in entry.keys if key in self.faults]:
             return replace(entry.submission, error=str(faults[0]))
         reports = tuple(
-            Report(exercise.id, exercise.points, self._seed, self._verdicts[key])
+            Report(exercise.id, exercise.points, entry.submission.seed, self._verdicts[key])
             for exercise, key in zip(self.lessons[entry.submission.lesson].exercises, entry.keys, strict=True)
         )
         return replace(entry.submission, reports=reports)
 
-    def _begin(self, student: str, lesson_id: str, pool: Pool) -> Entry:
-        if lesson_id not in self.lessons:
-            error = unknown("lesson", lesson_id, self.lessons) if lesson_id else "There is no folder for a lesson."
-            return Entry(Submission(student, lesson_id, 0, self._seed, error=str(error)))
-        lesson = self.lessons[lesson_id]
-        handed_in = read_folder(lesson, self._directory / student / lesson_id)
-        keys = () if handed_in.error else tuple(self._submit(lesson, handed_in.answers, pool))
-        return Entry(ungraded(lesson, student, handed_in, self._seed), keys)
+    def misplaced(self, student: str, folder: str, seed: int) -> Submission:
+        """For a folder that is named after no lesson."""
+        error = unknown("lesson", folder, self.lessons) if folder else "There is no folder for a lesson."
+        return Submission(student, folder, 0, seed, error=str(error))
 
-    def _submit(self, lesson: Lesson, answers: dict[str, str], pool: Pool) -> Iterator[str]:
+    def _begin(self, task: Task, pool: Pool) -> Entry:
+        if task.lesson not in self.lessons:
+            return Entry(self.misplaced(task.student, task.lesson, task.seed))
+        lesson = self.lessons[task.lesson]
+        handed_in = read_folder(lesson, task.folder)
+        keys = () if handed_in.error else tuple(self._submit(lesson, handed_in.answers, task.seed, pool))
+        return Entry(ungraded(lesson, task.student, handed_in, task.seed), keys)
+
+    def _submit(self, lesson: Lesson, answers: dict[str, str], seed: int, pool: Pool) -> Iterator[str]:
         for exercise in lesson.exercises:
             if exercise.id not in self._checks:
                 self._checks[exercise.id] = pack(exercise.checks)
-            job = Job(self._checks[exercise.id], answers.get(exercise.id, ""), self._seed, self._sandbox)
+            job = Job(self._checks[exercise.id], answers.get(exercise.id, ""), seed, self._sandbox)
             key = job.key
             if key not in self._verdicts and key not in self._running and key not in self.faults:
                 if refused := refusal(exercise, answers.get(exercise.id)):
@@ -116,3 +135,27 @@ class Batch:
             if len(self._running) <= leave:
                 return
             wait(self._running.values(), return_when=FIRST_COMPLETED)
+
+
+class FolderRun:
+    """Grades a folder of submissions that is not a class's."""
+
+    def __init__(self, directory: Path, course: Course, seed: int | None, sandbox: bool, verdicts: Verdicts) -> None:
+        self.seed = verdicts.seed() if seed is None else seed
+        self.batch = Batch(course, sandbox, verdicts)
+        self.private_folders = [course.root, directory]
+        found = find_submissions(directory, course)
+        self._tasks = [Task(student, lesson, directory / student / lesson, self.seed) for student, lesson in found]
+        self._entries: list[Entry] = []
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def grade(self, pool: Pool) -> Iterator[Entry]:
+        for entry in self.batch.run(self._tasks, pool):
+            self._entries.append(entry)
+            yield entry
+
+    def results(self) -> Iterator[Submission]:
+        in_order = sorted(self._entries, key=lambda entry: (entry.submission.student, entry.submission.lesson))
+        return map(self.batch.submission, in_order)

@@ -1,12 +1,11 @@
-"""Grades one student's work on one lesson. `mcplings grade` and nbgrader both give this record."""
+"""What the checks make of one student's work on one lesson."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mcplings.base.errors import GraderFault
-from mcplings.batch.handed_in import HandedIn, read_folder
+from mcplings.batch.handed_in import HandedIn
 from mcplings.course.answers import MAX_ANSWER_BYTES
 from mcplings.course.catalog import Exercise, Lesson
 from mcplings.grading.grader import Grader
@@ -50,29 +49,9 @@ def class_grader(sandbox: bool = True, hide: Sequence[Path] = ()) -> Grader:
     return SandboxedGrader(hide) if sandbox else Grader()
 
 
-def grade_submission(grader: Grader, lesson: Lesson, student: str, folder: Path, seed: int) -> Submission:
-    """`folder` holds the notebooks: submitted/STUDENT/LESSON."""
-    handed_in = read_folder(lesson, folder)
-    submission = ungraded(lesson, student, handed_in, seed)
-    if submission.error:
-        return submission
-    try:
-        return replace(submission, reports=tuple(_reports(grader, lesson, handed_in.answers, seed)))
-    except GraderFault as fault:
-        return replace(submission, error=str(fault))
-
-
 def ungraded(lesson: Lesson, student: str, handed_in: HandedIn, seed: int) -> Submission:
     points = sum(exercise.points for exercise in lesson.exercises)
     return Submission(student, lesson.id, points, seed, (), handed_in.notes, handed_in.error, handed_in.notebook)
-
-
-def _reports(grader: Grader, lesson: Lesson, answers: dict[str, str], seed: int) -> Iterator[Report]:
-    for exercise in lesson.exercises:
-        if refused := refusal(exercise, answers.get(exercise.id)):
-            yield Report(exercise.id, exercise.points, seed, (refused,))
-        else:
-            yield grader.grade(exercise, answers[exercise.id], seed)
 
 
 def refusal(exercise: Exercise, source: str | None) -> CheckResult | None:

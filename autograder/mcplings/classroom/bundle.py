@@ -1,50 +1,19 @@
-"""Makes the folder that a student gets: the notebook, and beside it the hints and the visible checks."""
+"""What a student gets beside the notebook: the hints and the visible checks."""
 
 import json
 import shutil
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode, from_dict
-from nbgrader.preprocessors import NbGraderPreprocessor
-
 from mcplings.base.errors import GraderFault, UsageError
 from mcplings.base.files import write_atomically
-from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.split_checks import split_checks
-from mcplings.classroom.written import is_written
 from mcplings.course.answers import grading_of
 from mcplings.course.catalog import Course, Lesson
 from mcplings.course.check_files import CHECKS, VISIBLE
 from mcplings.course.released import ASSIGNMENT, SUPPORT, ReleasedCourse
 from mcplings.grading.grader import Grader
 from mcplings.verdict.text import as_text
-
-NOTE = """\
-**This is an assignment of {course}.** Running an answer here tries only its visible checks. Your teacher runs more,
-on all that the task states, so test your program yourself as well.
-
-What counts is this notebook as you last saved it. Hand it in from the Assignment List, or run
-`mcplings submit {lesson}` in a terminal."""
-
-
-class MakeBundle(NbGraderPreprocessor):
-    """The last step of `generate_assignment` in a class, so it sees only what a student may."""
-
-    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, dict[str, Any]]:
-        class_ = ClassCourse(Path(self.config.CourseDirectory.root), self.config)
-        lesson = class_.course.lesson(resources["nbgrader"]["assignment"])
-        if resources["nbgrader"]["notebook"] != lesson.id:
-            raise UsageError(f"{lesson.source.parent} may hold one notebook, {lesson.source.name}.")
-        for cell in nb.cells:
-            if cell.cell_type == "markdown" and not is_written(cell):  # It will stand one folder higher.
-                cell.source = cell.source.replace("](../../", "](../")
-        about = {"class": class_.coursedir.course_id, "exchange": class_.exchange and str(class_.exchange)}
-        with Grader() as grader:
-            write_support(grader, lesson, nb.cells, class_.handout(lesson.id), about)
-        note = {"cell_type": "markdown", "metadata": {}, "source": NOTE.format(course=about["class"], lesson=lesson.id)}
-        nb.cells.insert(0, from_dict(note | ({"id": "class-note"} if nb.nbformat_minor >= 5 else {})))
-        return nb, resources
 
 
 def write_support(grader: Grader, lesson: Lesson, cells: list[Any], folder: Path, about: dict[str, Any]) -> None:

@@ -1,29 +1,32 @@
 """A teacher's folder: an nbgrader course whose solutions/ holds mcplings lessons."""
 
 import functools
-import json
 import logging
 import os
 import shutil
+import sqlite3
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import filelock
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from mcplings.base.errors import UsageError
-from mcplings.batch.submission import Submission
 from mcplings.course.answers import read_text
 from mcplings.course.catalog import CONFIG_FILE, SEED_FILE, Course
-from mcplings.verdict.report import new_seed
+from mcplings.record.store import DATABASE, Record
 
 # Importing nbgrader takes over a second, which grading a bare folder of submissions need not pay.
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from nbgrader.coursedir import CourseDirectory
 
-MAX_RECORD_BYTES = 50_000_000
+MAX_SEED_BYTES = 1000
+LOCK_SECONDS = 600
 
 
 class ClassCourse:
@@ -31,7 +34,9 @@ class ClassCourse:
         """`config` is for when nbgrader is the caller, and has read its files and options already."""
         self.root = root
         self.course = Course(root)
+        self.backups = root / "backups"
         self._config = config
+        self._lock = filelock.FileLock(root / ".mcplings.lock", is_singleton=True)
 
     @functools.cached_property
     def config(self) -> Config:
@@ -45,12 +50,12 @@ class ClassCourse:
 
     @functools.cached_property
     def seed(self) -> int:
-        """One for the whole class, so that all meet the same hidden inputs. The kit's own folder keeps none."""
+        """One for the whole class, so that all meet the same hidden inputs. The kit's own folder draws one."""
         path = self.root / SEED_FILE
         if not path.exists():
-            return new_seed()
+            return self.record.verdicts.seed()
         try:
-            return int(read_text(path, MAX_RECORD_BYTES))
+            return int(read_text(path, MAX_SEED_BYTES))
         except ValueError:
             raise UsageError(f"{path} must hold one whole number.") from None
 
@@ -69,17 +74,46 @@ class ClassCourse:
         return log
 
     @functools.cached_property
+    def record(self) -> Record:
+        """Change it only through `sync.editing`."""
+        folder = self.root / "record"
+        if not (folder / DATABASE).exists() and any(self.backups.glob(f"*/{DATABASE}")):
+            raise UsageError(f"{folder / DATABASE} is missing. Copy the newest one from {self.backups}.")
+        return Record(folder)
+
+    @functools.cached_property
     def gradebook(self) -> "Gradebook":
         from nbgrader.api import Gradebook
-        from sqlalchemy.exc import DatabaseError
 
         # nbgrader runs `alembic` to make a new gradebook, and the environment may not have been activated.
         if not shutil.which("alembic"):
             os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-        try:
+        with self.locked():
             return Gradebook(self.coursedir.db_url, self.coursedir.course_id)
+
+    @contextmanager
+    def locked(self, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+        """One process at a time changes a class. What goes wrong with the disk meanwhile is told in one line."""
+        from sqlalchemy.exc import DatabaseError
+
+        try:
+            with self._lock.acquire(timeout=seconds), self.disk_errors():
+                yield
+        except filelock.Timeout:
+            raise UsageError(f"Another command is still changing {self.root}. Try again when it ends.") from None
         except DatabaseError as error:
-            raise UsageError(f"Cannot open the gradebook {self.coursedir.db_url}: {error.orig}.") from None
+            advice = _advice(error.orig, "Move it away, and the next command makes it again from the record.")
+            raise UsageError(f"Cannot use the gradebook of {self.root}: {error.orig}. {advice}") from None
+
+    @contextmanager
+    def disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            advice = _advice(error, f"Put the newest copy from {self.backups} in its place.")
+            raise UsageError(f"Cannot use {self.root / 'record' / DATABASE}: {error}. {advice}") from None
+        except OSError as error:
+            raise UsageError(f"Cannot change {error.filename or self.root}: {error.strerror or error}.") from None
 
     @property
     def exchange(self) -> Path | None:
@@ -95,33 +129,21 @@ class ClassCourse:
         return self.root / "exercises" / lesson_id
 
     def folder(self, step: str, student: str, lesson_id: str) -> Path:
-        """`step` is submitted, autograded or feedback."""
+        """`step` is submitted, replaced, autograded or feedback."""
         return self.root / step / student / lesson_id
 
     def result_path(self, student: str, lesson_id: str) -> Path:
         return self.root / "results" / lesson_id / f"{student}.json"
 
-    def result(self, student: str, lesson_id: str) -> dict[str, Any] | None:
-        """The last verdict, as `mcplings grade --json` gives it."""
-        return read_record(self.result_path(student, lesson_id)) or None
-
-    def record(self, submission: Submission) -> None:
-        """Write a verdict into the gradebook, autograded/ and results/. Manual marks and comments stay."""
-        from mcplings.classroom.recording import record
-
-        record(self, submission)
-
     def close(self) -> None:
-        if gradebook := self.__dict__.pop("gradebook", None):
-            gradebook.close()
+        for name in ("gradebook", "record"):
+            if opened := self.__dict__.pop(name, None):
+                opened.close()
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    """One of the class's own JSON files, or nothing if it has not been written yet."""
-    try:
-        return dict(json.loads(read_text(path, MAX_RECORD_BYTES))) if path.exists() else {}
-    except (ValueError, TypeError) as error:
-        raise UsageError(f"{path} is damaged: {error}.") from None
+def _advice(error: BaseException | None, if_damaged: str) -> str:
+    damaged = getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return if_damaged if damaged else "Nothing is lost: run the command again once that is fixed."
 
 
 def find_class(path: Path) -> ClassCourse | None:

@@ -1,50 +1,98 @@
-"""Two steps of nbgrader's exchange, made fit for folders that students control."""
+"""The teacher's steps in nbgrader's exchange. For our lessons they go through the record."""
 
+import fnmatch
 import os
-import shutil
+import stat
+from contextlib import closing
 from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
 
-from mcplings.classroom.recording import SECRET, TIMESTAMP
-from mcplings.classroom.roster import is_student_id
+from mcplings.base.errors import McplingsError
+from mcplings.base.files import read_bytes, write_atomically
+from mcplings.classroom.course import ClassCourse
+from mcplings.classroom.exchange_steps import exchange
+from mcplings.classroom.inbound import Inbound
+from mcplings.classroom.results import feedback_path
+from mcplings.classroom.returning import write_pages
+from mcplings.course.catalog import Lesson
+from mcplings.record.facts import HandIn, every
+from mcplings.record.hand_ins import passed_over
+from mcplings.record.standing import Standing
 
 
-class Collect(ExchangeCollect):
+def release_to_exchange(class_: ClassCourse, lesson: Lesson) -> list[str]:
+    """Gives what the teacher must know."""
+    exchange(class_, "ReleaseAssignment", lesson, force=True)
+    root = class_.exchange
+    if root and root.is_dir() and not (mode := root.stat().st_mode) & stat.S_ISVTX and mode & stat.S_IWOTH:
+        try:
+            root.chmod(mode | stat.S_ISVTX)
+        except PermissionError:
+            return [f"Any student can swap your folder in the exchange for theirs. Run: sudo chmod +t {root}"]
+    return []
+
+
+class OurLessons:
+    """For one of nbgrader's exchange steps."""
+
+    def start(self: ExchangeCollect) -> None:
+        with closing(ClassCourse(Path(self.coursedir.root), self.config)) as self.class_:
+            self.lessons = [each for each in self.class_.course.lessons if each.id == self.coursedir.assignment_id]
+            try:
+                with self.class_.disk_errors():
+                    super().start()  # type: ignore[misc]
+            except McplingsError as error:
+                self.fail(str(error))
+
+    def is_wanted(self: ExchangeCollect, student: str) -> bool:
+        excluded = student in self.coursedir.student_id_exclude.split(",")
+        pattern = self.coursedir.student_id or "*"
+        return not excluded and (student == pattern or fnmatch.fnmatchcase(student, pattern))
+
+
+class Collect(OurLessons, ExchangeCollect):
     def init_src(self) -> None:
-        super().init_src()
-        self.src_records: list[dict[str, str]] = [each for each in self.src_records if self._is_sound(each)]
+        inbound = Path(self.root, self.coursedir.course_id, "inbound")
+        if not inbound.is_dir():
+            self.fail(f"Nothing has been released to the exchange: there is no {inbound}.")
+        if not self.lessons:
+            super().init_src()
+            return
+        self.inbound = Inbound(self.class_, inbound, self.check_owner, self.coursedir.groupshared)
 
-    def _is_sound(self, record: dict[str, str]) -> bool:
-        path = Path(self.inbound_path, record["filename"])
-        sound = is_student_id(record["username"]) and path.is_dir() and not path.is_symlink()
-        if not sound:
-            self.log.warning("Left in the exchange, since it is not a student's folder: %r", record["filename"])
-        return sound
-
-    def do_copy(self, src: str, dest: str, log: object = None) -> None:
-        """nbgrader follows links, so a link to the solutions would be collected as the solutions."""
-        os.makedirs(dest)
-        for path in Path(src).iterdir():
-            if path.suffix.lower() != ".ipynb" and path.name not in (TIMESTAMP, SECRET):
-                continue
-            if path.is_symlink() or not path.is_file() or path.stat().st_size > self.coursedir.max_file_size * 1000:
-                self.log.warning("Not collected, since it is a link, a device or too large: %r", str(path))
-            else:
-                shutil.copyfile(path, Path(dest, path.name))
-
-
-class ReleaseFeedback(ExchangeReleaseFeedback):
     def copy_files(self) -> None:
-        """A student's Assignment List asks under the name that their notebook had. Uploads to an LMS have no secret."""
-        course, root = self.coursedir, Path(self.coursedir.root)
-        excluded = course.student_id_exclude.split(",")
-        for secret in root.glob(f"{course.feedback_directory}/{course.student_id}/{course.assignment_id}/{SECRET}"):
-            student, lesson_id = secret.parts[-3:-1]
-            page, key = secret.with_name(f"{lesson_id}.html"), secret.read_text(encoding="utf-8", errors="replace")
-            if student in excluded or not key or not page.is_file():
-                continue
-            for notebook in (root / course.submitted_directory / student / lesson_id).glob("*.ipynb"):
-                shutil.copy(page, Path(self.dest_path, f"{notebook_hash(secret=key, notebook_id=notebook.stem)}.html"))
-            self.log.info("Released feedback on %s to %s", lesson_id, student)
+        if not self.lessons:
+            super().copy_files()
+            return
+        for problem in self.inbound.collect(self.lessons[0], self.is_wanted, self.before_duedate):
+            self.log.warning("%s", problem)
+
+
+class ReleaseFeedback(OurLessons, ExchangeReleaseFeedback):
+    def copy_files(self) -> None:
+        """The pages are written afresh, so none goes out that is stale or about unmarked work."""
+        if not self.lessons:
+            super().copy_files()
+            return
+        everyone = write_pages(self.class_, self.lessons[0], self.is_wanted)
+        for each in everyone:
+            if each.state == "graded":
+                self._release(self.lessons[0], each)
+            elif each.hand_in:
+                self.log.warning("No feedback for %s, whose status is: %s.", each.student.id, each.state)
+        if not any(each.state == "graded" for each in everyone):
+            self.fail("Feedback is released only for work that is fully graded and marked.")
+
+    def _release(self, lesson: Lesson, standing: Standing) -> None:
+        """A student's Assignment List asks by the secret of a hand-in, and the name that its notebook had."""
+        record, page = self.class_.record, read_bytes(feedback_path(self.class_, standing))
+        facts = record.facts(lesson.id, standing.student.id)
+        works = {each.work for each in (standing.hand_in, passed_over(facts)) if each}
+        for hand_in in every(HandIn, facts):
+            for notebook in record.work(hand_in.folder).iterdir() if hand_in.secret and hand_in.work in works else []:
+                path = Path(self.dest_path, f"{notebook_hash(secret=hand_in.secret, notebook_id=notebook.stem)}.html")
+                write_atomically(path, page)
+                os.chmod(path, 0o644)  # The folder cannot be listed, so the name keeps it private.
+        self.log.info("Released feedback on %s to %s", lesson.id, standing.student.id)

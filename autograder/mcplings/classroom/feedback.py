@@ -1,58 +1,66 @@
 """One student's page on one lesson: what failed and why, and the teacher's marks. No check's source, and no seed."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
-from mcplings.base.errors import UsageError
-from mcplings.classroom.course import ClassCourse
+from mcplings.batch.handed_in import read_folder
+from mcplings.classroom.handout import spelled_out
 from mcplings.classroom.pages import render
-from mcplings.course.answers import grading_of, read_cells, source_of
-from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
+from mcplings.classroom.written import question_of, written_answers
+from mcplings.course.answers import MAX_ANSWER_BYTES
+from mcplings.course.catalog import Lesson
+from mcplings.record.standing import PartScore, Standing
 from mcplings.verdict.report import MARKS, Report
 from mcplings.verdict.text import waiting_line
 
+HEADING = re.compile(r"\A\s*#+ +(.+)")
+
 
 @dataclass(frozen=True)
-class Part:
+class Section:
     title: str
-    score: float | None
-    """None while it waits for the teacher."""
-    points: float
+    question: str
+    """In Markdown."""
     answer: str
-    comment: str | None
-    report: Report | None
-    """None for an answer that the teacher marks."""
+    result: PartScore
 
 
-def feedback_page(class_: ClassCourse, lesson: Lesson, student: str) -> str:
-    result = class_.result(student, lesson.id)
-    if result is None:
-        raise UsageError(f"{student} has no verdict on {lesson.id}. Run `mcplings grade submitted`.")
-    notebook = class_.gradebook.find_submission_notebook(lesson.id, lesson.id, student)
-    grades = {grade.name: grade for grade in notebook.grades}
-    comments = {comment.name: comment.comment for comment in notebook.comments}
-    reports = {each["exercise"]: Report.from_json(each) for each in result["exercises"]}
-    titles = {exercise.id: exercise.title for exercise in lesson.exercises}
-
-    parts = []
-    for cell in read_cells(class_.folder("autograded", student, lesson.id) / f"{lesson.id}.ipynb"):
-        name = grading_of(cell).get("grade_id", "")
-        if name in comments and (grade := grades.get(name + TEST_CELL_SUFFIX if name in reports else name)):
-            marked = grade.manual_score is not None or grade.auto_score is not None
-            title = titles.get(name) or name.replace("_", " ").replace("-", " ").capitalize()
-            answer = source_of(cell) if name in reports else cell["metadata"].get("submitted") or ""
-            score = grade.score if marked else None
-            parts.append(Part(title, score, grade.max_score, answer, comments[name], reports.get(name)))
-    penalty = notebook.late_submission_penalty or 0
+def feedback_page(course_id: str, lesson: Lesson, standing: Standing, folder: Path) -> str:
+    found = read_folder(lesson, folder)
+    written, titles = written_answers(lesson, found.notebook), {each.id: each.title for each in lesson.exercises}
+    sections, questions = [], 0
+    for each in standing.parts:
+        name = each.part.name
+        if each.report:
+            sections.append(Section(titles.get(name, name), "", found.answers.get(name, "")[:MAX_ANSWER_BYTES], each))
+        else:
+            question, questions = question_of(lesson, name), questions + 1
+            title = heading[1] if (heading := HEADING.match(question)) else f"Question {questions}"
+            answer = (written[name].text or "") if name in written and not written[name].blank else ""
+            sections.append(Section(title, HEADING.sub("", question), answer, each))
     return render(
         "feedback.html",
-        course=class_.coursedir.course_id,
+        course=course_id,
         lesson=lesson,
-        entry=notebook.assignment,
-        score=notebook.score - penalty,
-        points=notebook.max_score,
-        penalty=penalty,
-        notes=result["notes"],
-        parts=parts,
+        standing=standing,
+        sections=sections,
+        costs=costs,
         marks=MARKS,
         waiting=waiting_line,
+        spelled_out=spelled_out,
     )
+
+
+def costs(report: Report) -> list[float]:
+    """For each check, its share of the points that were lost. The shares are rounded, and add up."""
+    weights = [0 if check.status == "passed" else check.weight for check in report.checks]
+    if report.passed:
+        return [0] * len(weights)
+    if not any(weights):
+        weights = [check.status == "failed" for check in report.checks]
+    lost, total, so_far, shares = report.points - report.score, sum(weights), 0.0, [0.0]
+    for weight in weights:
+        so_far += weight
+        shares.append(lost if so_far == total else min(lost, round(lost * so_far / total, 1)))
+    return [round(after - before, 2) for before, after in zip(shares, shares[1:], strict=False)]

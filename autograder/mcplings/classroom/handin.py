@@ -94,13 +94,22 @@ def exchange_settings(work: Work) -> Config | None:
     return config if config.Exchange.root and config.CourseDirectory.get("course_id") else None
 
 
+def due_date(work: Work, config: Config | None) -> datetime | None:
+    """The class's, in UTC. The exchange has it as it is now, and the student's own copy as it was."""
+    lesson = work.lesson
+    if config:
+        folder = Path(config.Exchange.root, config.CourseDirectory.course_id, "outbound", lesson.id)
+        lesson = ReleasedCourse(folder).lessons[0] if _is_assignment_of(folder, lesson.id) else lesson
+    return datetime.fromisoformat(due) if (due := lesson.manifest.get("due")) else None
+
+
 def send(work: Work, config: Config) -> str:
     """Through nbgrader's exchange, under the lesson's name whatever the student called it. Gives the receipt."""
     from nbgrader.auth import Authenticator
     from nbgrader.coursedir import CourseDirectory
     from nbgrader.exchange import ExchangeFactory
 
-    from mcplings.classroom.cycle import run
+    from mcplings.classroom.exchange_steps import run
 
     data, name = work.notebook.read_bytes(), work.lesson.id
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,21 +1,23 @@
-"""Due dates, extensions and late penalties, kept in nbgrader's own columns."""
+"""Reading a due date, and the late penalty."""
 
-import json
+import functools
 import math
-from datetime import UTC, datetime, timedelta
+import re
+from datetime import date, datetime, timedelta
 
-from nbgrader.api import SubmittedAssignment
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Float
 
 from mcplings.base.errors import UsageError
-from mcplings.base.files import write_atomically
-from mcplings.classroom.course import ClassCourse, read_record
+from mcplings.classroom.course import ClassCourse
+from mcplings.record.standing import Penalty
 
-EXTENSIONS = "extensions.json"
-"""nbgrader keeps an extension with a graded submission, but a teacher grants it before there is one."""
 DAY = timedelta(days=1)
+WHEN = re.compile(
+    r"(?P<day>\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d))(?:[T ]+(?P<time>\d[\d:.,]*))? *(?P<zone>Z|UTC|[+-][\d:]+)?",
+    re.IGNORECASE,
+)
 
 
 class LatePenalty(LateSubmissionPlugin):
@@ -27,52 +29,25 @@ class LatePenalty(LateSubmissionPlugin):
         return round(stock or score * days * self.percent_per_day / 100, 2)
 
 
-def assign_penalty(class_: ClassCourse, entry: SubmittedAssignment) -> None:
-    """With whichever plugin nbgrader_config.py names. The caller commits."""
-    due = entry.assignment.duedate
-    own = read_record(class_.root / EXTENSIONS).get(entry.assignment.name, {}).get(entry.student_id)
-    if due is None or own:
-        entry.extension = datetime.fromisoformat(own) - due if due and own else None
-    for notebook in entry.notebooks:
-        notebook.late_submission_penalty = None
-        if seconds := entry.total_seconds_late:
-            class_.gradebook.db.flush()
-            class_.gradebook.db.expire(notebook, ["score"])
-            plugin = AssignLatePenalties(config=class_.config).plugin_class(config=class_.config, log=class_.log)
-            penalty = plugin.late_submission_penalty(entry.student_id, notebook.score, seconds)
-            notebook.late_submission_penalty = min(max(penalty or 0, 0), notebook.score)
+@functools.lru_cache(maxsize=1)
+def penalty_rule(class_: ClassCourse) -> Penalty:
+    """Whichever plugin nbgrader_config.py names."""
+    plugin = AssignLatePenalties(config=class_.config).plugin_class(config=class_.config, log=class_.log)
+    rule: Penalty = plugin.late_submission_penalty
+    return rule
 
 
-def refresh_penalties(class_: ClassCourse, lesson_id: str) -> None:
-    """A penalty is a share of the score, which manual marks change after the autograder has run."""
-    for entry in class_.gradebook.assignment_submissions(lesson_id):
-        assign_penalty(class_, entry)
-    class_.gradebook.db.commit()
+def parse_time(text: str) -> datetime:
+    """ISO 8601 only, since 03/04 is two different days. With no zone it is local time, and a bare date is its end.
 
-
-def set_due(class_: ClassCourse, lesson_id: str, when: datetime, student: str | None) -> None:
-    assignment = class_.gradebook.find_assignment(lesson_id)
-    if student is None:
-        assignment.duedate = as_stored(when)
-    elif assignment.duedate is None:
-        raise UsageError(f"{lesson_id} has no due date to extend. Give the class's first, without --student.")
-    else:
-        extensions = read_record(class_.root / EXTENSIONS)
-        extensions.setdefault(lesson_id, {})[student] = as_stored(when).isoformat()
-        write_atomically(class_.root / EXTENSIONS, json.dumps(extensions, indent=1).encode())
-    refresh_penalties(class_, lesson_id)
-
-
-def parse_due(text: str) -> datetime:
-    """ISO 8601 only, since 03/04 is two different days. With no zone it is local time, and a bare date is its end."""
+    It is in whole seconds, since Formgrader's form drops a date that has more.
+    """
     try:
-        when = datetime.fromisoformat(text.strip())
-    except ValueError:
+        if not (found := WHEN.fullmatch(text.strip())):
+            raise ValueError(text)
+        day, zone = date.fromisoformat(found["day"]), (found["zone"] or "").upper().replace("UTC", "Z")
+        time = re.sub(r"^\d(?!\d)", r"0\g<0>", found["time"] or "23:59:59")
+        when = datetime.fromisoformat(f"{day}T{time}{zone}").replace(microsecond=0)
+        return when if when.tzinfo else when.astimezone()
+    except (ValueError, OverflowError):
         raise UsageError(f"{text!r} is not a date such as 2027-03-01, or a time such as '2027-03-01 17:00'.") from None
-    if len(text.strip()) <= len("2027-03-01"):
-        when += DAY - timedelta(microseconds=1)
-    return when if when.tzinfo else when.astimezone()
-
-
-def as_stored(when: datetime) -> datetime:
-    return when.astimezone(UTC).replace(tzinfo=None)

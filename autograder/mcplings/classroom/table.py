@@ -21,6 +21,8 @@ WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 @dataclass(frozen=True)
 class Table:
     encoding: str
+    headings: list[str]
+    """As they are written."""
     columns: list[str]
     rows: dict[int, dict[str, str]]
     """By the line on which each starts. Each is keyed by `heading` of its columns."""
@@ -32,7 +34,7 @@ def heading(text: str) -> str:
 
 
 def read_table(path: Path, known: Collection[str], encoding: str | None = None) -> Table:
-    """The header is the early row that has the most `known` headings, and that also settles the delimiter."""
+    """The header is the early row with the most `known` headings, or else the widest. It settles the delimiter."""
     decoded = UnicodeDammit(_read(path), [_codec(encoding)] if encoding else [], user_encodings=["utf-8", "cp1252"])
     text = unicodedata.normalize("NFC", decoded.unicode_markup or "")
 
@@ -43,10 +45,9 @@ def read_table(path: Path, known: Collection[str], encoding: str | None = None) 
         readings = [_rows(text, delimiter) for delimiter in ",;\t|"]
     except csv.Error as error:
         raise UsageError(f"{path} is not a CSV file: {error}.") from None
-    candidates = [(rows, line) for rows in readings for line in list(rows)[:TITLE_ROWS] if recognised(rows[line])]
-    if not candidates:
-        return Table(str(decoded.original_encoding), [], {})
-    rows, start = max(candidates, key=lambda candidate: recognised(candidate[0][candidate[1]]))
+    if not (candidates := [(rows, line) for rows in readings for line in list(rows)[:TITLE_ROWS]]):
+        return Table(str(decoded.original_encoding), [], [], {})
+    rows, start = max(candidates, key=lambda each: (recognised(each[0][each[1]]), sum(map(bool, each[0][each[1]]))))
     if text.count('"') % 2 and max(rows) < len(text.rstrip().splitlines()):
         raise UsageError(f"{path}, line {max(rows)} opens a quotation mark that nothing closes.")
     columns, body = [heading(cell) for cell in rows[start]], {}
@@ -55,7 +56,7 @@ def read_table(path: Path, known: Collection[str], encoding: str | None = None) 
             if any(row[len(columns) :]):
                 raise UsageError(f"{path}, line {line} has more cells than the header. Is a comma left unquoted?")
             body[line] = dict(reversed(list(zip(columns, row, strict=False))))
-    return Table(str(decoded.original_encoding), columns, body)
+    return Table(str(decoded.original_encoding), rows[start], columns, body)
 
 
 def _read(path: Path) -> bytes:

@@ -1,14 +1,16 @@
-"""Finds the answers that a teacher marks by hand in a submitted notebook."""
+"""Finds the answers that a teacher marks by hand in a submitted notebook, wherever the student typed them."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcplings.course.answers import MAX_ANSWER_BYTES, Cell, grading_of, read_cells, source_of
+from mcplings.course.answers import MAGIC, MAX_ANSWER_BYTES, Cell, grading_of, read_cells, source_of
 from mcplings.course.catalog import Lesson
 from mcplings.course.regions import BEGIN, END
 
 STUB = "YOUR ANSWER HERE"
 """What nbgrader leaves in such a cell."""
+ELSEWHERE = "[The answer's cell is empty. This was written elsewhere in the notebook:]"
 
 
 @dataclass(frozen=True)
@@ -22,29 +24,74 @@ def is_written(cell: Cell) -> bool:
     return bool(grading_of(cell).get("grade") and grading_of(cell).get("solution"))
 
 
+def question_of(lesson: Lesson, name: str) -> str:
+    """The Markdown before the cell with this grade id, as students have it. A task's cell holds its own text."""
+    cells = _handout(lesson) or lesson.cells
+    for before, cell in zip([{}, *cells], cells, strict=False):
+        if grading_of(cell).get("grade_id") == name:
+            asks = cell if grading_of(cell).get("task") else before
+            return source_of(asks) if asks.get("cell_type") == "markdown" and not is_written(asks) else ""
+    return ""
+
+
 def written_answers(lesson: Lesson, notebook: Path | None) -> dict[str, Written]:
     questions = [index for index, cell in enumerate(lesson.cells) if is_written(cell)]
     cells = read_cells(notebook) if notebook and questions else []
+    added = _added(lesson, cells) if questions else set()
+    places = {index: _places(lesson.cells, index, cells, added) for index in questions}
+    unclaimed = sorted(added.difference(*places.values()))
+    elsewhere = [source_of(cells[place]) for place in unclaimed if cells[place].get("cell_type") != "code"]
+
     answers = {}
     for index in questions:
-        question, found = lesson.cells[index], _find(lesson.cells, index, cells)
-        text = None if found is None else source_of(found)[:MAX_ANSWER_BYTES]
-        blank = text is not None and _words(text) in ([], _words(_given(question)))
-        answers[grading_of(question)["grade_id"]] = Written(text, blank)
+        question, found = lesson.cells[index], [source_of(cells[place]) for place in places[index]]
+        typed = [text for text in found if _words(text) not in ("", _words(_given(question)))]
+        if not typed and elsewhere:
+            typed = [ELSEWHERE, *elsewhere]
+        text = "\n\n".join(typed or found[:1])[:MAX_ANSWER_BYTES] if typed or found else None
+        answers[grading_of(question)["grade_id"]] = Written(text, blank=bool(found) and not typed)
     return answers
 
 
-def _find(source: list[Cell], index: int, cells: list[Cell]) -> Cell | None:
-    """By nbgrader's id or, where an editor has stripped that, as the cell that follows the question."""
-    name = grading_of(source[index])["grade_id"]
-    marked = [cell for cell in cells if grading_of(cell).get("grade_id") == name]
-    question = _words(source_of(source[index - 1]))
-    following = [
-        cell
-        for before, cell in zip(cells, cells[1:], strict=False)
-        if _words(source_of(before)) == question and cell.get("cell_type") == source[index]["cell_type"]
+def _added(lesson: Lesson, cells: list[Cell]) -> set[int]:
+    """The cells that hold words of the student's own, and are no answer to an exercise."""
+    ours = [*lesson.cells, *_handout(lesson)]
+    texts = {_words(source_of(cell)) for cell in ours if not is_written(cell)} | {""}
+    names = {grading_of(cell).get("grade_id") for cell in ours if grading_of(cell).get("solution")}
+    known = [
+        _words(source_of(cell)) in texts
+        or str(grading_of(cell).get("grade_id")) in names
+        or MAGIC.match(source_of(cell))
+        for cell in cells
     ]
-    return next(reversed(marked or following), None)
+    first = next((place for place, is_known in enumerate(known) if is_known), 0)  # Above it is the class's note.
+    return {place for place in range(first, len(cells)) if not known[place]}
+
+
+def _places(source: list[Cell], index: int, cells: list[Cell], added: set[int]) -> list[int]:
+    """The answer's cell, and the student's own cells above and below it.
+
+    It is found by nbgrader's id or, where an editor has stripped that, as what follows the question.
+    """
+    name, question = grading_of(source[index])["grade_id"], _words(source_of(source[index - 1]))
+    places = {place for place, cell in enumerate(cells) if grading_of(cell).get("grade_id") == name}
+    if not places:
+        following = [place + 1 for place, cell in enumerate(cells[:-1]) if _words(source_of(cell)) == question]
+        places = {place for place in following[-1:] if place in added or not _words(source_of(cells[place]))}
+    passable = added | {place for place, cell in enumerate(cells) if not source_of(cell).strip()}
+    while neighbours := {place + step for place in places for step in (-1, 1)} & passable - places:
+        places |= neighbours
+    return sorted(places)
+
+
+def _handout(lesson: Lesson) -> list[Cell]:
+    path = lesson.root / lesson.exercise_notebook
+    return _cells(path, path.stat().st_mtime_ns) if path.is_file() else []
+
+
+@functools.lru_cache(maxsize=4)
+def _cells(path: Path, _modified: int) -> list[Cell]:
+    return read_cells(path)
 
 
 def _given(cell: Cell) -> str:
@@ -53,5 +100,5 @@ def _given(cell: Cell) -> str:
     return first + "".join(region.partition(END)[2] for region in regions) if regions else ""
 
 
-def _words(text: str) -> list[str]:
-    return text.replace(STUB, " ").split()
+def _words(text: str) -> str:
+    return " ".join(text.replace(STUB, " ").split())

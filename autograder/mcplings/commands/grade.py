@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 import psutil
@@ -12,14 +13,19 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from mcplings.base.errors import GraderFault, UsageError
 from mcplings.batch.jobs import Pool, local_pool
-from mcplings.batch.run import Batch, Entry, find_submissions
+from mcplings.batch.run import FolderRun, find_submissions
 from mcplings.batch.submission import Submission
 from mcplings.batch.verdicts import open_verdicts
 from mcplings.classroom.course import ClassCourse, find_class
 from mcplings.commands import json_option
+from mcplings.record.standing import Standing
 from mcplings.sandbox.caps import MEMORY_BYTES
 from mcplings.study.attempts import current_course
 from mcplings.verdict.text import printable
+
+# Importing nbgrader takes over a second, which grading a bare folder need not pay.
+if TYPE_CHECKING:
+    from mcplings.classroom.grading import ClassRun
 
 WORKER_BYTES = 256 << 20
 
@@ -38,26 +44,36 @@ def command(
     if jobs and scheduler:
         raise UsageError("With --scheduler, the Dask workers' threads decide how much runs at once: leave out --jobs.")
     class_ = find_class(directory)
-    course = class_.course if class_ else current_course()
-    directory = class_.root / "submitted" if class_ else directory
-    found = find_submissions(directory, course)
     with ExitStack() as stack:
         if class_:
             stack.enter_context(closing(class_))
-        verdicts = stack.enter_context(open_verdicts(directory))
-        if seed is None:
-            seed = class_.seed if class_ else verdicts.seed()
-        batch = Batch(directory, course, seed, not no_sandbox, verdicts)
-        with _pool(scheduler, jobs, not no_sandbox, hide=[course.root, directory]) as pool:
-            entries = _run(batch, found, pool, class_)
-        (_echo_json if as_json else _echo_table)(map(batch.submission, entries))
-        missed = [each for each in map(batch.submission, entries) if each.error]
-    click.echo(f"{len(entries)} submissions, {batch.graded} answers newly graded, seed {seed}.", err=True)
+            run: FolderRun | ClassRun = _class_run(class_, seed, not no_sandbox)
+        else:
+            verdicts = stack.enter_context(open_verdicts(directory))
+            run = FolderRun(directory, current_course(), seed, not no_sandbox, verdicts)
+        with _pool(scheduler, jobs, not no_sandbox, run.private_folders) as pool:
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            with Progress(*columns, console=Console(stderr=True), refresh_per_second=2, redirect_stdout=False) as bar:
+                for _ in bar.track(run.grade(pool), len(run), description="Grading"):
+                    pass
+        count, missed = _echo(run.results(), as_json)
+    click.echo(f"{count} submissions, {run.batch.graded} answers newly graded, seed {run.seed}.", err=True)
     if missed:
-        first = f"{missed[0].student}/{missed[0].lesson}: {missed[0].error}"
-        click.echo(_one_line(f"mcplings: {len(missed)} not graded. The first is {first}"), err=True)
-        return (GraderFault if batch.faults else UsageError).exit_status
-    return 0
+        click.echo(_one_line(f"mcplings: {len(missed)} not graded. The first is {missed[0]}"), err=True)
+    elif run.batch.faults:
+        click.echo(_one_line(f"mcplings: earlier verdicts stand. {next(iter(run.batch.faults.values()))}"), err=True)
+    return GraderFault.exit_status if run.batch.faults else UsageError.exit_status if missed else 0
+
+
+def _class_run(class_: ClassCourse, seed: int | None, sandbox: bool) -> "ClassRun":
+    from mcplings.classroom.grading import ClassRun
+
+    run = ClassRun(class_, class_.course.lessons, seed, sandbox)
+    if not run.lessons:
+        find_submissions(class_.root / "submitted", class_.course)
+    for name in run.unreleased:
+        click.echo(f"{name} has the points that were released. To change them: mcplings teach release {name}", err=True)
+    return run
 
 
 def _pool(scheduler: str | None, jobs: int | None, sandbox: bool, hide: Sequence[Path]) -> AbstractContextManager[Pool]:
@@ -71,34 +87,32 @@ def _pool(scheduler: str | None, jobs: int | None, sandbox: bool, hide: Sequence
     return local_pool(jobs or max(1, min(cores, fit_in_memory)), sandbox, hide)
 
 
-def _run(batch: Batch, found: list[tuple[str, str]], pool: Pool, class_: ClassCourse | None) -> list[Entry]:
-    entries = []
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), refresh_per_second=2, redirect_stdout=False) as bar:
-        task = bar.add_task("Grading", total=len(found))
-        for entry in batch.run(found, pool):
-            if class_ and entry.submission.lesson in batch.lessons:
-                class_.record(batch.submission(entry))
-            entries.append(entry)
-            bar.advance(task)
-    return sorted(entries, key=lambda entry: (entry.submission.student, entry.submission.lesson))
+def _echo(results: Iterable[Submission | Standing], as_json: bool) -> tuple[int, list[str]]:
+    """One at a time, so that a large class is never in memory whole. Gives their number, and those not graded."""
+    count, missed = 0, []
+    click.echo('{"submissions": [' * as_json, nl=False)
+    for count, result in enumerate(results, 1):
+        row = result.to_json()
+        if as_json:
+            click.echo(f"{',' * (count > 1)}\n{json.dumps(row)}", nl=False)
+        else:
+            _echo_row(row)
+        if "error" in row:
+            missed.append(f"{row['student']}/{row['lesson']}: {row['error']}")
+    click.echo("\n]}\n" * as_json, nl=False)
+    return count, missed
 
 
-def _echo_json(submissions: Iterable[Submission]) -> None:
-    """One at a time, so that a large class is never in memory whole."""
-    click.echo('{"submissions": [', nl=False)
-    for number, submission in enumerate(submissions):
-        click.echo(f"{',' if number else ''}\n{json.dumps(submission.to_json())}", nl=False)
-    click.echo("\n]}")
-
-
-def _echo_table(submissions: Iterable[Submission]) -> None:
-    for each in submissions:
-        verdict = f"not graded: {each.error}" if each.error else f"{each.score:g} of {each.points:g}"
-        click.echo(_one_line(f"{each.student:<20} {each.lesson:<22} {verdict}"))
-        capped = [(report, check) for report in each.reports for check in report.failures if check.kind == "cap"]
-        for note in (*each.notes, *(f"{report.exercise}: {check.parts['Received']}." for report, check in capped)):
-            click.echo(_one_line(f"    {note}"))
+def _echo_row(row: dict[str, Any]) -> None:
+    verdict = f"not graded: {row['error']}" if "error" in row else f"{row['score']:g} of {row['points']:g}"
+    if row.get("status") == "needs marking":
+        verdict += " so far: needs marking"
+    if row.get("late_penalty"):
+        verdict += f" ({row['raw_score']:g}, less {row['late_penalty']:g} for lateness)"
+    click.echo(_one_line(f"{row['student']:<20} {row['lesson']:<22} {verdict}"))
+    capped = [(each, check) for each in row["exercises"] for check in each["checks"] if check["kind"] == "cap"]
+    for note in (*row["notes"], *(f"{each['exercise']}: {check['parts']['Received']}." for each, check in capped)):
+        click.echo(_one_line(f"    {note}"))
 
 
 def _one_line(text: str) -> str:

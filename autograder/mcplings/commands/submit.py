@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from mcplings.classroom.handin import exchange_settings, find_work, pack, send
+from mcplings.classroom.handin import due_date, exchange_settings, find_work, pack, send
+from mcplings.classroom.handout import spelled_out
 
 
 @click.command()
@@ -23,4 +24,6 @@ def command(lesson: str, as_file: bool, yes: bool) -> int:
         return 1
     config = None if as_file else exchange_settings(work)
     click.echo(send(work, config) if config else pack(work))
+    if due := due_date(work, config):
+        click.echo(f"The class's due date is {spelled_out(due)}.")
     return 0

@@ -1,7 +1,7 @@
 """`mcplings teach`."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
@@ -9,15 +9,23 @@ import click
 from mcplings.authoring.current import authored_course, current_lesson
 from mcplings.base.errors import UsageError, unknown
 from mcplings.base.files import write_atomically
-from mcplings.classroom import cycle, export, lateness, scaffold, uploads
+from mcplings.classroom import collecting, export, handout, returning, scaffold, sync
+from mcplings.classroom.backups import back_up
 from mcplings.classroom.course import ClassCourse, require_class
+from mcplings.classroom.enrolling import enrol
+from mcplings.classroom.exchange import release_to_exchange
+from mcplings.classroom.exchange_steps import exchange
+from mcplings.classroom.lateness import parse_time
+from mcplings.classroom.release import generate
 from mcplings.classroom.report import report_page
-from mcplings.classroom.roster import read_roster
-from mcplings.classroom.standing import Standing, assigned, points_of, standings
+from mcplings.classroom.roster import Columns, read_roster
 from mcplings.classroom.table import as_csv
+from mcplings.record.facts import DueDate, Extension, HandIn, every, in_utc
+from mcplings.record.standing import class_due
 from mcplings.verdict.text import printable
 
 NAMES_SHOWN = 10
+NONE = "none"
 PATH = click.Path(path_type=Path)
 lesson_argument = click.argument("name", metavar="LESSON")
 lessons_argument = click.argument("names", metavar="[LESSON]...", nargs=-1)
@@ -29,9 +37,23 @@ def command() -> None:
 
 
 def current_class() -> ClassCourse:
-    class_ = require_class()
-    click.get_current_context().call_on_close(class_.close)
-    return class_
+    """Open until the command ends, and then backed up."""
+    return click.get_current_context().with_resource(_opened())
+
+
+@contextmanager
+def _opened() -> Iterator[ClassCourse]:
+    with closing(require_class()) as class_, class_.disk_errors():
+        sync.refresh(class_, [])
+        yield class_
+        back_up(class_)
+
+
+def student_named(class_: ClassCourse, name: str) -> str:
+    students = class_.record.students()
+    if not (student := students.find(name)) or student.withdrawn:
+        raise unknown("student", name, [each.id for each in students.present])
+    return student.id
 
 
 def mention(what: str, students: Sequence[str]) -> None:
@@ -40,64 +62,86 @@ def mention(what: str, students: Sequence[str]) -> None:
         click.echo(printable(f"{what} ({len(students)}): {', '.join(students[:NAMES_SHOWN])}{more}"))
 
 
-def mention_unfinished(lesson_id: str, everyone: list[Standing], outcome: str) -> None:
+def mention_unfinished(grades: list[export.Grade], outcome: str) -> None:
+    lesson = grades[0].lesson if grades else ""
     for state in ("needs marking", "not graded"):
-        mention(f"{lesson_id}: {state}, so {outcome}", [each.student.id for each in everyone if each.state == state])
+        mention(f"{lesson}: {state}, so {outcome}", [each.student.id for each in grades if each.state == state])
+    mention(
+        f"{lesson}: no time of handing in, so no late penalty", [each.student.id for each in grades if each.untimed]
+    )
 
 
 @command.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--id", "course_id", help="The class's id; by default the folder's name.")
-@click.option("--exchange", type=PATH, help="A folder that you share with your students, as on JupyterHub.")
+@click.option("--exchange", "shared", type=PATH, help="A folder that you share with your students, as on JupyterHub.")
 @click.option("--late-penalty", type=click.FloatRange(0, 100), default=0, help="Per cent lost for each day begun.")
-def init(folder: Path, course_id: str | None, exchange: Path | None, late_penalty: float) -> None:
+def init(folder: Path, course_id: str | None, shared: Path | None, late_penalty: float) -> None:
     """Make a class's folder, with its own copy of the exercises and a private seed."""
-    class_ = scaffold.make_class(folder, course_id, exchange, late_penalty)
-    class_.gradebook.close()  # Formgrader cannot make one unless the environment has been activated.
+    with closing(scaffold.make_class(folder, course_id, shared, late_penalty)) as class_:
+        sync.refresh(class_, [])  # Formgrader cannot make a gradebook unless the environment has been activated.
     click.echo(f"The class {class_.coursedir.course_id} is in {class_.root}. Keep that folder from your students.")
     click.echo("The kit's own solutions are public: for marks that matter, add exercises of your own.")
+    if "[" in str(class_.root):
+        click.echo("Formgrader finds nothing under a path with [ in it. To use it, move the folder.")
     click.echo("Next, in that folder: mcplings teach roster FILE.csv")
 
 
 @command.command()
 @click.argument("file", type=PATH, required=False)
-@click.option("--id-column", help="The heading of the column that holds each student's id.")
+@click.option("--id-column", "id", metavar="HEADING", help="The column that holds each student's id.")
+@click.option("--first-name-column", "first_name", metavar="HEADING")
+@click.option("--last-name-column", "last_name", metavar="HEADING", help="Or the column of the whole name.")
+@click.option("--email-column", "email", metavar="HEADING")
 @click.option("--encoding", help="Such as gbk or cp1251, if the file is not Unicode or Western European.")
-def roster(file: Path | None, id_column: str | None, encoding: str | None) -> None:
+def roster(file: Path | None, encoding: str | None, **headings: str | None) -> None:
     """Add or update students from a plain, Canvas or Moodle CSV. With no file, print the roster."""
-    gradebook = current_class().gradebook
+    class_ = current_class()
     if file is None:
         columns = ["id", "last_name", "first_name", "email", "lms_user_id"]
-        rows = [[getattr(student, name) for name in columns] for student in gradebook.students]
-        click.echo(as_csv([columns, *rows]).encode(), nl=False)
+        students = sorted(class_.record.students().present, key=lambda each: (each.last_name, each.first_name))
+        click.echo(
+            as_csv([columns, *([getattr(each, name) for name in columns] for each in students)]).encode(), nl=False
+        )
         return
-    read, before = read_roster(file, id_column, encoding), {student.id for student in gradebook.students}
-    for student in read.students:
-        details = {name: value for name, value in asdict(student).items() if value and name != "id"}
-        gradebook.update_or_create_student(student.id, **details)
-    listed = {student.id for student in read.students}
-    click.echo(f"Read {len(listed)} students, of whom {len(listed - before)} are new. Ids look like {min(listed)!r}.")
+    read = read_roster(file, Columns(**headings), encoding)
+    done = enrol(class_, read.students)
+    click.echo(
+        f"Read {len(read.students)} students, of whom {len(done.new)} are new. Ids look like {min(done.listed)!r}."
+    )
     if not read.encoding.startswith(("utf", "ascii")):
         click.echo(f"The file was read as {read.encoding}. If names look wrong, run this again with --encoding.")
-    mention("Not in this file, and kept", sorted(before - listed))
+    mention(
+        "No names were read. If these columns hold any, give --first-name-column and --last-name-column", read.unread
+    )
+    mention("Removed before, and now back with their work", done.back)
+    mention("New, but with another student's email address or Canvas ID. Is --id-column needed?", done.doubles)
+    mention("Not in this file, and kept", done.kept)
 
 
 @command.command()
 @lesson_argument
 @click.argument("when")
-@click.option("--student", help="Give this one student another date.")
+@click.option("--student", help="Give this one student an extension.")
 def due(name: str, when: str, student: str | None) -> None:
-    """Set when a lesson is due: 2027-03-01 (its end), '2027-03-01 17:00' or 2027-03-01T17:00+01:00."""
+    """Set when a lesson is due: 2027-03-01 (its end), '2027-03-01 17:00', 2027-03-01T17:00+01:00, or none."""
     class_ = current_class()
-    lesson, time = class_.course.lesson(name), lateness.parse_due(when)
-    if student and student not in (known := [each.id for each in class_.gradebook.students]):
-        raise unknown("student", student, known)
-    class_.gradebook.update_or_create_assignment(lesson.id)
-    lateness.set_due(class_, lesson.id, time, student)
-    whose = f" for {student}" if student else ""
-    click.echo(
-        f"{lesson.id} is due{whose} {time:%A %Y-%m-%d %H:%M %z} ({lateness.as_stored(time):%Y-%m-%d %H:%M} UTC)."
-    )
+    lesson, time = class_.course.lesson(name), None if when.lower() == NONE else parse_time(when)
+    student, stored = student and student_named(class_, student), time and in_utc(time)
+    with sync.editing(class_, [lesson]) as record:
+        before = class_due(record.facts(lesson.id))
+        if student and time and before is None:
+            raise UsageError(f"{lesson.id} has no due date to extend. Give the class's first, without --student.")
+        record.add((Extension if student else DueDate)(student=student or "", lesson=lesson.id, time=stored))
+    if time and stored:
+        whose = f" for {student}" if student else ""
+        click.echo(f"{lesson.id} is due{whose} {time:%A %Y-%m-%d %H:%M %z} ({stored:%Y-%m-%d %H:%M} UTC).")
+    else:
+        click.echo(f"{student} has no extension on {lesson.id}." if student else f"{lesson.id} has no due date.")
+    if student and stored and before and stored < before:
+        click.echo(f"The class's date is later, so that one counts for {student} too: {before:%Y-%m-%d %H:%M} UTC.")
+    if not student and stored != before and handout.zip_path(class_, lesson).exists():
+        click.echo("The students' copy now says so. Tell those who have theirs already.")
 
 
 @command.command()
@@ -108,8 +152,12 @@ def release(names: tuple[str, ...]) -> None:
         current_lesson(authored_course(require_class().root).lesson(name))
     class_ = current_class()
     for lesson in [class_.course.lesson(name) for name in names]:
-        path = cycle.release(class_, lesson)
-        click.echo(f"Released {lesson.id}{' to the exchange' if class_.exchange else ''}. For your LMS: {path}")
+        generate(class_, lesson)
+        handout.write_zip(class_, lesson)
+        for warning in release_to_exchange(class_, lesson) if class_.exchange else []:
+            click.echo(printable(f"! {warning}"))
+        where = " to the exchange" if class_.exchange else ""
+        click.echo(f"Released {lesson.id}{where}. For your LMS: {handout.zip_path(class_, lesson)}")
 
 
 @command.command()
@@ -117,17 +165,16 @@ def release(names: tuple[str, ...]) -> None:
 @click.argument("archive", metavar="[ZIP]", type=PATH, required=False)
 @click.option("--worksheet", type=PATH, help="Moodle's grading worksheet, which says who uploaded and when.")
 def collect(name: str, archive: Path | None, worksheet: Path | None) -> int:
-    """Bring work into submitted/, from the exchange or from an LMS's zip of uploads."""
+    """Bring work in, from the exchange or from an LMS's zip of uploads."""
     class_ = current_class()
-    (lesson,) = assigned(class_, (name,))
-    if worksheet and not archive:
-        raise UsageError("--worksheet goes with Moodle's zip of uploads. Name that after the lesson.")
-    found = uploads.collect_zip(class_, lesson.id, archive, worksheet) if archive else cycle.collect(class_, lesson)
+    (lesson,) = sync.assigned(class_, (name,))
+    found = collecting.collect(class_, lesson, archive, worksheet)
     click.echo(f"Collected {len(found.new)} new submissions of {lesson.id}; {len(found.unchanged)} are unchanged.")
-    everyone = standings(class_, lesson)
-    mention("Nothing from", [each.student.id for each in everyone if each.state == "missing"])
-    enrolled = {student.id for student in class_.gradebook.students}
-    mention("Not on the roster", [student for student in found.new if enrolled and student not in enrolled])
+    mention("Nothing from", found.missing)
+    mention("Not on the roster", found.strangers)
+    mention("Removed from the class, so kept but not graded", found.withdrawn)
+    mention("No time of handing in, so no late penalty. Moodle's --worksheet gives times", found.untimed)
+    mention("Late work now counts in place of work that was in time; see `teach hand-ins`", found.now_late)
     for problem in found.problems:
         click.echo(printable(f"! {problem}"))
     click.echo("Next: mcplings grade submitted")
@@ -136,44 +183,82 @@ def collect(name: str, archive: Path | None, worksheet: Path | None) -> int:
 
 @command.command()
 @lesson_argument
+@click.argument("student")
+@click.option("--use", metavar="NUMBER", help="Count this hand-in, or `none`, until newer work comes in.")
+@click.option("--time", "when", metavar="WHEN", help="Count it as handed in at this time.")
+def hand_ins(name: str, student: str, use: str | None, when: str | None) -> None:
+    """List all that a student has handed in for a lesson, or choose what counts."""
+    class_ = current_class()
+    (lesson,) = sync.assigned(class_, (name,))
+    sync.refresh(class_, [lesson])
+    student = student_named(class_, student)
+    if use or when:
+        number = collecting.counted_number(class_, lesson, student)
+        number = number if use is None else None if use.lower() == NONE else click.INT(use)
+        if when and number is None:
+            raise UsageError("--time needs a hand-in. Name one with --use NUMBER.")
+        collecting.choose(class_, lesson, student, number, in_utc(parse_time(when)) if when else None)
+    found = every(HandIn, class_.record.facts(lesson.id, student))
+    counts = collecting.counted_number(class_, lesson, student)
+    for number, each in enumerate(found, 1):
+        time = f"{each.time:%Y-%m-%d %H:%M:%S} UTC" if each.time else "no time"
+        remarks = ["counts"] * (number == counts) + ["cannot be read"] * bool(each.error) + ["blank"] * each.blank
+        path = class_.record.work(each.folder).relative_to(class_.root)
+        click.echo(f"{number:>2}  {time:<23}  {path}  {', '.join(remarks)}".rstrip())
+    if counts is None:
+        click.echo(f"{student} has no hand-in of {lesson.id}{' that counts' * bool(found)}.")
+
+
+@command.command()
+@lesson_argument
 def feedback(name: str) -> None:
     """Write each graded student's page, return it through the exchange, and zip them all for an LMS."""
     class_ = current_class()
-    (lesson,) = assigned(class_, (name,))
-    everyone = standings(class_, lesson)
-    ready = [each.student.id for each in everyone if each.state == "graded"]
-    mention_unfinished(lesson.id, everyone, "no feedback")
-    if not ready:
-        raise UsageError(f"No submission of {lesson.id} is fully graded yet.")
-    cycle.give_feedback(class_, lesson, ready)
+    (lesson,) = sync.assigned(class_, (name,))
     path = class_.root / "outbox" / f"{lesson.id}-feedback.zip"
-    uploads.write_feedback_zip(class_, lesson.id, ready, path)
+    with class_.locked():
+        everyone = returning.write_pages(class_, lesson)
+        mention_unfinished(list(map(export.grade_of, everyone)), "no feedback")
+        if not (ready := [each for each in everyone if each.state == "graded"]):
+            path.unlink(missing_ok=True)
+            raise UsageError(f"No submission of {lesson.id} is fully graded yet.")
+        returning.write_zip(class_, ready, path)
+        if class_.exchange:
+            exchange(class_, "ReleaseFeedback", lesson)
     sent = " and to the exchange" if class_.exchange else ""
     click.echo(f"Wrote feedback for {len(ready)} students to feedback/{sent}. For your LMS: {path}")
 
 
 @command.command("export")
 @lessons_argument
-@click.option("--format", "kind", type=click.Choice(list(export.FORMATS)), default="plain", show_default=True)
-@click.option("--missing-as-zero", is_flag=True, help="Give 0, not a blank, to those who handed nothing in.")
+@click.option("--format", "kind", type=click.Choice(["plain", *export.LMS]), default="plain", show_default=True)
+@click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed nothing in.")
 @click.option("--output", "-o", type=PATH, help="By default, outbox/grades-FORMAT.csv.")
 def export_grades(names: tuple[str, ...], kind: str, missing_as_zero: bool, output: Path | None) -> None:
     """Write the grades of some or all released lessons as a CSV."""
     class_ = current_class()
-    columns = [
-        export.Column(lesson.id, points_of(class_, lesson), standings(class_, lesson), missing_as_zero)
-        for lesson in assigned(class_, names)
-    ]
-    strangers = [each.student.id for each in columns[0].standings if export.unknown_to(kind, each)]
-    if strangers and len(strangers) == len(columns[0].standings):
+    with class_.locked():
+        lessons = sync.assigned(class_, names)
+        sync.refresh(class_, lessons)
+        students = class_.record.students().present
+        grades = [
+            [export.grade_of(each, missing_as_zero) for each in sync.each_standing(class_, lesson, students)]
+            for lesson in lessons
+        ]
+    strangers = [each.id for each in students if export.unknown_to(kind, each)]
+    if strangers and len(strangers) == len(students):
         raise UsageError("Moodle needs email addresses, and there are none. Add them with `mcplings teach roster`.")
-    path = output or class_.root / "outbox" / f"grades-{kind}.csv"
-    # Without the mark at its start, Excel takes a file for the local code page.
-    write_atomically(path, as_csv(export.FORMATS[kind](columns)).encode("utf-8-sig" if kind == "plain" else "utf-8"))
-    for column in columns:
-        mention_unfinished(column.lesson, column.standings, "left blank")
+    for lesson_grades in grades:
+        mention_unfinished(lesson_grades, "left blank" if kind == "plain" else "left out")
     mention("No email address, so left out", strangers)
-    click.echo(f"Wrote {path}")
+    path = output or class_.root / "outbox" / f"grades-{kind}.csv"
+    written = export.write(kind, grades, path, [lesson.id for lesson in class_.course.lessons])
+    if len(written) > 1:
+        click.echo(
+            "A blank cell would clear a grade in your LMS, so some scores have a file of their own. Import each."
+        )
+    for each in written:
+        click.echo(f"Wrote {each}")
 
 
 @command.command()
@@ -183,7 +268,7 @@ def report(names: tuple[str, ...], output: Path | None) -> None:
     """Write one HTML page: scores, the commonest mistakes, and who is stuck."""
     class_ = current_class()
     path = output or class_.root / "report.html"
-    write_atomically(path, report_page(class_, assigned(class_, names)).encode())
+    write_atomically(path, report_page(class_, sync.assigned(class_, names)).encode(errors="replace"))
     click.echo(f"Wrote {path}")
 
 

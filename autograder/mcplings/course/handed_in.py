@@ -6,7 +6,7 @@ from pathlib import Path
 from mcplings.base.errors import UsageError
 from mcplings.course.catalog import SEED_FILE
 
-STUDENTS_FOLDERS = ("submitted", "replaced", "autograded", "feedback")
+STUDENTS_FOLDERS = ("submitted", "replaced", "autograded", "feedback", "record")
 
 
 def class_around(path: Path) -> Path | None:

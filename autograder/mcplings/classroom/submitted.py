@@ -1,0 +1,131 @@
+"""submitted/ shows the hand-in that counts. Notebooks that a teacher puts there are a hand-in too."""
+
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from mcplings.base.files import read_bytes, write_atomically
+from mcplings.batch.run import folders_in
+from mcplings.classroom.course import ClassCourse
+from mcplings.classroom.intake import SECRET, TIMESTAMP, is_notebook, read_files, take
+from mcplings.course.catalog import Lesson
+from mcplings.record.facts import Choice, HandIn, every
+from mcplings.record.hand_ins import counted
+from mcplings.record.store import digests
+from mcplings.record.students import Student, student_key
+
+STEPS = ("submitted", "autograded", "feedback")
+
+
+def spellings(class_: ClassCourse) -> list[str]:
+    """The students' folders in submitted/."""
+    return [path.name for path in folders_in(class_.root / "submitted")]
+
+
+def take_placed(class_: ClassCourse, lesson: Lesson, names: list[str]) -> None:
+    """Add to the record what differs from the way that we left these students' folders."""
+    record, only = class_.record, names[0] if len(names) == 1 else None
+    written, students = record.written(lesson.id, only), record.students(only)
+    with record.transaction():
+        for name in sorted(names, key=lambda name: (known := students.get(name)) is None or known.id != name):
+            folder, noted = class_.folder("submitted", name, lesson.id), written[student_key(name)]
+            if not folder.is_dir() or noted.get("stats") == (stats := _stats(folder)):
+                continue
+            files, facts = read_files(folder), record.facts(lesson.id, name)
+            content = f"{digests(files.notebooks)[1]} {files.time}"
+            own = name == (known.id if (known := students.get(name)) else name)
+            own &= noted.get("name", name) == name or not class_.folder("submitted", noted["name"], lesson.id).is_dir()
+            if content not in (noted.get("content"), _content(counted(facts))):
+                about = {"time": files.time, "seen": files.modified, "secret": files.secret}
+                placed = take(record, lesson, name, files.notebooks, " ".join(files.refused), **about)
+                before = every(HandIn, facts)
+                # The teacher fixed the file in place, so feedback goes back the way that the hand-in came.
+                upload = counted(facts) or placed
+                record.add(replace(placed, lms=upload.lms, prefix=upload.prefix))
+                if own and before:
+                    record.add(Choice(student=name, lesson=lesson.id, number=len(before) + 1))
+            if own:
+                noted.update(name=name, stats=stats, content=content)
+                record.note_written(lesson.id, student_key(name), noted)
+
+
+def show(class_: ClassCourse, lesson_id: str, student: Student, hand_in: HandIn | None, noted: dict[str, str]) -> None:
+    """The new folder is whole before the old one moves, and nothing is deleted."""
+    folder = class_.folder("submitted", student.id, lesson_id)
+    if hand_in is None:
+        set_aside(class_, student.id, lesson_id)
+        for name in ("name", "stats", "content"):
+            noted.pop(name, None)
+        return
+    if folder.is_dir() and noted.get("content") == _content(hand_in):
+        return
+    if folder.is_dir() and hand_in.time and noted.get("content", "").startswith(f"{hand_in.folder} "):
+        write_stamps(folder, hand_in)
+    else:
+        draft = Path(tempfile.mkdtemp(dir=class_.root, prefix=".")) / lesson_id
+        try:
+            draft.mkdir()
+            for path in class_.record.work(hand_in.folder).iterdir():
+                write_atomically(draft / path.name, read_bytes(path))
+            write_stamps(draft, hand_in)
+            set_aside(class_, student.id, lesson_id, keep_parent=True)
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(draft, folder)
+        finally:
+            shutil.rmtree(draft.parent, ignore_errors=True)
+    noted.update(name=student.id, stats=_stats(folder), content=_content(hand_in))
+
+
+def write_stamps(folder: Path, hand_in: HandIn) -> None:
+    """nbgrader compares the times in submitted/, autograded/ and the gradebook to see whether work is graded."""
+    for name, text in ((TIMESTAMP, hand_in.time and f"{hand_in.time} UTC"), (SECRET, hand_in.secret)):
+        if text:
+            write_atomically(folder / name, text.encode())
+
+
+def set_aside(class_: ClassCourse, name: str, lesson_id: str, student: str = "", keep_parent: bool = False) -> None:
+    """Move a folder of submitted/ to replaced/."""
+    folder, kept = class_.folder("submitted", name, lesson_id), class_.folder("replaced", student or name, lesson_id)
+    if folder.is_dir():
+        kept.mkdir(parents=True, exist_ok=True)
+        numbers = [int(path.name) for path in kept.iterdir() if path.name.isdecimal()]
+        shutil.move(folder, kept / str(max(numbers, default=0) + 1))
+        if not keep_parent:
+            with suppress(OSError):  # It holds other lessons.
+                folder.parent.rmdir()
+
+
+def merge_spelling(class_: ClassCourse, name: str, student: str) -> None:
+    """Move the folders that are under another spelling of a student's id to where nbgrader looks for them."""
+    ours = {lesson.id for lesson in class_.course.lessons}
+    for step in STEPS:
+        for folder in folders_in(class_.root / step / name):
+            target = class_.folder(step, student, folder.name)
+            if not target.exists():
+                target.parent.mkdir(exist_ok=True)
+                folder.rename(target)
+            elif folder.name in ours and not folder.samefile(target):  # A disk may ignore case.
+                if step == "submitted":
+                    set_aside(class_, name, folder.name, student)
+                else:
+                    shutil.rmtree(folder)
+        with suppress(OSError):
+            (class_.root / step / name).rmdir()
+    for lesson_id in ours:
+        class_.result_path(name, lesson_id).unlink(missing_ok=True)
+
+
+def _content(hand_in: HandIn | None) -> str:
+    return f"{hand_in.folder} {hand_in.time}" if hand_in else ""
+
+
+def _stats(folder: Path) -> str:
+    """Changes whenever the folder does, and saves reading it."""
+    names = sorted(name for name in os.listdir(folder) if is_notebook(name) or name == TIMESTAMP)
+    found = [
+        (name, (status := os.lstat(folder / name)).st_size, status.st_ctime_ns, status.st_mtime_ns) for name in names
+    ]
+    return ascii([folder.parent.name, found])
