@@ -30,6 +30,7 @@ SHOWING = [
     *("git diff", "git diff HEAD", "git diff --cached", "git diff HEAD~1", "git diff -- b", "git diff -R"),
     *("git diff -- '*.json'", "git diff config", "git diff --stat -p", "git diff 'HEAD@{1}'", "git status -vv"),
     *("git log -p", "git log -u --all", "git log -p -- b", "git log -g -p", "git log -U1 --oneline", "git log -L1,1:b"),
+    *("git diff --", "git diff HEAD --", "git diff -w --color --", "git diff -- . ':!a'", "git log -p --"),
     *(f"git diff HEAD:a HEAD:{KEYS}", "git show", "git grep HIDDEN", "git diff HEAD:a {blob}"),
 ]
 

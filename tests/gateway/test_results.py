@@ -110,11 +110,18 @@ def test_ordinary_text_is_left_alone():
         *('if line == "-----BEGIN PRIVATE KEY-----":\n    pass', "if password == other_one1:", "API_KEY=your-key-here"),
         *("self.password = password1", "token: Token2Parser", "SECRET_KEY=settings.SECRET_KEY", "token = tokens[i+1]"),
         *("api_key: _AzureApiKeyT", ":param password: database password", 'secret="your-auth0-client-secret"'),
+        *("access_token = response2", "TOKEN = 0x1F2A3B4C", 'CLIENT_SECRET = "client_secret"'),
         *("password: SecretStr", "MAX_TOKEN=1000000", "api_key=args.key2,", "password = base64.b64decode(x)"),
     ],
 )
 def test_code_is_left_alone(line):
     assert Redactor().text(line) == line
+
+
+@pytest.mark.parametrize("value", ["supersecretpassword", "my_secret_key_123", "token_abcdef123456", "hunter2"])
+def test_a_secret_that_a_person_made_up_is_found_by_its_name(value):
+    for line in ("DB_PASSWORD={}", 'api_key = "{}"', "export API_TOKEN={}", '{{"client_secret": "{}"}}'):
+        assert Redactor().text(line.format(value)) == line.format("[REDACTED]")
 
 
 def test_a_key_that_only_the_rule_set_knows_is_found_after_any_letters():

@@ -39,13 +39,13 @@ def check(words: list[str], folder: paths.Folder) -> None:
         return
     if subcommand == "diff" and options and all(re.fullmatch(NAMES_ONLY, option) for option in options):
         return
-    operands = [word for word in words[2:] if not word.startswith("-") or word not in arguments]
+    before_paths = [word for word in arguments if word not in options]
+    operands = before_paths + words[2 + len(arguments) + 1 :]
     repository = Repository(folder)
     if repository.top is None:
         if len(operands) > 1:
             raise MayShow("outside a repository, git compares whole folders")
         return
-    before_paths = [word for word in arguments if word not in options]
     if "--stdin" in options or any(":" in word for word in before_paths):
         raise MayShow("git is asked for an object that cannot be checked")
     revisions = [name for word in before_paths if word != "HEAD" for name in repository.revisions(word)]

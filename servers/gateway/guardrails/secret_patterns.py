@@ -70,8 +70,22 @@ KEY_TAIL = re.compile(r"\s*(?P<secret>[A-Za-z0-9+/=]+(?:\s+[A-Za-z0-9+/=]{60,})+
 TEMPLATE = re.compile(
     r"^\$[A-Za-z_]+\d?$|^%\w+%$|^[<\[({].*[>\])}]$|^[<\[({]\w*$|\$[({]|\{\w*\}|\{\{|%\(|%s\b|^your[_-]|^(.)\1*$|\.\.\.|^[~.]?/\w+[/.]|://"
 )
-EXPRESSION = re.compile(r"[-+*&!=@$]*[A-Za-z_][\w.]*(?:[(\[<]|->|::|\?\.)|[=>(\[{<]")
-ABOUT_SECRETS = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cred|your|example|change.?me")
+EXPRESSION = re.compile(r"[-+*&!=@$]*[A-Za-z_][\w.]*(?:[(\[<]|->|::|\?\.)|[=>(\[{<]|0x\w{1,16}$")
+ABOUT_SECRETS = re.compile(r"(?i)pass|secret|token|key")
+FIELD_WORDS = {
+    "api",
+    "key",
+    "apikey",
+    "secret",
+    "token",
+    "password",
+    "passwd",
+    "access",
+    "refresh",
+    "client",
+    "auth",
+    "x",
+}
 TYPES = {"string", "number", "boolean", "object", "unknown", "required", "optional", "undefined", "bytearray"}
 
 
@@ -148,7 +162,7 @@ def assigned_secret(match: re.Match[str]) -> Span | None:
         # It could be a variable. A line of a .env or YAML file has none, and few variables end in a digit.
         setting = name.isupper() and match["sign"] == "="
         in_yaml = match["sign"].startswith(": ") and value.islower() and value not in TYPES
-        plain_word = value.isalnum() and (in_yaml or value[-1].isdigit())
+        plain_word = value.isalnum() and (in_yaml or (value[-1].isdigit() and not is_numbered(name, value)))
         goes_on = not name.startswith("--") and re.match(r" +[A-Za-z=|]", match.string[match.end() : match.end() + 20])
         if in_code or "." in value or not (setting or (plain_word and not goes_on)):
             return None
@@ -171,9 +185,24 @@ def is_secret_field(name: str, value: str) -> bool:
         # Parsers and language models have tokens too.
         shortest = 8 if name.isupper() else 16
         return len(value) >= shortest and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]+", value))
-    if ABOUT_SECRETS.search(value) and re.fullmatch(r"[A-Za-z_ .:'-]+|\w+_\w+", value):
-        return False  # "OPENAI_API_KEY", "your-key-here", "Wrong password"
+    if is_placeholder(name, value):
+        return False
     return " " not in value or ("pass" in name.lower() and bool(re.fullmatch(r"[a-z0-9 ]+|.*\d.*", value)))
+
+
+def is_placeholder(name: str, value: str) -> bool:
+    """Such as "OPENAI_API_KEY", "client_secret", "put-key-here" or "Wrong password"."""
+    words = set(re.findall(r"[^\W_]+", value.lower()))
+    if words <= FIELD_WORDS | set(re.findall(r"[^\W_]+", name.lower())) or words & {"your", "here", "changeme"}:
+        return True
+    return bool(re.fullmatch(r"[A-Z][A-Z\d]*(_[A-Z\d]+)+", value)) or (
+        " " in value and bool(ABOUT_SECRETS.search(value))
+    )
+
+
+def is_numbered(name: str, value: str) -> bool:
+    """A variable such as response2. As a password, people do choose such a word."""
+    return "pass" not in name.lower() and value[:-1].isalpha()
 
 
 def is_type_name(value: str) -> bool:
