@@ -17,7 +17,7 @@ SHIPPED = ("autograder", "servers", "course")
 DISTRIBUTIONS = {"fastmcp": "fastmcp", "huggingface_hub": "huggingface-hub"}
 """Where the installed packages do not say: fastmcp's code comes in fastmcp-slim, and an extra may be missing."""
 PRIVATE = {"_replace_solution_region": "nbgrader", "mutation_operators": "mutmut"}
-HOOKS = {"_repr_mimebundle_"}
+HOOKS = {"_repr_mimebundle_", "_asdict", "_fields"}
 """Documented, whatever they look like."""
 
 

@@ -14,6 +14,7 @@ from mcplings.batch.jobs import serial_pool
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.grading import ClassRun
 from mcplings.cli import mcplings
+from playwright.sync_api import expect
 from support import PATIENT
 
 LESSON = "01_first_server"
@@ -142,3 +143,12 @@ def share(class_, exchange):
         '# c.Exchange.root = "/srv/nbgrader/exchange"',
         f"c.Exchange.root = {str(exchange)!r}",
     )
+
+
+def press(page, row, selector, outcome="Success"):
+    """A button in a row of a Formgrader table. Each ends with a dialog."""
+    page.locator("#main-table tr", has_text=row).locator(f"{selector} a").click()
+    expect(page.locator(".modal.in .modal-title")).to_be_visible()
+    dialog = page.locator(".modal.in")
+    assert dialog.locator(".modal-title").inner_text() == outcome, dialog.inner_text()
+    page.reload()

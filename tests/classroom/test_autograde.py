@@ -170,7 +170,7 @@ def test_a_stock_assignment_beside_ours_is_nbgraders_own(class_, grader):
 
 
 def test_a_class_works_under_any_path(class_, grader, tmp_path):
-    root = shutil.copytree(class_.root, tmp_path / 'Tom\'s [lớp] 100%20 {a} "b" ?#')
+    root = shutil.copytree(class_.root, tmp_path / 'Tom\'s [lớp] 100%20 {a} "b" ?# $HOME')
     with closing(ClassCourse(root)) as odd:
         share(odd, exchange := tmp_path / "it's [shared]")
         teach(odd, "release", "01")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from classroom.school import LESSON, MARKER, grades, share, teach
+from classroom.school import LESSON, MARKER, grades, press, share, teach
 from mcplings.processes.cleanup import kill_family
 from playwright.sync_api import expect
 from support import PATIENT, free_port, need_program, screenshot, wait_for
@@ -36,16 +36,6 @@ def formgrader(browser, root, scratch):
         server.wait()
 
 
-def press(page, selector):
-    """A button in this lesson's row of a Formgrader table. Each ends with a dialog."""
-    page.locator("#main-table tr", has_text=re.compile(f"{LESSON}|{getpass.getuser()}")).locator(
-        f"{selector} a"
-    ).click()
-    dialog = page.locator(".modal.in")
-    expect(dialog.locator(".modal-title")).to_have_text("Success")
-    page.reload()
-
-
 def assignment_list(lab):
     lab.page.goto(f"{lab.url}/lab?reset")
     lab.menu("Nbgrader", "Assignment List")
@@ -64,8 +54,14 @@ def test_release_fetch_submit_autograde_mark_and_feedback(class_, browser, tmp_p
 
     with learner, formgrader(browser, class_.root, tmp_path / "teacher") as page:
         manage = page.url.partition("?")[0]
-        press(page, ".assign")
-        press(page, ".release")
+        page.locator("#main-table tr", has_text=LESSON).locator(".edit a").click()
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.get_by_role("button", name="Save").click()
+        assert "due Tuesday 2999-01-01" in (class_.handout(LESSON) / f"{LESSON}.ipynb").read_text("utf-8")
+        page.reload()
+        expect(page.locator("#main-table tr", has_text=LESSON)).to_contain_text("2999-01-0")
+        press(page, LESSON, ".assign")
+        press(page, LESSON, ".release")
 
         assignment_list(learner).get_by_role("button", name="Fetch", exact=True).click()
         expect(learner.page.get_by_role("button", name="Submit")).to_be_visible()
@@ -83,10 +79,11 @@ def test_release_fetch_submit_autograde_mark_and_feedback(class_, browser, tmp_p
         assignment_list(learner).get_by_role("button", name="Submit").click()
         expect(learner.page.get_by_role("button", name="Fetch Feedback")).to_be_visible()
 
-        press(page, ".collect")
+        press(page, LESSON, ".collect")
         page.goto(manage.replace("manage_assignments", f"manage_submissions/{LESSON}"))
-        press(page, ".autograde")
+        press(page, student, ".autograde")
         expect(page.locator("#main-table")).to_contain_text(re.compile(r"needs manual grading\s*9 / 25"))
+        press(page, student, ".generate-feedback", "Error")
         page.goto(manage.replace("manage_assignments", f"gradebook/{LESSON}/{LESSON}"))
         page.get_by_role("link", name="Submission #1").click()
         expect(page.locator("#calculate_sum-checks")).to_have_attribute("placeholder", "9")
@@ -100,10 +97,10 @@ def test_release_fetch_submit_autograde_mark_and_feedback(class_, browser, tmp_p
         screenshot(page, "class-formgrader")
 
         page.goto(manage.replace("manage_assignments", f"manage_submissions/{LESSON}"))
-        press(page, ".autograde")
+        press(page, student, ".autograde")
         expect(page.locator("#main-table")).to_contain_text(re.compile(r"graded\s*13 / 25"))
-        press(page, ".generate-feedback")
-        press(page, ".release-feedback")
+        press(page, student, ".generate-feedback")
+        press(page, student, ".release-feedback")
 
         learner.page.get_by_role("button", name="Fetch Feedback").click()
         expect(learner.page.get_by_text("view feedback")).to_be_visible()
@@ -113,6 +110,12 @@ def test_release_fetch_submit_autograde_mark_and_feedback(class_, browser, tmp_p
             expect(page.locator("main")).to_contain_text(words)
         assert MARKER not in page.content() and str(class_.seed) not in page.content()
         screenshot(page, "class-feedback")
+        teach(class_, "report")
+        page.set_viewport_size({"width": 320, "height": 900})
+        for name, path in {"feedback": fetched, "report": class_.root / "report.html"}.items():
+            page.goto(path.as_uri())
+            assert page.evaluate("document.documentElement.scrollWidth") <= 320
+            screenshot(page, f"class-{name}-phone")
     assert grades(class_)[student]["score"] == "13"
 
 

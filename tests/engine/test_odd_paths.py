@@ -71,7 +71,6 @@ def test_a_proof_and_the_sandbox(odd, course):
     assert "passed, 10 of 10" in run(root, "check", exercise.id, notebook)
 
 
-@pytest.mark.xfail(reason="nbgrader reads $, [ and ? in the path of a class as syntax", strict=True)
 def test_a_teacher(odd):
     need_program("bwrap")
     run(odd, "teach", "init", root := odd / ODD)

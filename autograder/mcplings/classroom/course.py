@@ -43,7 +43,7 @@ class ClassCourse:
         if self._config is not None:
             return self._config
         try:
-            loaded: Config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()
+            loaded: Config = PyFileConfigLoader(str(self.root.absolute() / CONFIG_FILE)).load_config()
         except Exception as error:
             raise UsageError(f"{self.root / CONFIG_FILE} cannot be loaded: {type(error).__name__}: {error}") from None
         return loaded
