@@ -1,8 +1,6 @@
-"""How long a warm notebook takes to show a verdict, against starting the same server cold for one call.
+"""How long a warm notebook takes to show a verdict, against starting a server cold for one call."""
 
-python benchmarks/verdict.py [ROUNDS]
-"""
-
+import argparse
 import os
 import statistics
 import sys
@@ -17,21 +15,18 @@ from mcplings.course.catalog import Course
 from mcplings.processes.child import spawn
 from mcplings.runner.launcher import base_environment
 from mcplings.runner.process import Process
-from mcplings.standins import Services
 from mcplings.workspace import Workspace
 
-# exercise: the call that the cold server answers, and the most that the verdict may take, as a share of that
-CASES = {
-    "calculate_sum": ({"name": "calculate_sum", "arguments": {"a": 2, "b": 3}}, 0.25),
-    "weather": ({"name": "get_weather", "arguments": {"city": "Mumbai"}}, 1.0),
-}
+COLD_SERVER = "calculate_sum"
+COLD_CALL = {"name": "calculate_sum", "arguments": {"a": 2, "b": 3}}
+MEDIAN_TARGET, SLOWEST_TARGET = 0.3, 1.5
 
 
-def cold_start(path: Path, call: dict[str, Any], env: dict[str, str]) -> float:
+def cold_start(path: Path) -> float:
     """From launching `python FILE` to the reply to its first request, with no handshake and no banner."""
     began = time.perf_counter()
-    process = Process(spawn([sys.executable, str(path)], path.parent, base_environment() | env))
-    reply = StdioSession(process).request("tools/call", call)
+    process = Process(spawn([sys.executable, str(path)], path.parent, base_environment()))
+    reply = StdioSession(process).request("tools/call", COLD_CALL)
     seconds = time.perf_counter() - began
     process.stop()
     if reply["result"]["isError"]:
@@ -50,25 +45,38 @@ def verdict(kernel: Any, cell: str) -> float:
     return seconds
 
 
-def main(rounds: int = 11) -> None:
-    with tempfile.TemporaryDirectory() as root, Services() as services:
-        workspace = Workspace.create(Path(root))
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ids", metavar="ID", nargs="*", help="by default, every exercise")
+    parser.add_argument("--rounds", type=int, default=3)
+    options, course = parser.parse_args(), Course()
+    exercises = [course.exercise(name) for name in options.ids] or course.exercises
+    ratios = {}
+    with tempfile.TemporaryDirectory() as root:
+        Workspace.create(Path(root))
+        server = Path(root, "cold.py")
+        server.write_text(course.exercise(COLD_SERVER).solution, encoding="utf-8")
         manager, kernel = start_new_kernel(cwd=root)
         try:
             kernel.execute_interactive("%load_ext mcplings")
-            print("| exercise | verdict | cold start | ratio | target |\n| --- | --- | --- | --- | --- |")
-            for name, (call, target) in CASES.items():
-                cell = f"%%exercise {name}\n{Course().exercise(name).solution}"
+            print("| exercise | verdict | cold start | ratio |\n| --- | --- | --- | --- |")
+            for exercise in exercises:
+                cell = f"%%exercise {exercise.id}\n{exercise.solution}"
                 verdict(kernel, cell)
-                path = workspace.answer_path(name)
-                pairs = [(verdict(kernel, cell), cold_start(path, call, services.env)) for _ in range(rounds)]
-                warm, cold = (statistics.median(times) for times in zip(*pairs, strict=True))
-                print(f"| `{name}` | {warm * 1000:.0f} ms | {cold * 1000:.0f} ms | {warm / cold:.2f} | {target} |")
+                warm = statistics.median(verdict(kernel, cell) for _ in range(options.rounds))
+                cold = cold_start(server)  # Beside each exercise, so that both meet the same load.
+                ratios[exercise.id] = warm / cold
+                print(
+                    f"| `{exercise.id}` | {warm * 1000:.0f} ms | {cold * 1000:.0f} ms | {warm / cold:.2f} |", flush=True
+                )
         finally:
             kernel.stop_channels()
             manager.shutdown_kernel()
-    print(f"Medians of {rounds} alternating rounds; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
+    slowest = max(ratios, key=ratios.__getitem__)
+    print(f"Median {statistics.median(ratios.values()):.2f} (target {MEDIAN_TARGET}).", end=" ")
+    print(f"Slowest {ratios[slowest]:.2f}, {slowest} (target {SLOWEST_TARGET}).")
+    print(f"Each verdict is the median of {options.rounds}; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

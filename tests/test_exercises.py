@@ -6,10 +6,31 @@ import sys
 
 import pytest
 from mcplings.authoring.proof import NotProvedHere, prove
+from mcplings.authoring.trace import trace_file
 from mcplings.course.catalog import KIT, Course
 from mcplings.grading.grader import Grader
 
 SEED = 4711
+NOT_TRACED_YET = {
+    "04",
+    "05",
+    "06",
+    "07",
+    "08",
+    "09",
+    "10",
+    "11",
+    "12",
+    "13",
+    "14",
+    "15",
+    "16",
+    "17",
+    "18",
+    "19",
+    "20",
+    "21",
+}
 each_exercise = pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)
 
 
@@ -37,6 +58,12 @@ def test_spawn_agrees_with_fork(grader, spawning_grader, exercise):
     spawned = spawning_grader.grade(exercise, exercise.solution, SEED + 1)
     assert spawned.passed, spawned.failures
     assert verdict(spawned) == verdict(grader.grade(exercise, exercise.solution, SEED + 1))
+
+
+def test_every_task_is_traced(course):
+    """The proof holds a trace to its task, but lets an exercise have none."""
+    untraced = [exercise for exercise in course.exercises if not trace_file(exercise).exists()]
+    assert [exercise.id for exercise in untraced if exercise.lesson.id[:2] not in NOT_TRACED_YET] == []
 
 
 def test_every_check_file_belongs_to_an_exercise(course):

@@ -1,6 +1,6 @@
 """calculate_sum: a first tool."""
 
-from mcplings.checking import check, common, tagged
+from mcplings.checking import check, common, for_all, numbers, tagged
 from sums import expect_sum
 from visible import test_calculate_sum as visible
 
@@ -9,30 +9,34 @@ test_has_tool = visible.test_has_tool
 test_two_and_three = visible.test_two_and_three
 
 
+def positive(rng):
+    return abs(numbers.whole(rng)) + 1
+
+
+def negative(rng):
+    return -positive(rng)
+
+
 @check(gate=True, weight=4)
-def test_whole_numbers(server, rng):
+@for_all(a=positive, b=positive, always=[(7, 7), (123_456_789, 1)], cases=5)
+def test_whole_numbers(server, a, b):
     """It adds other whole numbers."""
-    for _ in range(2):
-        expect_sum(server, rng.randint(11, 400), rng.randint(11, 400), "compute the result from a and b")
+    expect_sum(server, a, b, "compute the result from a and b")
 
 
 @check(weight=1)
-def test_negatives_and_zero(server, rng):
+@for_all(a=negative, b=numbers.whole, always=[(0, 0), (0, ...), (..., 0), (4, -4), (3, -8), (..., negative)], cases=4)
+def test_negatives_and_zero(server, a, b):
     """It adds negative numbers and zero."""
-    for a, b in [(-rng.randint(200, 400), rng.randint(1, 99)), (0, -rng.randint(1, 99)), (0, 0)]:
-        expect_sum(server, a, b, "return a + b whatever their signs; 0 is a number like any other")
+    expect_sum(server, a, b, "return a + b whatever their signs; 0 is a number like any other")
 
 
 @check(weight=2)
-def test_fractions(server, rng):
+@for_all(a=numbers.fraction, b=numbers.number, always=[(2.5, 1), (1, 2.5), (-0.5, 0.25), (1e-7, 2e-7)], cases=6)
+def test_fractions(server, a, b):
     """It adds fractions."""
-    a, b = rng.randint(1, 400) + 0.25, rng.randint(1, 400) + 0.5
-    expect_sum(
-        server,
-        a,
-        b,
-        tagged("integers_only", "hint a, b and the result as float, since int refuses a fraction, and do not round"),
-    )
+    advice = "hint a, b and the result as float, since int refuses a fraction, and do not round"
+    expect_sum(server, a, b, tagged("integers_only", advice))
 
 
 @check(weight=2)

@@ -1,6 +1,6 @@
 """quiet_stdout: a server that talks on the protocol's pipe."""
 
-from mcplings.checking import check, common
+from mcplings.checking import check, common, for_all, numbers
 from sums import expect_sum
 from visible import test_quiet_stdout as visible
 
@@ -9,9 +9,10 @@ test_has_tool = visible.test_has_tool
 
 
 @check(gate=True, weight=0)
-def test_still_adds(server, rng):
+@for_all(a=numbers.number, b=numbers.number, always=[(0, 0), (-2, 2.5)], cases=4)
+def test_still_adds(server, a, b):
     """calculate_sum still adds."""
-    expect_sum(server, rng.randint(11, 400), rng.randint(11, 400) + 0.5, "leave the tool as the starter has it")
+    expect_sum(server, a, b, "leave the tool as the starter has it")
 
 
 test_quiet_at_start = visible.test_quiet_at_start

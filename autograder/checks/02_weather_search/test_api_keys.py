@@ -1,6 +1,7 @@
 """api_keys: where a key comes from, and where it must never go."""
 
-from mcplings.checking import Reply, check, common, tagged
+import pytest
+from mcplings.checking import Reply, check, common, faults, for_all, tagged, texts
 from visible import test_api_keys as visible
 from visible.test_api_keys import expect_search_with
 
@@ -46,16 +47,35 @@ def test_missing_key(answer, serper):
         )
 
 
-@check(weight=2)
-def test_key_stays_secret(answer, serper, rng, key):
-    """The key appears in no result and no error."""
+def quoting(rng):
+    """An error of the service's, with a place for the key: its status, and whether it is JSON."""
+    return rng.choice(faults.ERRORS), rng.choice([True, False]), texts.words(rng) + rng.choice([" {}", "={}.", " '{}'"])
+
+
+QUOTES = [(403, True, "Bad key {}"), (400, True, "{0} is not {0}"), (500, False, "key={}"), (429, True, "{}")]
+
+
+@pytest.fixture
+def discreet_server(answer, serper, rng, key):
+    """One server for all the cases. It has kept the key out of a result, and of the error for a dropped connection."""
     server = answer.serve(env={"SERPER_API_KEY": key})
     call = expect_search_with(key, server, serper, rng, "the search worked", "read the key from SERPER_API_KEY")
     call.expect(not call.holds(key), "a result without the key, since a model reads it", "return only the titles")
-    for status in (403, 500):
-        with serper.answering(lambda _, status=status: Reply.json({"message": f"Bad key {key}"}, status)):
-            call = server.call("web_search", query="python")
-        call.given(f"the service answered {status} and quoted the key").expect_error(without=[key])
+    with faults.DROPS[0].at(serper):
+        call = server.call("web_search", query="again").given("the service dropped the connection")
+    call.expect(not call.holds(key), "a reply without the key", "leave the request's headers out of the message")
+    return server
+
+
+@check(weight=2)
+@for_all(error=quoting, always=QUOTES, cases=3)
+def test_key_stays_secret(discreet_server, serper, rng, key, error):
+    """The key appears in no result and no error."""
+    status, is_json, words = error
+    reply = Reply.json({"message": words.format(key)}, status) if is_json else Reply.text(words.format(key), status)
+    with serper.answering(lambda _: reply):
+        call = discreet_server.call("web_search", query=texts.word(rng, 6))
+    call.given(f"the service answered {status} and quoted the key").expect_error(without=[key])
 
 
 def test_stdout_is_clean(server):

@@ -1,6 +1,6 @@
 """search: web_search in front of Serper."""
 
-from mcplings.checking import check, common, show
+from mcplings.checking import as_object, check, common, faults, for_all, lists_of, one_of, show, texts, urls
 from visible import test_search as visible
 
 FIELDS = ("query", "results", "knowledge_graph")
@@ -11,13 +11,39 @@ key = visible.key
 server = visible.server
 
 
-def search(server, rng, serper, next_step, edit=lambda page: None, **planted):
-    """Plant a page under a new query, search for it, and give the call, its data and the page."""
-    query = f'café "{rng.randbytes(4).hex()}" & more'
-    page = serper.plant(rng, query, **planted)
-    edit(page)
+def search(server, rng, serper, next_step, hits, graph=None, query="python"):
+    """Plant a page under a new query, search for it, and give the call and its data. None leaves a key out."""
+    query = f"{query} {texts.word(rng, 6)}"
+    organic = hits and [hit | {"position": position} for position, hit in enumerate(hits, 1)]
+    page = {"organic": organic, "knowledgeGraph": graph, "relatedSearches": [{"query": "more"}]}
+    serper.pages[query] = {key: value for key, value in page.items() if value is not None}
     call = server.call("web_search", query=query)
-    return call, call.expect_object(*FIELDS, next_step=next_step), page
+    found = call.expect_object(*FIELDS, next_step=next_step)
+    call.expect(found["query"] == query, f"query: {show(query)}", "return the query as it was given")
+    return call, found
+
+
+def hit(rng):
+    link = f"https://{rng.choice(['docs', 'news'])}.example{urls.path(rng)}"
+    return {"title": texts.awkward(rng).title(), "link": link, "snippet": texts.words(rng, 1, 40).capitalize() + "."}
+
+
+def bare_hit(rng):
+    return {key: value for key, value in hit(rng).items() if key != "snippet"}
+
+
+def any_hit(rng):
+    return rng.choice([hit, bare_hit])(rng)
+
+
+def twice(rng):
+    """Two hits that differ only in their snippets."""
+    first = hit(rng)
+    return [first, first | {"snippet": "Another part of the page."}]
+
+
+def graph(rng):
+    return {"title": texts.word(rng), "type": "Topic", "description": texts.awkward(rng) + ". " + texts.words(rng)}
 
 
 def expect_hits(call, results, hits, next_step):
@@ -34,62 +60,75 @@ test_request = visible.test_request
 
 
 @check(gate=True, weight=3)
-def test_results(server, serper, rng):
+@for_all(
+    query=texts.awkward,
+    hits=lists_of(hit, 1, 5),
+    always=[(" Two  Words", lists_of(hit, 1, 1)), (texts.with_each(), lists_of(hit, 5, 5)), (..., twice)],
+    cases=2,
+)
+def test_results(server, serper, rng, query, hits):
     """It returns the query, and each hit's title, link and snippet."""
     advice = 'build each result from an item of the reply\'s "organic" list'
-    call, found, page = search(server, rng, serper, advice)
-    query = next(iter(serper.pages))
-    call.expect(found["query"] == query, f"query: {show(query)}", "return the query as it was given")
-    expect_hits(call, found["results"], page["organic"], advice)
+    call, found = search(server, rng, serper, advice, hits, {"description": "A topic."}, query)
+    sent = [as_object(request.json).get("q") for request in serper.requests]
+    call.expect(found["query"] in sent, "the query in q, as it was given", "send it unchanged", f"q: {show(sent)}")
+    expect_hits(call, found["results"], hits, advice)
 
 
-def test_at_most_five(server, serper, rng):
+@for_all(hits=lists_of(hit, 6, 12), always=[lists_of(hit, 6, 6)], cases=1)
+def test_at_most_five(server, serper, rng, hits):
     """It keeps the first five hits when the service sends more."""
     advice = "cut the list with [:5], since num is only a wish"
-    call, found, page = search(server, rng, serper, advice, hits=rng.randint(6, 9))
-    expect_hits(call, found["results"], page["organic"][:5], advice)
+    call, found = search(server, rng, serper, advice, hits, {"description": "A topic."})
+    expect_hits(call.given(f"the service sent {len(hits)} hits"), found["results"], hits[:5], advice)
 
 
-def test_hit_without_snippet(server, serper, rng):
+@for_all(hits=lists_of(any_hit, 1, 5), always=[lambda rng: [bare_hit(rng), hit(rng), bare_hit(rng)]], cases=2)
+def test_hit_without_snippet(server, serper, rng, hits):
     """A hit with no snippet is kept."""
     advice = 'read it with hit.get("snippet", "")'
-    call, found, page = search(server, rng, serper, advice, lambda page: page["organic"][1].pop("snippet"))
-    expect_hits(call, found["results"], page["organic"], advice)
+    call, found = search(server, rng, serper, advice, hits, {"description": "A topic."})
+    expect_hits(call, found["results"], hits, advice)
+    snippets = [hit["snippet"] for hit in hits if "snippet" in hit]
+    for got, planted in zip(found["results"], hits, strict=True):
+        is_borrowed = "snippet" not in planted and got.get("snippet") in snippets
+        call.expect(not is_borrowed, "no hit with another hit's snippet", advice)
 
 
-def test_no_hits(server, serper, rng):
+@for_all(hits=one_of([], None), always=[[], None], cases=0)
+def test_no_hits(server, serper, rng, hits):
     """No hits is an empty list, not an error."""
     advice = 'read them with page.get("organic", []); finding nothing is a good answer'
-    for edit in (lambda page: None, lambda page: page.pop("organic")):
-        call, found, _ = search(server, rng, serper, advice, edit, hits=0)
-        expect_hits(call, found["results"], [], advice)
+    call, found = search(server, rng, serper, advice, hits, {"description": "A topic."})
+    expect_hits(call, found["results"], [], advice)
 
 
-def test_knowledge_graph(server, serper, rng):
+@for_all(
+    graph=graph,
+    hits=lists_of(hit, 1, 2),
+    always=[(None, ...), ({"title": "Python", "type": "Topic"}, ...), (..., []), (None, [])],
+    cases=1,
+)
+def test_knowledge_graph(server, serper, rng, graph, hits):
     """knowledge_graph is the graph's description, or null if there is none."""
-    advice = 'read it with page.get("knowledgeGraph", {}).get("description")'
-    for edit in (
-        lambda page: None,
-        lambda page: page.pop("knowledgeGraph"),
-        lambda page: page["knowledgeGraph"].pop("description"),
-    ):
-        call, found, page = search(server, rng, serper, advice, edit)
-        wanted, got = page.get("knowledgeGraph", {}).get("description"), found["knowledge_graph"]
-        call.expect(got == wanted, f"knowledge_graph: {show(wanted)}", advice, f"knowledge_graph: {show(got)}")
+    advice = 'read it with page.get("knowledgeGraph", {}).get("description"), whether or not there are hits'
+    call, found = search(server, rng, serper, advice, hits, graph)
+    wanted, got = (graph or {}).get("description"), found["knowledge_graph"]
+    call.expect(got == wanted, f"knowledge_graph: {show(wanted)}", advice, f"knowledge_graph: {show(got)}")
 
 
 @check(weight=2)
-def test_failures(server, serper, rng, key):
+@for_all(fault=faults.failure, always=[*map(faults.Fault, (403, 400, 429, 500)), *faults.DROPS], cases=3)
+def test_failures(server, serper, rng, key, fault):
     """A refused key or a failing service is an error that does not reveal the key."""
-    advice = "if the status is not 200, raise ToolError; an error's body is JSON too, but has no hits"
-    for status in (403, 400, 500):
-        with serper.failing(status):
-            call = server.call("web_search", query="python").given(f"the search service answered {status}")
-        call.expect_error(advice, without=[key])
-    with serper.answering(serper.hang_up):
-        call = server.call("web_search", query="python").given("the service dropped the connection")
-    call.expect_error("in the except block, raise ToolError in place of returning", without=[key])
-    search(server, rng, serper, "keep nothing from a failed call: the service has recovered")
+    with fault.at(serper):
+        call = server.call("web_search", query=texts.word(rng, 6)).given(f"the search service {fault}")
+    by_status = "if the status is not 200, raise ToolError; an error's body is JSON too, but has no hits"
+    by_exception = "in the except block, raise ToolError in place of returning"
+    call.expect_error(by_exception if fault.stage else by_status, without=[key])
+    if fault in faults.DROPS:
+        advice = "keep nothing from a failed call: the service has recovered"
+        search(server, rng, serper, advice, [hit(rng)], graph(rng))
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -2,52 +2,67 @@
 
 from dataclasses import replace
 
-from mcplings.checking import check, common, show, tagged
+from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
 
 RAISE = tagged(
     "returns_the_error", 'if the status is not 200, raise ToolError("…"); whatever a tool returns counts as a success'
 )
+RAISE_IN_EXCEPT = "in the except block, raise ToolError in place of returning"
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
 test_mumbai = visible.test_mumbai
 
 
+def weather(rng):
+    return {
+        "temp_c": rng.randint(-40, 50),
+        "feels_like_c": rng.randint(-50, 60),
+        "humidity": rng.randint(0, 100),
+        "wind_kmph": rng.randint(0, 150),
+        "condition": rng.choice(["Sunny", "Patchy rain nearby", "Light Rain, Mist"]),
+        "country": rng.choice(["Peru", "United States of America", "Côte d'Ivoire"]),
+    }
+
+
+ZEROS = {"temp_c": 0, "feels_like_c": 0, "humidity": 0, "wind_kmph": 0}
+EXTREMES = {"temp_c": -21, "humidity": 100, "condition": "Light Rain, Mist", "country": "Isle of Man"}
+
+
 @check(gate=True, weight=4)
-def test_any_city(server, wttr, rng):
+@for_all(facts=weather, always=[ZEROS, EXTREMES], cases=3)
+def test_any_city(server, wttr, rng, facts):
     """The weather is what the service reports for the city asked."""
-    place = wttr.plant(rng)
-    call = server.call("get_weather", city=place.name)
-    asked = [request for request in wttr.requests if wttr.city_of(request).title() == place.name]
+    city = wttr.unknown_city(rng)
+    place = wttr.plant(rng, asked_as=city, **facts)
+    call = server.call("get_weather", city=city)
+    asked = [request for request in wttr.requests if wttr.city_of(request).title() == city]
     call.expect(
         any((request.method, request.query.get("format")) == ("GET", "j1") for request in asked),
         received=f"the service saw {', '.join(map(str, wttr.requests)) or 'no request'}",
-        expected=f"GET /{place.name}?format=j1",
+        expected=f"GET /{city}?format=j1",
         next_step="build the URL from WTTR_URL and the city that was passed in",
     )
-    expect_weather(call, place)
+    expect_weather(call.given(f"the service found it in the area {place.name}"), place)
 
 
-def test_city_is_escaped(server, wttr, rng):
+@for_all(city=texts.awkward, always=[texts.with_each(texts.ONE_LINE)], cases=3)
+def test_city_is_escaped(server, wttr, rng, city):
     """A city's name stays one piece of the URL, whatever is in it."""
-    for odd in ("São {}/Bienne", "{} #2?"):
-        city = odd.format(wttr.unknown_city(rng))
-        place = wttr.plant(rng, name=city)
-        wttr.requests.clear()
-        call = server.call("get_weather", city=city)
-        seen = wttr.requests[-1] if wttr.requests else None
-        call.expect(
-            seen and wttr.city_of(seen).casefold() == city.casefold(),
-            received=seen and f"the service saw {seen}, which asks about {show(wttr.city_of(seen))}",
-            expected=f"a request about {show(city)}",
-            next_step=tagged(
-                "slash_gets_through",
-                'escape it with urllib.parse.quote(city, safe=""); without safe="" a / gets through',
-            ),
-        )
-        expect_weather(call, place)
+    place = wttr.plant(rng, name=city)
+    call = server.call("get_weather", city=city)
+    seen = wttr.requests[-1] if wttr.requests else None
+    call.expect(
+        seen and wttr.city_of(seen).casefold() == city.casefold(),
+        received=seen and f"the service saw {seen}, which asks about {show(wttr.city_of(seen))}",
+        expected=f"a request about {show(city)}",
+        next_step=tagged(
+            "slash_gets_through", 'escape it with urllib.parse.quote(city, safe=""); without safe="" a / gets through'
+        ),
+    )
+    expect_weather(call, place)
 
 
 @check(weight=2)
@@ -66,16 +81,31 @@ def test_unknown_city(server, wttr, rng):
     ).expect_error(RAISE)
 
 
+def outage(rng):
+    """A fault, or None while the service is well."""
+    return rng.choice([None, faults.failure(rng)])
+
+
+OUTAGES = [
+    [faults.Fault(503), *faults.DROPS, faults.Fault(200, "page")],
+    [None, faults.Fault(429, "good"), faults.Fault(520, "good")],
+]
+
+
 @check(needs="test_unknown_city")
-def test_failing_service(server, wttr, rng):
+@for_all(outages=lists_of(outage, 1, 3), always=OUTAGES, cases=1)
+def test_failing_service(server, wttr, rng, outages):
     """A failing service is reported as an error, and the next call works."""
-    place = wttr.plant(rng)
-    with wttr.failing(503):
-        server.call("get_weather", city=place.name).given("the service answered 503").expect_error(RAISE)
-    with wttr.answering(wttr.hang_up):
-        call = server.call("get_weather", city=place.name).given("the service dropped the connection")
-    call.expect_error("in the except block, raise ToolError in place of returning")
-    expect_weather(server.call("get_weather", city=place.name).given("the service had recovered"), place)
+    with history() as earlier:
+        for fault in [*outages, None]:
+            place = wttr.plant(rng)  # A new city each time, since the task does not forbid a cache.
+            if fault is None:
+                expect_weather(call := server.call("get_weather", city=place.name), place)
+            else:
+                with fault.at(wttr):
+                    call = server.call("get_weather", city=place.name).given(f"the service {fault}")
+                call.expect_error(RAISE if fault.status != 200 else RAISE_IN_EXCEPT)
+            earlier.append(call.sent)
 
 
 def test_stalled_service(answer, wttr, rng):

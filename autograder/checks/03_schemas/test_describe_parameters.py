@@ -1,11 +1,12 @@
 """describe_parameters: descriptions, ranges, an enum and a nested model."""
 
 from jsonschema import Draft202012Validator
-from mcplings.checking import check, common, properties, required, show, tagged
+from mcplings.checking import check, common, for_all, numbers, properties, required, show, tagged, texts
 from schemas import expect_required, expect_type
 from visible import test_describe_parameters as visible
 
 DESCRIBE = 'add description="…" to its Field'
+UNITS = ("metric", "imperial")
 DEGREES = {"latitude": 90, "longitude": 180}
 
 test_starts = visible.test_starts
@@ -34,21 +35,23 @@ test_descriptions = visible.test_descriptions
 
 
 @check(weight=2)
-def test_days(server, wttr, rng):
+@for_all(days=lambda rng: numbers.around(rng, 1, 3), always=[*numbers.edges(1, 3), 2, -1, 1.5], cases=2)
+def test_days(server, wttr, rng, days):
     """days runs from 1 to 3."""
-    city = wttr.plant(rng).name
-    for days in (0, 1, 2, 3, 4):
-        advice = "use Field(ge=1, le=3); gt and lt leave out the ends, and an `if` in the body is not in the schema"
-        expect_agreement(server, "get_forecast", {"city": city, "days": days}, 1 <= days <= 3, advice)
+    advice = "use Field(ge=1, le=3); gt and lt leave out the ends, and an `if` in the body is not in the schema"
+    expect_agreement(server, "get_forecast", {"city": wttr.plant(rng).name, "days": days}, days in (1, 2, 3), advice)
+
+
+def other_units(rng):
+    return texts.near(rng, rng.choice(UNITS))
 
 
 @check(weight=2)
-def test_units(server, wttr, rng):
+@for_all(units=other_units, always=[*UNITS, "kelvin", "standard", "Metric", "", "metrics", "nonimperial"], cases=2)
+def test_units(server, wttr, rng, units):
     """units is metric or imperial."""
-    city = wttr.plant(rng).name
-    for units, allowed in [("metric", True), ("imperial", True), (rng.choice(["kelvin", "celsius", "si"]), False)]:
-        advice = 'hint it as Literal["metric", "imperial"], which becomes an enum'
-        expect_agreement(server, "get_forecast", {"city": city, "units": units}, allowed, advice)
+    advice = 'hint it as Literal["metric", "imperial"], which becomes an enum'
+    expect_agreement(server, "get_forecast", {"city": wttr.plant(rng).name, "units": units}, units in UNITS, advice)
 
 
 @check(weight=1)
@@ -75,14 +78,27 @@ def test_position_descriptions(server):
         tool.expect(described, f"a description of {name}", DESCRIBE, {name: fields[name]})
 
 
+def degrees(end):
+    return lambda rng: rng.randint(-end * 125, end * 125) / 100
+
+
 @check(weight=2, needs="test_position_nests")
-def test_position_ranges(server, rng):
+@for_all(
+    latitude=degrees(90),
+    longitude=degrees(180),
+    always=[
+        (0, 0),
+        *((latitude, 0.5) for latitude in numbers.edges(-90, 90, step=0.000001)),
+        *((0.5, longitude) for longitude in numbers.edges(-180, 180, step=0.000001)),
+    ],
+    cases=4,
+)
+def test_position_ranges(server, latitude, longitude):
     """latitude runs from -90 to 90, and longitude from -180 to 180."""
-    for name, end in DEGREES.items():
-        for value in (-end - 0.25, -end, end, end + 0.25):
-            position = {other: rng.randint(-80, 80) + 0.5 for other in DEGREES} | {name: value}
-            advice = f"give {name} Field(ge=-{end}, le={end}); gt and lt leave out the ends"
-            expect_agreement(server, "format_position", {"position": position}, abs(value) <= end, advice)
+    position = {"latitude": latitude, "longitude": longitude}
+    allowed = all(abs(position[name]) <= end for name, end in DEGREES.items())
+    advice = "give latitude Field(ge=-90, le=90) and longitude Field(ge=-180, le=180); gt and lt leave out the ends"
+    expect_agreement(server, "format_position", {"position": position}, allowed, advice)
 
 
 @check(weight=0)

@@ -1,6 +1,6 @@
 """structured_output: an output schema that results obey."""
 
-from mcplings.checking import check, common, required
+from mcplings.checking import check, common, for_all, one_of, required, texts
 from visible import test_structured_output as visible
 from visible.test_structured_output import FIELDS, expect_conditions
 
@@ -26,11 +26,19 @@ test_mumbai = visible.test_mumbai
 
 
 @check(weight=5)
-def test_any_city(server, wttr, rng):
+@for_all(
+    celsius=lambda rng: rng.randint(-60, 55),
+    humidity=lambda rng: rng.randint(0, 100),
+    condition=one_of("Sunny", "Patchy rain nearby", "Light Rain, Mist"),
+    area=texts.awkward,
+    always=[(0, 0, ..., ...), (-12, 100, "Light Rain, Mist", "Rio de Janeiro"), (54, ..., "Partly cloudy", "São Tomé")],
+    cases=3,
+)
+def test_any_city(server, wttr, rng, celsius, humidity, condition, area):
     """The result is what the service reports, below zero too."""
-    for celsius in (rng.randint(1, 40), -rng.randint(1, 30)):
-        nickname = wttr.unknown_city(rng)
-        expect_conditions(server, nickname, wttr.plant(rng, asked_as=nickname, temp_c=celsius))
+    city = wttr.unknown_city(rng)
+    place = wttr.plant(rng, asked_as=city, name=area, temp_c=celsius, humidity=humidity, condition=condition)
+    expect_conditions(server, city, place)
 
 
 def test_unknown_city(server, wttr, rng):

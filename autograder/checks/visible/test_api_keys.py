@@ -14,12 +14,12 @@ def key(serper, rng):
 
 
 def expect_search_with(key, server, serper, rng, circumstance, next_step):
-    title = serper.plant(rng, "python")["organic"][0]["title"]
+    titles = [hit["title"] for hit in serper.plant(rng, "python")["organic"]]
     call = server.call("web_search", query="python").given(circumstance)
     sent = [request.headers.get("X-API-KEY") for request in serper.requests]
     call.expect(key in sent, "a request with that key", next_step, "the service saw another key" if sent else None)
     call.expect_success()
-    call.expect(call.holds(title), "the titles that the service found", "return them as the starter does")
+    call.expect(all(map(call.holds, titles)), "the titles that the service found", "return them as the starter does")
     return call
 
 

@@ -17,6 +17,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from mcplings.authoring.trace import gaps
 from mcplings.base.errors import UsageError, unknown
 from mcplings.course.answers import MAX_ANSWER_BYTES, read_text
 from mcplings.course.catalog import Exercise
@@ -99,6 +100,8 @@ def prove(grader: Grader, exercise: Exercise, seed: int) -> Iterator[str]:
     for check in sorted({_function(check.id) for check in starter.checks} - {wrong.fails for wrong in wrongs}):
         yield f"no wrong answer is meant to fail {check}"
 
+    yield from gaps(exercise, _functions(starter.checks))
+
     if exercise.visible_checks.exists():
         sent = {check.id for check in grader.run([exercise.visible_checks], "", seed)}
         for check in sorted(sent - {check.id for check in starter.checks if not check.hidden}):
@@ -119,6 +122,24 @@ def prove(grader: Grader, exercise: Exercise, seed: int) -> Iterator[str]:
                 yield f"{wrong.demand}:\n{as_text(report)}{found}"
     for check, reason in not_run.items():
         yield NotProvedHere(f"{check} is not proved here, since it was skipped: {reason}")
+
+
+def prove_trace(grader: Grader, exercise: Exercise, seed: int) -> Iterator[str]:
+    """Only the part of the proof that holds the task to the checks."""
+    return gaps(exercise, _functions(grader.grade(exercise, "", seed).checks))
+
+
+def prove_right_answers(grader: Grader, exercise: Exercise, seeds: range) -> Iterator[str]:
+    """Only that the right answers pass, on each of these seeds. Gives the first failure of each."""
+    for name, source in right_answers(exercise).items():
+        for seed in seeds:
+            if not (report := grader.grade(exercise, source, seed)).passed:
+                yield f"{name} must pass on seed {seed}:\n{as_text(report)}"
+                break
+
+
+def _functions(checks: Iterable[CheckResult]) -> list[str]:
+    return list(dict.fromkeys(_function(check.id) for check in checks))
 
 
 def _not_run(checks: Iterable[CheckResult]) -> dict[str, str]:

@@ -7,8 +7,11 @@ from mcplings.checking.advice import advice_for
 from mcplings.checking.agent import MUMBAI, Agent, Scenario, add_weather_and_search
 from mcplings.checking.answer import Answer, Finished
 from mcplings.checking.backend import Backend, Result
+from mcplings.checking.choices import every, lists_of, one_of, several
 from mcplings.checking.failure import Failure, Observation, joined, tagged
+from mcplings.checking.generators import faults, nested, numbers, paths, replies, shell, texts, urls
 from mcplings.checking.listening import listen, shared_site
+from mcplings.checking.search import for_all, history
 from mcplings.checking.server import Server
 from mcplings.checking.tool import Tool
 from mcplings.checking.tool_call import Call
@@ -27,6 +30,9 @@ from mcplings.standins.web import ARTICLES, FLOOD_BYTES, html
 __all__ = [
     # Checks, and their failures.
     "Failure", "Observation", "advice_for", "check", "common", "joined", "shorten", "show", "tagged",
+    # Searching for a case that fails.
+    "every", "for_all", "history", "lists_of", "one_of", "several",
+    "faults", "nested", "numbers", "paths", "replies", "shell", "texts", "urls",
     # The answer, as it runs.
     "Answer", "Call", "Finished", "Server", "Tool", "listen", "patience", "shared_site",
     # Reading what it sends.

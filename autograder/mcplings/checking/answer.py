@@ -1,7 +1,8 @@
 """The program being graded, and the ways that a check can start it."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -113,9 +114,22 @@ class Answer:
         crash = explain("ended", process, program.source, sent, "the program runs to its end") if crashed else None
         return Finished(sent, process.status, "\n".join(process.lines), process.stderr, crash)
 
-    def stop(self, keep_shared: bool = False) -> None:
+    @property
+    def running(self) -> list[Process]:
+        return [process for process in self._processes if process.alive]
+
+    @contextmanager
+    def stopping_new(self) -> Iterator[None]:
+        """What the block starts ends with it, apart from what checks share."""
+        before = list(self._processes)
+        try:
+            yield
+        finally:
+            self.stop(keep_shared=True, keep=before)
+
+    def stop(self, keep_shared: bool = False, keep: Sequence[Process] = ()) -> None:
         shared = [self._shared.process] if self._shared else []
-        kept = [*shared, *self.lasting] if keep_shared else []
+        kept = list(dict.fromkeys([*keep, *shared, *self.lasting])) if keep_shared else []
         for process in self._processes:
             if process not in kept:
                 process.stop()

@@ -21,9 +21,9 @@ def tags_of(*texts: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tag for text in texts if isinstance(text, Tagged) for tag in text.tags))
 
 
-def joined(*texts: str) -> str:
+def joined(*texts: str, separator: str = "; ") -> str:
     """Several messages as one, with the tags of each."""
-    return _with_tags("; ".join(filter(None, texts)), tags_of(*texts))
+    return _with_tags(separator.join(filter(None, texts)), tags_of(*texts))
 
 
 def _with_tags(text: str, tags: tuple[str, ...]) -> Tagged:

@@ -18,6 +18,7 @@ from mcplings.verdict.report import whole
 
 COPIED = ("course", "autograder/checks")
 """A class keeps its own copy, so the teacher can edit it, and no upgrade changes a grade in mid-term."""
+PROOF = ("trace.toml", "wrong.toml", "right_pattern.py", "right_by_hand.py")
 
 
 def make_class(root: Path, course_id: str | None, exchange: Path | None, late_penalty: float) -> ClassCourse:
@@ -67,7 +68,7 @@ def add_exercise(class_: ClassCourse, exercise_id: str, lesson_name: str, points
     exercise = Exercise(exercise_id, "", (), lesson)
     files = {lesson.text / exercise_id / name: name for name in ("task.md", "answer.py", "exercise.toml")}
     files |= {exercise.visible_checks: "visible.py", exercise.all_checks: "checks.py"}
-    files |= {evidence(exercise) / name: name for name in ("wrong.toml", "right_pattern.py", "right_by_hand.py")}
+    files |= {evidence(exercise) / name: name for name in PROOF}
     files |= {} if known else {lesson.text / name: name for name in ("exercises.md", "lesson.toml")}
     for path in [*files, *([] if known else [lesson.source])]:
         if path.exists():

@@ -130,6 +130,11 @@ class StandIn:
         self._script: deque[Reply | Responder] = deque()
         self._responder: Responder = self.respond
 
+    def forget_requests(self) -> None:
+        """Between the cases of a check: empty the log and the script, and keep what was planted."""
+        self.requests.clear()
+        self._script.clear()
+
     # Misbehaving
 
     def script(self, *replies: Reply | Responder) -> None:

@@ -27,7 +27,7 @@ def get_weather(city: str) -> Weather:
     response.raise_for_status()
     (now,), (area,) = response.json()["current_condition"], response.json()["nearest_area"]
     return Weather(
-        location=city + ", " + area["country"][0]["value"],
+        location=area["areaName"][0]["value"] + ", " + area["country"][0]["value"],
         temperature="{temp_C}°C / {temp_F}°F".format(**now),
         condition=now["weatherDesc"][0]["value"].strip(),
         humidity=now["humidity"] + "%",
