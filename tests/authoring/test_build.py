@@ -202,7 +202,8 @@ def test_a_class_of_version_1_keeps_all_that_its_teacher_wrote(tmp_path):
         archive.extractall(tmp_path)
     before, notebook = files(tmp_path), tmp_path / "solutions/week_3/week_3.ipynb"
     (tmp_path / "solutions/parts.toml").write_text('[[part]]\nfirst = "01"\ntitle = "Mine"\n', encoding="utf-8")
-    assert run(tmp_path, "prove", "word_count") == "✓ word_count\n"
+    proved, notice = run(tmp_path, "prove", "word_count").splitlines()
+    assert proved == "✓ word_count" and "not traced" in notice
     run(tmp_path, "build")
 
     after, homes = files(tmp_path), {each.id: each.lesson.id for each in Course(tmp_path).exercises}

@@ -96,9 +96,12 @@ def test_a_broken_check_is_our_fault_and_gives_no_score(grader, course, tmp_path
     assert grader.grade(course.exercise("calculate_sum"), server()).passed
 
 
-def test_the_seed_decides_the_hidden_inputs(grader, course):
-    memorised = server(body="return 5")
-    first, again, other = (grader.grade(course.exercise("calculate_sum"), memorised, seed) for seed in (1, 1, 2))
-    assert first == again
-    assert first.failures[0].hidden
-    assert first.failures[0].parts["Sent"] != other.failures[0].parts["Sent"]
+def test_a_table_of_the_inputs_that_feedback_showed_does_not_pass(grader, course):
+    exercise, shown = course.exercise("calculate_sum"), ["calculate_sum(a=2, b=3)"]
+    for seed in range(6):
+        table = f'a + b if f"calculate_sum(a={{a:.0f}}, b={{b:.0f}})" in {shown} else -1'
+        source = exercise.solution.replace("a + b", table)
+        report = grader.grade(exercise, source, seed)
+        assert not report.score and report.failures[0].parts["Sent"] not in shown
+        shown.append(report.failures[0].parts["Sent"])
+    assert grader.grade(exercise, source, seed).checks == report.checks
