@@ -10,8 +10,7 @@ import pytest
 from classroom.school import (
     LESSON,
     answered,
-    collect,
-    enrol,
+collect, edit, enrol    enrol,
     exported,
     grade,
     grades,
@@ -135,7 +134,7 @@ def test_a_time_is_never_erased_and_its_lack_is_never_silent(class_, grader):
     with pytest.raises(UsageError, match="lists none of the uploads"):
         collect(class_, files, *worksheet(class_, 99, "2026-03-01 10:00"))
 
-    collect(class_, files, *worksheet(class_, 71, "2026-03-02 10:00"))
+    collect(class_, files, *worksheet(class_, 71, "2026-03-02 10:00"), date=(2026, 3, 3, 0, 0, 0))
     assert "no late penalty" not in collect(class_, files, date=(2026, 3, 9, 0, 0, 0))
     assert scores(class_)["s1@example.edu"] == ("graded", "18")
 
@@ -203,3 +202,36 @@ def test_no_file_for_an_lms_has_a_blank(class_, grader):
         "grades-canvas-week_2": [("s3", "0")],
     }
     assert list(files("--missing-as-zero")) == ["grades-canvas"]
+
+
+def test_collecting_again_puts_a_wrong_time_right(class_):
+    enrol(class_, MOODLE)
+    first, second = ({"Học Sinh_71_assignsubmission_file/a.ipynb": answered(class_, why=why)} for why in "AB")
+
+    def time():
+        return grades(class_)["s1@example.edu"]["submitted_utc"]
+
+    for told in ("2026-03-01 03:00", "2026-03-01 08:00", "2026-03-01 03:00"):  # As in one zone, and then in another.
+        collect(class_, first, *worksheet(class_, 71, f"{told} UTC"))
+        assert time() == f"{told}:00"
+    # A new worksheet with the old zip, and then with its own.
+    collect(class_, first, *worksheet(class_, 71, "2026-03-05 10:00 UTC"))
+    collect(class_, second, "--worksheet", "worksheet.csv", date=(2026, 3, 6, 0, 0, 0))
+    assert time() == "2026-03-05 10:00:00"
+
+
+def test_a_file_that_the_teacher_fixed_gives_way_to_the_students_next_upload(class_):
+    enrol(class_, CANVAS)
+    collect(class_, {"one_501_100_a.ipynb": answered(class_, why="First.")})
+    path = class_.folder("submitted", "s1", LESSON) / "a.ipynb"
+    edit(path, "First.", "Fixed.")
+    collect(class_, {"one_501_200_a.ipynb": answered(class_, why="Third.")}, date=(2026, 3, 2, 0, 0, 0))
+    assert "Third." in path.read_text("utf-8")
+
+
+def test_a_strangers_file_does_not_go_to_the_folder_around_the_zip(class_):
+    enrol(class_, "id\n01\n02\n03\n")
+    assert "'01/x.ipynb' was not collected" in collect(
+        class_, {f"01/{name}.ipynb": "" for name in ("02", "03", "x")}, status=1
+    )
+    assert scores(class_)["01"][0] == "missing"

@@ -187,11 +187,14 @@ def test_no_one_file_holds_a_grade_alone(class_, grader, lost):
             grades(class_)
         path.unlink()
         if lost != "gradebook.db":
+            shutil.rmtree(class_.root / "record/work")
+            path.touch()
             with pytest.raises(UsageError, match="is missing"):
                 grades(class_)
             shutil.copy(max(class_.root.glob("backups/*/facts.db")), path)
     assert scores(class_) == {"s1": ("graded", "22.5")}
     assert json.loads(class_.result_path("s1", LESSON).read_bytes())["score"] == 22.5
+    assert any(class_.root.glob("record/work/*/*.ipynb"))
     assert class_.gradebook.find_comment("why_stderr", LESSON, LESSON, "s1").comment == "Good."
     assert all((class_.folder(step, "s1", LESSON) / f"{LESSON}.ipynb").exists() for step in ("submitted", "autograded"))
 
@@ -222,14 +225,16 @@ def test_new_points_count_once_they_are_released(class_, grader):
     assert (entry.score, entry.max_score) == (40, 45)
 
 
-@pytest.mark.parametrize("place", ["below", "below, as code", "above", "instead", "at the top", "in the question"])
+@pytest.mark.parametrize(
+    "place", ["below", "below, as code", "above", "instead", "at the top", "first", "in the question"]
+)
 def test_a_written_answer_in_another_cell_reaches_the_teacher(class_, grader, place):
     notebook = answered(class_)
     cell = (new_code_cell if "code" in place else new_markdown_cell)("The host reads stdout.")
     if place == "in the question":
         notebook.cells[-2].source += f"\n{cell.source}"
     else:
-        index = {"above": -1, "at the top": 3}.get(place, len(notebook.cells))
+        index = {"above": -1, "at the top": 3, "first": 0}.get(place, len(notebook.cells))
         notebook.cells[index:index] = [new_markdown_cell(""), cell]
     if place == "instead":
         del notebook.cells[-3]
@@ -284,3 +289,39 @@ def test_nbgraders_commands_give_no_feedback_on_unmarked_work(class_, grader, tm
     assert nbgrader(class_.root, "release_feedback", LESSON).returncode == 0
     pages = [*class_.root.glob("feedback/*/*/*.html"), *exchange.glob("*/feedback/*")]
     assert len(pages) == 2 and all("22 of 25" in path.read_text("utf-8") for path in pages)
+
+
+def test_a_comment_on_older_work_wants_a_second_look(class_, grader):
+    hand_in(class_, "s1", answered(class_, INTEGERS))
+    grade(class_, grader)
+    mark(class_, "s1", None, "Use float.", cell="calculate_sum-checks")
+    hand_in(class_, "s1", answered(class_))
+    assert grade(class_, grader)["s1"]["status"] == "needs marking"
+    mark(class_, "s1", None, "Use float.", cell="calculate_sum-checks")
+    assert scores(class_) == {"s1": ("graded", "20")}
+
+
+def test_a_blank_or_deleted_notebook_in_submitted_displaces_nothing(class_, grader):
+    enrol(class_, "id,email\ns1,one@example.edu\n")
+    hand_in(class_, "One@example.edu", answered(class_))
+    grade(class_, grader)
+    path = class_.folder("submitted", "s1", LESSON) / f"{LESSON}.ipynb"
+    for change in (path.unlink, lambda: shutil.copy(class_.handout(LESSON) / path.name, path)):
+        change()
+        assert scores(class_) == {"s1": ("graded", "20")}
+        assert "a + b" in path.read_text("utf-8")
+
+
+def test_an_empty_answer_is_final_though_the_date_has_moved_and_ids_are_stripped(class_, grader):
+    notebook = answered(class_)
+    for cell in notebook.cells:
+        del cell["id"]
+    teach(class_, "due", "01", "2999-01-01")
+    hand_in(class_, "s1", notebook)
+    assert grade(class_, grader)["s1"]["status"] == "graded"
+
+
+def test_a_penalty_that_is_no_number_is_named(class_, grader):
+    edit(class_.root / "nbgrader_config.py", "percent_per_day = 10", "percent_per_day = '10%'")
+    with pytest.raises(UsageError, match="sets a late penalty that cannot be used"):
+        teach(class_, "export")

@@ -41,6 +41,7 @@ def read(tmp_path, data, **options):
         PLAIN.replace("id,first_name,last_name,email", "Anmeldename,Vorname,Name,E-Mail-Adresse"),
         PLAIN.replace("id,first_name,last_name,email", "Nom d’utilisateur,Prénom,Nom,Adresse de courriel"),
         PLAIN.replace("id,first_name,last_name,email", "Mã sinh viên,Tên,Họ,Thư điện tử"),
+        PLAIN.replace("first_name,last_name", "Name,Surname"),
         PLAIN + PLAIN,
     ],
     ids=lambda _: "",

@@ -10,7 +10,7 @@ from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.exchange_steps import exchange
 from mcplings.classroom.uploads import collect_zip
 from mcplings.course.catalog import Lesson
-from mcplings.record.facts import Choice, HandIn, every
+from mcplings.record.facts import BY_TEACHER, Choice, HandIn, every
 from mcplings.record.hand_ins import counted, is_usable, passed_over
 
 
@@ -76,7 +76,7 @@ def choose(class_: ClassCourse, lesson: Lesson, student: str, number: int | None
         if number is not None and not 1 <= number <= len(hand_ins):
             raise UsageError(f"{student} has {len(hand_ins)} hand-ins of {lesson.id}, so there is no number {number}.")
         if number and time:
-            record.add(replace(hand_ins[number - 1], time=time))
+            record.add(replace(hand_ins[number - 1], time=time, origin=BY_TEACHER))
             number = len(hand_ins) + 1
         record.add(Choice(student=student, lesson=lesson.id, number=number))
 

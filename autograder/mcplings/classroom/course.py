@@ -77,9 +77,11 @@ class ClassCourse:
     def record(self) -> Record:
         """Change it only through `sync.editing`."""
         folder = self.root / "record"
-        if not (folder / DATABASE).exists() and any(self.backups.glob(f"*/{DATABASE}")):
-            raise UsageError(f"{folder / DATABASE} is missing. Copy the newest one from {self.backups}.")
-        return Record(folder)
+        record = Record(folder)
+        if record.is_new and any(self.backups.glob(f"*/{DATABASE}")):
+            record.close()
+            raise UsageError(f"{record.path} is missing or empty. Put the newest one from {self.backups} in its place.")
+        return record
 
     @functools.cached_property
     def gradebook(self) -> "Gradebook":

@@ -25,7 +25,12 @@ def enrol(class_: ClassCourse, rows: Sequence[Enrolment]) -> Enrolled:
     done = Enrolled()
     with sync.editing(class_, class_.course.lessons) as record:
         before = record.students()
-        taken = {value for each in before.present for value in (each.email.lower(), each.lms_user_id) if value}
+        taken = {
+            value
+            for each in before.present
+            for value in (each.id.lower(), each.email.lower(), each.lms_user_id)
+            if value
+        }
         for row in rows:
             known = before.get(row.student) or Student(row.student)
             details = {name: getattr(row, name) or value for name, value in known.details.items()}
@@ -36,6 +41,6 @@ def enrol(class_: ClassCourse, rows: Sequence[Enrolment]) -> Enrolled:
                 done.back.append(known.id)
             elif not known.enrolled:
                 done.new.append(row.student)
-                done.doubles += [row.student] * bool(taken & {row.email.lower(), row.lms_user_id})
+                done.doubles += [row.student] * bool(taken & {row.email.lower(), row.lms_user_id} - {known.id.lower()})
         done.kept = sorted({each.id for each in record.students().present} - set(done.listed))
     return done

@@ -91,7 +91,7 @@ class ReleaseFeedback(OurLessons, ExchangeReleaseFeedback):
         facts = record.facts(lesson.id, standing.student.id)
         works = {each.work for each in (standing.hand_in, passed_over(facts)) if each}
         for hand_in in every(HandIn, facts):
-            for notebook in record.work(hand_in.folder).iterdir() if hand_in.secret and hand_in.work in works else []:
+            for notebook in record.work(hand_in.folder).glob("*") if hand_in.secret and hand_in.work in works else []:
                 path = Path(self.dest_path, f"{notebook_hash(secret=hand_in.secret, notebook_id=notebook.stem)}.html")
                 write_atomically(path, page)
                 os.chmod(path, 0o644)  # The folder cannot be listed, so the name keeps it private.

@@ -32,7 +32,7 @@ def feedback_page(course_id: str, lesson: Lesson, standing: Standing, folder: Pa
     sections, questions = [], 0
     for each in standing.parts:
         name = each.part.name
-        if each.report:
+        if each.read_report:
             sections.append(Section(titles.get(name, name), "", found.answers.get(name, "")[:MAX_ANSWER_BYTES], each))
         else:
             question, questions = question_of(lesson, name), questions + 1

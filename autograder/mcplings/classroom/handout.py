@@ -10,9 +10,8 @@ from typing import Any
 from mcplings.base.files import read_bytes, write_atomically
 from mcplings.classroom.course import ClassCourse
 from mcplings.course.catalog import Lesson
-from mcplings.course.released import ASSIGNMENT, SUPPORT, is_assignment
+from mcplings.course.released import ASSIGNMENT, NOTE_ID, SUPPORT, is_assignment
 
-NOTE_ID = "class-note"
 NOTE = """\
 **This is an assignment of {course}{due}.** Running an answer here tries only its visible checks. Your teacher runs \
 more, on all that the task states, so test your program yourself as well.

@@ -13,7 +13,7 @@ from mcplings.classroom import sync
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.intake import read_files, take
 from mcplings.course.catalog import Lesson
-from mcplings.record.facts import Choice, HandIn, every, in_utc
+from mcplings.record.facts import Choice, HandIn, every, in_utc, local
 from mcplings.record.hand_ins import counted, is_usable
 from mcplings.record.standing import due_for
 from mcplings.record.store import digests
@@ -57,6 +57,7 @@ class Inbound:
         claimed, files = _time_in(rest), read_files(path)
         origin = f"{path.name} {digests(files.notebooks)[1]}"
         if any(each.origin == origin for each in every(HandIn, record.facts(lesson.id, student))) and self._verify:
+            record.keep(files.notebooks)  # In case they have been lost.
             return
         time, owners = claimed, {status.st_uid, *(each.st_uid for each in files.stats)}
         if self._verify:
@@ -73,7 +74,7 @@ class Inbound:
                 yield f"{said} The time of writing counts."
             elif due and changed - LEEWAY > max(claimed, due):  # It may be the teacher's own copy of the folder.
                 yield f"{said} Its date counts, since your own account wrote it."
-        about = {"time": time, "seen": time.replace(microsecond=0), "secret": files.secret, "origin": origin}
+        about = {"time": time, "seen": local(time).replace(microsecond=0), "secret": files.secret, "origin": origin}
         hand_in = take(record, lesson, student, files.notebooks, " ".join(files.refused), **about)
         if hand_in not in record.facts(lesson.id, student):
             record.add(hand_in)

@@ -15,7 +15,7 @@ from mcplings.batch.handed_in import MAX_NOTEBOOKS, read_folder
 from mcplings.classroom.written import written_answers
 from mcplings.course.answers import MAX_NOTEBOOK_BYTES
 from mcplings.course.catalog import Lesson
-from mcplings.record.facts import HandIn, in_utc
+from mcplings.record.facts import HandIn
 from mcplings.record.store import Record
 
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
@@ -38,7 +38,7 @@ class Files:
     def modified(self) -> datetime:
         """In steps of two seconds, as in a zip."""
         seconds = max((each.st_mtime for each in self.stats), default=0)
-        return in_utc(datetime.fromtimestamp(max(0, min(seconds, datetime.now().timestamp())) // 2 * 2))
+        return datetime.fromtimestamp(max(0, min(seconds, datetime.now().timestamp())) // 2 * 2)
 
 
 def is_notebook(name: str) -> bool:

@@ -7,10 +7,11 @@ from datetime import date, datetime, timedelta
 
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
-from traitlets import Float
+from traitlets import Float, TraitError
 
 from mcplings.base.errors import UsageError
 from mcplings.classroom.course import ClassCourse
+from mcplings.course.catalog import CONFIG_FILE
 from mcplings.record.standing import Penalty
 
 DAY = timedelta(days=1)
@@ -32,7 +33,10 @@ class LatePenalty(LateSubmissionPlugin):
 @functools.lru_cache(maxsize=1)
 def penalty_rule(class_: ClassCourse) -> Penalty:
     """Whichever plugin nbgrader_config.py names."""
-    plugin = AssignLatePenalties(config=class_.config).plugin_class(config=class_.config, log=class_.log)
+    try:
+        plugin = AssignLatePenalties(config=class_.config).plugin_class(config=class_.config, log=class_.log)
+    except TraitError as error:
+        raise UsageError(f"{class_.root / CONFIG_FILE} sets a late penalty that cannot be used: {error}") from None
     rule: Penalty = plugin.late_submission_penalty
     return rule
 

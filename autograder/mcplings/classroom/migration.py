@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import shutil
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from mcplings.classroom.gradebook.shown import Shown, writing
 from mcplings.classroom.intake import Files, canvas_serial, read_files, take
 from mcplings.course.catalog import Lesson
 from mcplings.record.facts import Checks, Choice, DueDate, Extension, Feedback, Grading, HandIn, Release, Withdrawal
+from mcplings.record.hand_ins import counted, is_usable
 from mcplings.record.students import Students, student_key
 from mcplings.verdict.report import Report
 
@@ -130,8 +132,12 @@ def _count(class_: ClassCourse, hand_in: HandIn) -> None:
     record = class_.record
     before = [each for each in record.facts(hand_in.lesson, hand_in.student) if isinstance(each, HandIn)]
     record.add(hand_in)
-    if before and all(each.student == hand_in.student for each in before):
+    if before and is_usable(hand_in) and all(each.student == hand_in.student for each in before):
         record.add(Choice(student=hand_in.student, lesson=hand_in.lesson, number=len(before) + 1))
+    counts = counted(record.facts(hand_in.lesson, hand_in.student))
+    if counts and (counts.work, counts.time) != (hand_in.work, hand_in.time):
+        said = "For %s, an earlier hand-in or its time now counts. See: mcplings teach hand-ins %s %s"
+        logging.getLogger("mcplings").warning(said, hand_in.student, hand_in.lesson, hand_in.student)
 
 
 def _grading(class_: ClassCourse, hand_in: HandIn, checks: str, result: dict[str, Any], entry: Entry) -> Grading:

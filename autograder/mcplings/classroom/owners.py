@@ -1,5 +1,6 @@
 """Works out whose each file in an LMS's zip is, and never guesses between two students."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -59,6 +60,8 @@ class Owners:
             raise UsageError(
                 f"{worksheet} lists none of the uploads in this zip. Download both from the same Moodle assignment."
             )
+        self._shared = len(os.path.commonprefix([PurePosixPath(path).parts[:-1] for path in paths]))
+        """How many folders hold the whole zip."""
         self._named_at: dict[int, set[str]] = defaultdict(set)
         for path in paths:
             for depth, student_id in self._named_in(path).items():
@@ -75,6 +78,8 @@ class Owners:
         # 01/02.ipynb: the level of the zip that names the most students is the one that is about students.
         most = max(len(self._named_at[depth]) for depth in named)
         students = sorted({student for depth, student in named.items() if len(self._named_at[depth]) == most})
+        if most == 1 and max(named) < self._shared and any(len(each) > 1 for each in self._named_at.values()):
+            raise Unplaced("its name is no student's id")
         if len(students) > 1:
             raise Unplaced(f"its path names both {' and '.join(students)}", students)
         return Owner(students[0])

@@ -22,6 +22,7 @@ from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.gradebook.assignment import parts_of
 from mcplings.classroom.written import is_written
 from mcplings.course.catalog import Lesson
+from mcplings.course.released import NOTE_ID
 from mcplings.grading.grader import Grader
 from mcplings.record.facts import HandIn, Release, latest
 
@@ -73,7 +74,7 @@ def _write(class_: ClassCourse, lesson: Lesson, folder: Path) -> None:
     with Grader() as grader:
         write_support(grader, lesson, notebook.cells, folder, about)
     notebook = nbformat.v4.upgrade(notebook)
-    notebook.cells.insert(0, new_markdown_cell(handout.note(class_, lesson, None), id=handout.NOTE_ID))
+    notebook.cells.insert(0, new_markdown_cell(handout.note(class_, lesson, None), id=NOTE_ID))
     write_atomically(folder / lesson.source.name, nbformat.writes(notebook).encode())
 
 

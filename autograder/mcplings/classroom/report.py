@@ -57,7 +57,7 @@ class Overview:
     @property
     def outcomes(self) -> dict[str, Counter[str]]:
         outcomes: dict[str, Counter[str]] = defaultdict(Counter)
-        for each in (each for standing in self.graded for each in standing.parts if each.report):
+        for each in (each for standing in self.graded for each in standing.parts if each.read_report):
             outcomes[each.part.name]["passed" if _is_full(each) else "partly" if each.score else "nothing"] += 1
         return outcomes
 
@@ -89,14 +89,15 @@ class Trouble:
 
 
 def _is_full(result: PartScore) -> bool:
-    if result.part.points or not result.report:
+    if result.part.points or not (report := result.report):
         return (result.score or 0) >= result.part.points
-    return result.report.passed
+    return report.passed
 
 
 def _failed(parts: Iterable[PartScore]) -> list[Report]:
     """An exercise that the teacher gave full marks for holds no mistake."""
-    return [each.report for each in parts if each.report and each.report.failures and not _is_full(each)]
+    reports = (each.report for each in parts if not _is_full(each))
+    return [report for report in reports if report and report.failures]
 
 
 def mistakes(overviews: list[Overview]) -> list[Mistake]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nbgrader.utils import rmtree
 
+from mcplings.base.errors import UsageError
 from mcplings.base.files import write_atomically
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.feedback import feedback_page
@@ -43,7 +44,7 @@ def show(class_: ClassCourse, lesson: Lesson, standing: Standing, noted: dict[st
         page = feedback_path(class_, standing)
         if standing.state != "graded" or noted.get("work", hand_in.work) != hand_in.work:
             _remove(page.parent)
-        elif page.exists():
+        elif page.exists() and class_.record.work(hand_in.folder).is_dir():
             write_feedback(class_, lesson, standing)
         write_atomically(result, json.dumps(standing.to_json(), indent=1).encode())
         noted.update(result=f"{inputs} {_size(result)}", work=hand_in.work)
@@ -55,6 +56,8 @@ def feedback_path(class_: ClassCourse, standing: Standing) -> Path:
 
 def write_feedback(class_: ClassCourse, lesson: Lesson, standing: Standing) -> None:
     assert standing.hand_in
+    if not class_.record.work(standing.hand_in.folder).is_dir():
+        raise UsageError(f"The work of {standing.student.id} is gone from record/ and submitted/. Collect it again.")
     page = feedback_page(class_.coursedir.course_id, lesson, standing, class_.record.work(standing.hand_in.folder))
     write_atomically(feedback_path(class_, standing), page.encode(errors="replace"))
 

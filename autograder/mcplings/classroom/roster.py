@@ -110,6 +110,8 @@ def _student(row: dict[str, str], column: str, wanted: dict[str, tuple[str, ...]
     first, last = cell(wanted["first_name"]), cell(wanted["last_name"])
     if first and not last:  # In German, Name beside Vorname is the family name.
         last = cell(("name",))
+    elif last and not first and column != "name":
+        first = cell(("name",)).removesuffix(last).removeprefix(f"{last},").strip()
     if not first and not last and column not in NAME:  # Only a comma says which part is the family name.
         last, _, first = (part.strip() for part in cell(NAME).partition(","))
     lms_user_id = re.sub(r"[.,]0+$", "", cell(("id",) if canvas else ("lmsuserid",)))

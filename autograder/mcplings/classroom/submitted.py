@@ -1,5 +1,6 @@
 """submitted/ shows the hand-in that counts. Notebooks that a teacher puts there are a hand-in too."""
 
+import logging
 import os
 import shutil
 import tempfile
@@ -10,13 +11,13 @@ from pathlib import Path
 from mcplings.base.files import read_bytes, write_atomically
 from mcplings.batch.run import folders_in
 from mcplings.classroom.course import ClassCourse
-from mcplings.classroom.intake import SECRET, TIMESTAMP, is_notebook, read_files, take
+from mcplings.classroom.intake import SECRET, TIMESTAMP, Files, is_notebook, read_files, take
 from mcplings.course.catalog import Lesson
-from mcplings.record.facts import Choice, HandIn, every
+from mcplings.record.facts import BY_TEACHER, Choice, HandIn, every
 from mcplings.record.hand_ins import counted
-from mcplings.record.store import digests
 from mcplings.record.students import Student, student_key
 
+log = logging.getLogger("mcplings")
 STEPS = ("submitted", "autograded", "feedback")
 
 
@@ -25,31 +26,50 @@ def spellings(class_: ClassCourse) -> list[str]:
     return [path.name for path in folders_in(class_.root / "submitted")]
 
 
-def take_placed(class_: ClassCourse, lesson: Lesson, names: list[str]) -> None:
+def take_placed(class_: ClassCourse, lesson: Lesson, names: list[str], only: str | None = None) -> None:
     """Add to the record what differs from the way that we left these students' folders."""
-    record, only = class_.record, names[0] if len(names) == 1 else None
+    record = class_.record
     written, students = record.written(lesson.id, only), record.students(only)
     with record.transaction():
-        for name in sorted(names, key=lambda name: (known := students.get(name)) is None or known.id != name):
-            folder, noted = class_.folder("submitted", name, lesson.id), written[student_key(name)]
-            if not folder.is_dir() or noted.get("stats") == (stats := _stats(folder)):
+        for name in sorted(names, key=lambda name: (known := students.find(name)) is None or known.id != name):
+            student = known.id if (known := students.find(name)) else name
+            folder, noted = class_.folder("submitted", name, lesson.id), written[student_key(student)]
+            if not folder.is_dir():
                 continue
-            files, facts = read_files(folder), record.facts(lesson.id, name)
-            content = f"{digests(files.notebooks)[1]} {files.time}"
-            own = name == (known.id if (known := students.get(name)) else name)
-            own &= noted.get("name", name) == name or not class_.folder("submitted", noted["name"], lesson.id).is_dir()
-            if content not in (noted.get("content"), _content(counted(facts))):
-                about = {"time": files.time, "seen": files.modified, "secret": files.secret}
-                placed = take(record, lesson, name, files.notebooks, " ".join(files.refused), **about)
-                before = every(HandIn, facts)
-                # The teacher fixed the file in place, so feedback goes back the way that the hand-in came.
-                upload = counted(facts) or placed
-                record.add(replace(placed, lms=upload.lms, prefix=upload.prefix))
-                if own and before:
-                    record.add(Choice(student=name, lesson=lesson.id, number=len(before) + 1))
+            stats, stored = _stats(folder), record.work(noted.get("content", "").partition(" ")[0])
+            if noted.get("stats") == stats and stored.is_dir():
+                continue
+            first = class_.folder("submitted", noted.get("name", name), lesson.id)
+            own = name == student and (first == folder or not first.is_dir())
+            files = read_files(folder)
+            content = f"{record.keep(files.notebooks)[1]} {files.time}"
+            if content != noted.get("content"):
+                _take(class_, lesson, student, files, content, own)
+            if files.time is None and (folder / TIMESTAMP).exists():
+                log.warning("%s holds no time such as 2027-03-01 17:00:00 UTC, and is ignored.", folder / TIMESTAMP)
             if own:
                 noted.update(name=name, stats=stats, content=content)
-                record.note_written(lesson.id, student_key(name), noted)
+                record.note_written(lesson.id, student_key(student), noted)
+
+
+def _take(class_: ClassCourse, lesson: Lesson, student: str, files: Files, content: str, own: bool) -> None:
+    """`own` is false for a folder under another spelling of the id, which is a hand-in like any other."""
+    record = class_.record
+    facts = record.facts(lesson.id, student)
+    before, shown = every(HandIn, facts), counted(facts)
+    if shown and (content == _content(shown) or not (files.notebooks or files.refused)):
+        return
+    about = {"time": files.time, "seen": files.modified, "secret": files.secret, "origin": BY_TEACHER}
+    placed = take(record, lesson, student, files.notebooks, " ".join(files.refused), **about)
+    if shown and own:  # Feedback goes back the way that the hand-in came.
+        placed = replace(placed, lms=shown.lms, prefix=shown.prefix)
+        if placed.time == shown.time:  # The file was edited in place, and is no newer an upload for that.
+            placed = replace(placed, seen=shown.seen, serial=shown.serial)
+        if placed.work != shown.work and placed.work in {each.work for each in before} and not placed.blank:
+            log.warning("An earlier hand-in of %s is back in submitted/, so it counts for %s.", student, lesson.id)
+    record.add(placed)
+    if own and before and not placed.blank:
+        record.add(Choice(student=student, lesson=lesson.id, number=len(before) + 1))
 
 
 def show(class_: ClassCourse, lesson_id: str, student: Student, hand_in: HandIn | None, noted: dict[str, str]) -> None:
@@ -60,7 +80,8 @@ def show(class_: ClassCourse, lesson_id: str, student: Student, hand_in: HandIn 
         for name in ("name", "stats", "content"):
             noted.pop(name, None)
         return
-    if folder.is_dir() and noted.get("content") == _content(hand_in):
+    stored = class_.record.work(hand_in.folder)  # If it has been lost, collecting again brings it back.
+    if not stored.is_dir() or (folder.is_dir() and noted.get("content") == _content(hand_in)):
         return
     if folder.is_dir() and hand_in.time and noted.get("content", "").startswith(f"{hand_in.folder} "):
         write_stamps(folder, hand_in)
@@ -68,7 +89,7 @@ def show(class_: ClassCourse, lesson_id: str, student: Student, hand_in: HandIn 
         draft = Path(tempfile.mkdtemp(dir=class_.root, prefix=".")) / lesson_id
         try:
             draft.mkdir()
-            for path in class_.record.work(hand_in.folder).iterdir():
+            for path in stored.iterdir():
                 write_atomically(draft / path.name, read_bytes(path))
             write_stamps(draft, hand_in)
             set_aside(class_, student.id, lesson_id, keep_parent=True)

@@ -73,7 +73,7 @@ def refresh(class_: ClassCourse, lessons: Sequence[Lesson], only: str | None = N
             migrate(class_)
         names = [only] if only else submitted.spellings(class_)
         for lesson in lessons:
-            submitted.take_placed(class_, lesson, names)
+            submitted.take_placed(class_, lesson, names, only)
         if _refresh_roster(class_, names, only):
             lessons = class_.course.lessons
         for lesson in lessons:
@@ -90,10 +90,10 @@ def _refresh_roster(class_: ClassCourse, names: list[str], only: str | None) -> 
                 record.add(*edits)
         students = record.students(only)
         roster.show(students, {lesson.id for lesson in class_.course.lessons})
-    others = {name: known.id for name in names if (known := students.get(name)) and known.id != name}
+    others = {name: known.id for name in names if (known := students.find(name)) and known.id != name}
     if edits or others:
         for lesson in class_.course.lessons:  # Before any folder moves, the record has what is in it.
-            submitted.take_placed(class_, lesson, names)
+            submitted.take_placed(class_, lesson, names, only)
     for name, student in others.items():
         submitted.merge_spelling(class_, name, student)
     return bool(edits or others)

@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 
 from mcplings.base.errors import UsageError
@@ -17,11 +17,12 @@ from mcplings.classroom.intake import TOO_MUCH, canvas_serial, is_notebook, take
 from mcplings.classroom.owners import Owner, Owners, Unplaced, upload_name
 from mcplings.course.answers import MAX_NOTEBOOK_BYTES
 from mcplings.course.catalog import Lesson
-from mcplings.record.facts import HandIn, UnplacedUpload, every, in_utc
-from mcplings.record.hand_ins import counted
+from mcplings.record.facts import BY_TEACHER, HandIn, UnplacedUpload, every, local
+from mcplings.record.hand_ins import counted, is_usable, times_of
 from mcplings.record.store import Record
 
 MAX_UNPACKED_BYTES = 5_000_000_000
+UPLOAD_TAKES = timedelta(minutes=5)
 BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError, EOFError, OSError, ValueError)
 Upload = list[tuple[Owner, zipfile.ZipInfo]]
 
@@ -89,24 +90,37 @@ def _take(
 
     earlier = every(HandIn, record.facts(lesson.id, owner.student))
     same = [each for each in earlier if each.work == hand_in.work]
-    if hand_in.time and any(each.time == hand_in.time and each.work != hand_in.work for each in earlier):
+    if _has_anothers_time(hand_in, earlier):
         hand_in = replace(hand_in, time=None)
-        yield "gets no time, since the worksheet's is that of another of their uploads. Download both again."
+        if not any(each.time for each in same):
+            yield "gets no time, since the worksheet's is that of another of their uploads. Download both again."
     elif worksheet and not hand_in.time and not any(each.time for each in same):
         yield "has no time in the worksheet, so it gets no late penalty."
     # Bytes that we have are news only with a time or a number that we have not had.
-    told = [(name, getattr(hand_in, name)) for name in ("time", "serial", "prefix") if getattr(hand_in, name)]
-    if not same or any(all(getattr(each, name) != value for each in same) for name, value in told):
+    told = [(name, getattr(hand_in, name)) for name in ("serial", "prefix") if getattr(hand_in, name)]
+    new_time = hand_in.time and times_of(hand_in.work, earlier) != times_of(hand_in.work, [*earlier, hand_in])
+    if not same or new_time or any(all(getattr(each, name) != value for each in same) for name, value in told):
         record.add(hand_in)
     counts = counted(record.facts(lesson.id, owner.student))
-    if not same and not hand_in.error and not hand_in.blank and counts and counts.work != hand_in.work:
-        yield "is older than work that was collected before. It is kept, and the newer work counts."
+    if is_usable(hand_in) and counts and counts.work != hand_in.work:
+        if not same:
+            yield "is older than work that was collected before. It is kept, and the newer work counts."
+        elif hand_in.seen > counts.seen and counts.origin != BY_TEACHER and not (hand_in.time or hand_in.serial):
+            yield "is one that they had replaced, and the other still counts. If they went back, use `teach hand-ins`."
+
+
+def _has_anothers_time(hand_in: HandIn, earlier: list[HandIn]) -> bool:
+    """The zip and the worksheet may be of different days. Work downloaded before a time is not from then."""
+    if not hand_in.time or hand_in.time in times_of(hand_in.work, earlier):
+        return False
+    rivals = [each for each in earlier if each.time == hand_in.time and each.work != hand_in.work and not each.origin]
+    return any(each.seen >= min(hand_in.seen, local(hand_in.time) - UPLOAD_TAKES) for each in rivals)
 
 
 def _date_of(upload: Upload) -> datetime:
     """When it was uploaded or downloaded. Either way, an older download has an older date."""
     try:
-        return min(in_utc(datetime(*max(member.date_time for _, member in upload))), in_utc(datetime.now()))
+        return min(datetime(*max(member.date_time for _, member in upload)), datetime.now())
     except (ValueError, OverflowError):
         return datetime.min
 

@@ -2,11 +2,13 @@
 
 import functools
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from mcplings.course.answers import MAGIC, MAX_ANSWER_BYTES, Cell, grading_of, read_cells, source_of
 from mcplings.course.catalog import Lesson
 from mcplings.course.regions import BEGIN, END
+from mcplings.course.released import NOTE_ID
 
 STUB = "YOUR ANSWER HERE"
 """What nbgrader leaves in such a cell."""
@@ -64,8 +66,16 @@ def _added(lesson: Lesson, cells: list[Cell]) -> set[int]:
         or MAGIC.match(source_of(cell))
         for cell in cells
     ]
-    first = next((place for place, is_known in enumerate(known) if is_known), 0)  # Above it is the class's note.
-    return {place for place in range(first, len(cells)) if not known[place]}
+    note = next((_words(source_of(cell)) for cell in ours if cell.get("id") == NOTE_ID), "")
+    return {place for place, cell in enumerate(cells) if not known[place] and not _is_note(cell, note)}
+
+
+def _is_note(cell: Cell, note: str) -> bool:
+    """The class's note holds the due date, which may have changed since the student got it."""
+    words = _words(source_of(cell))
+    return cell.get("id") == NOTE_ID or (
+        len(words) < 2 * len(note) and SequenceMatcher(a=note, b=words, autojunk=False).ratio() > 0.8
+    )
 
 
 def _places(source: list[Cell], index: int, cells: list[Cell], added: set[int]) -> list[int]:

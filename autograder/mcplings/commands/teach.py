@@ -1,4 +1,4 @@
-"""`mcplings teach`."""
+"""`mcplings teach`. The authoring tools are large, so only the commands that use them import them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -6,17 +6,15 @@ from pathlib import Path
 
 import click
 
-from mcplings.authoring.current import authored_course, current_lesson
 from mcplings.base.errors import UsageError, unknown
 from mcplings.base.files import write_atomically
-from mcplings.classroom import collecting, export, handout, returning, scaffold, sync
+from mcplings.classroom import collecting, export, handout, returning, sync
 from mcplings.classroom.backups import back_up
 from mcplings.classroom.course import ClassCourse, require_class
 from mcplings.classroom.enrolling import enrol
 from mcplings.classroom.exchange import release_to_exchange
 from mcplings.classroom.exchange_steps import exchange
 from mcplings.classroom.lateness import parse_time
-from mcplings.classroom.release import generate
 from mcplings.classroom.report import report_page
 from mcplings.classroom.roster import Columns, read_roster
 from mcplings.classroom.table import as_csv
@@ -78,6 +76,8 @@ def mention_unfinished(grades: list[export.Grade], outcome: str) -> None:
 @click.option("--late-penalty", type=click.FloatRange(0, 100), default=0, help="Per cent lost for each day begun.")
 def init(folder: Path, course_id: str | None, shared: Path | None, late_penalty: float) -> None:
     """Make a class's folder, with its own copy of the exercises and a private seed."""
+    from mcplings.classroom import scaffold
+
     with closing(scaffold.make_class(folder, course_id, shared, late_penalty)) as class_:
         sync.refresh(class_, [])  # Formgrader cannot make a gradebook unless the environment has been activated.
     click.echo(f"The class {class_.coursedir.course_id} is in {class_.root}. Keep that folder from your students.")
@@ -148,6 +148,9 @@ def due(name: str, when: str, student: str | None) -> None:
 @click.argument("names", metavar="LESSON...", nargs=-1, required=True)
 def release(names: tuple[str, ...]) -> None:
     """Make the students' copy of a lesson, as a zip and in the exchange."""
+    from mcplings.authoring.current import authored_course, current_lesson
+    from mcplings.classroom.release import generate
+
     for name in names:
         current_lesson(authored_course(require_class().root).lesson(name))
     class_ = current_class()
@@ -251,6 +254,8 @@ def export_grades(names: tuple[str, ...], kind: str, missing_as_zero: bool, outp
     for lesson_grades in grades:
         mention_unfinished(lesson_grades, "left blank" if kind == "plain" else "left out")
     mention("No email address, so left out", strangers)
+    if any(each.enrolled for each in students):
+        mention("Not on the roster", [each.id for each in students if not each.enrolled])
     path = output or class_.root / "outbox" / f"grades-{kind}.csv"
     written = export.write(kind, grades, path, [lesson.id for lesson in class_.course.lessons])
     if len(written) > 1:
@@ -278,6 +283,8 @@ def report(names: tuple[str, ...], output: Path | None) -> None:
 @click.option("--points", type=click.FloatRange(0, 1000, min_open=True), default=10, show_default=True)
 def new_exercise(exercise_id: str, lesson: str | None, points: float) -> None:
     """Add a small working exercise, to edit into your own."""
+    from mcplings.classroom import scaffold
+
     class_ = current_class()
     for path in scaffold.add_exercise(class_, exercise_id, lesson or exercise_id, points):
         click.echo(path.relative_to(class_.root))
@@ -288,6 +295,8 @@ def new_exercise(exercise_id: str, lesson: str | None, points: float) -> None:
 @click.argument("exercise_id", metavar="ID")
 def new_check(exercise_id: str) -> None:
     """Add a file of private checks to an exercise."""
+    from mcplings.classroom import scaffold
+
     class_ = current_class()
     path, wrong = (path.relative_to(class_.root) for path in scaffold.add_private_checks(class_, exercise_id))
     click.echo(f"Write the check in {path}, and a wrong answer that it catches in {wrong}.")

@@ -19,6 +19,8 @@ from mcplings.course.catalog import KIT, MAX_MANIFEST_BYTES, SEED_FILE, Course, 
 
 SUPPORT = "course"
 ASSIGNMENT = "assignment.json"
+NOTE_ID = "class-note"
+"""The id of the notebook's first cell, which names the class and the due date."""
 
 
 @dataclass(frozen=True)

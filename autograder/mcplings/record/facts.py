@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Literal, TypeVar
 
 Kind = TypeVar("Kind", bound="Fact")
+BY_TEACHER = "teacher"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +68,7 @@ class HandIn(Fact):
     time: datetime | None = None
     """When it was handed in, if that is known."""
     seen: datetime
-    """The date on the files, which orders hand-ins that have no time."""
+    """The date on the files, by the local clock as in a zip. It orders hand-ins that have no time."""
     serial: int | None = None
     """Canvas's number for the upload. A later one has a higher number."""
     error: str | None = None
@@ -80,7 +81,7 @@ class HandIn(Fact):
     secret: str = ""
     """nbgrader's key to the feedback in the exchange."""
     origin: str = ""
-    """The folder in the exchange as it then was, so that it is looked into once."""
+    """BY_TEACHER, or the folder in the exchange as it then was, so that it is looked into once."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,6 +143,8 @@ class Mark(Fact):
 class Comment(Fact):
     part: str
     text: str | None
+    work: str | None
+    """What it was written about, if that is known."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,3 +168,7 @@ def latest(kind: type[Kind], facts: Iterable[Fact]) -> Kind | None:
 def in_utc(time: datetime) -> datetime:
     """A time with no zone is taken as this machine's."""
     return time.astimezone(UTC).replace(tzinfo=None)
+
+
+def local(time: datetime) -> datetime:
+    return time.replace(tzinfo=UTC).astimezone().replace(tzinfo=None)

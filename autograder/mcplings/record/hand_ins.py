@@ -4,8 +4,9 @@ import functools
 import hmac
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
-from mcplings.record.facts import Choice, Fact, Feedback, HandIn, every
+from mcplings.record.facts import BY_TEACHER, Choice, Fact, Feedback, HandIn, every
 
 
 def counted(facts: Sequence[Fact]) -> HandIn | None:
@@ -23,7 +24,7 @@ def counted(facts: Sequence[Fact]) -> HandIn | None:
     if (newest := _pick(hand_ins)) and newest.work not in earlier:
         return _at_first_time(newest, hand_ins)
     chosen = hand_ins[choice.number - 1]
-    return chosen if chosen.time else _at_first_time(chosen, hand_ins)
+    return chosen if chosen.time and chosen.origin == BY_TEACHER else _at_first_time(chosen, hand_ins)
 
 
 def passed_over(facts: Sequence[Fact]) -> HandIn | None:
@@ -44,7 +45,7 @@ def newest(hand_ins: Sequence[HandIn]) -> HandIn | None:
         named = next((each for each in same if each.lms), hand_in)
         works[hand_in.work] = replace(
             hand_in,
-            time=max((each.time for each in same if each.time), default=None),
+            time=max(times_of(hand_in.work, hand_ins), default=None),
             serial=max((each.serial for each in same if each.serial), default=None),
             seen=max(each.seen for each in same),
             lms=named.lms,
@@ -68,8 +69,15 @@ def _later(first: HandIn, second: HandIn) -> HandIn:
 def _at_first_time(hand_in: HandIn | None, hand_ins: Sequence[HandIn]) -> HandIn | None:
     if hand_in is None:
         return None
-    times = [each.time for each in hand_ins if each.work == hand_in.work and each.time]
-    return replace(hand_in, time=min(times, default=None))
+    return replace(hand_in, time=min(times_of(hand_in.work, hand_ins), default=None))
+
+
+def times_of(work: str, hand_ins: Sequence[HandIn]) -> list[datetime]:
+    """Of Moodle's worksheets, only the last for the newest download: another may have been read in a wrong zone."""
+    timed = [each for each in hand_ins if each.work == work and each.time]
+    told = [each for each in timed if each.lms == "moodle" and not each.origin]
+    last = max(reversed(told), key=lambda each: each.seen, default=None)
+    return [each.time for each in timed if each.time and (each is last or each not in told)]
 
 
 def seed_round(facts: Sequence[Fact], work: str) -> int:

@@ -1,7 +1,8 @@
 """Where a student stands on a lesson. Every table, page, export and gradebook row shows what `standing` gives."""
 
+import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -36,10 +37,15 @@ Verdicts = Callable[[str], tuple[CheckResult, ...]]
 class PartScore:
     part: Part
     auto_score: float | None
-    report: Report | None
     mark: Mark | None
     comment: str | None
     needs_marking: bool
+    read_report: Callable[[], Report] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def report(self) -> Report | None:
+        """Read when it is asked for, since a large class's would fill the memory."""
+        return self.read_report() if self.read_report else None
 
     @property
     def score(self) -> float | None:
@@ -91,7 +97,7 @@ class Standing:
 
     @property
     def reports(self) -> list[Report]:
-        return [each.report for each in self.parts if each.report]
+        return [each.read_report() for each in self.parts if each.read_report]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -155,10 +161,10 @@ def _grading(release: Release, hand_in: HandIn, facts: Sequence[Fact]) -> tuple[
 def _score(
     part: Part, facts: Sequence[Fact], hand_in: HandIn | None, grading: Grading | None, verdicts: Verdicts
 ) -> PartScore:
-    auto, report = None, None
+    auto, read_report = None, None
     if grading and part.kind == "exercise":
-        report = Report(part.name, whole(part.points), grading.seed, verdicts(grading.verdicts[part.name]))
-        auto = report.score
+        read_report = functools.partial(_report, part, grading, verdicts)
+        auto = read_report().score
     elif grading and part.name in grading.unanswered:
         auto = 0
 
@@ -172,7 +178,12 @@ def _score(
         waits = False
     waits |= auto is None and (mark is None or mark.score is None)
     comment = latest(Comment, (each for each in every(Comment, facts) if each.part == part.name))
-    return PartScore(part, auto, report, mark, comment.text if comment else None, waits)
+    waits |= bool(comment and comment.text and hand_in and comment.work != hand_in.work and not of_this_work)
+    return PartScore(part, auto, mark, comment.text if comment else None, waits, read_report)
+
+
+def _report(part: Part, grading: Grading, verdicts: Verdicts) -> Report:
+    return Report(part.name, whole(part.points), grading.seed, verdicts(grading.verdicts[part.name]))
 
 
 def _unplaced(facts: Sequence[Fact]) -> str:

@@ -131,6 +131,7 @@ class Record:
             try:
                 for name, data in files.items():
                     write_atomically(draft / name, data)
+                    (draft / name).chmod(0o444)  # Or Jupyter would save over one that was opened to read.
                 draft.rename(target)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)

@@ -30,7 +30,7 @@ def edits(student: str, lesson: str, entry: Entry, shown: dict[str, Any], due: d
     for name, row in entry.grades.items():
         before = GradeRow(*shown.get("grades", {}).get(name, ()))
         typed = row.manual_score, row.extra_credit
-        resolved = before.needs_manual_grade and not row.needs_manual_grade and typed != (None, None)
+        resolved = before.needs_manual_grade and not row.needs_manual_grade and "grades" in shown
         if typed != (before.manual_score, before.extra_credit) or resolved:
             known = shown.get("basis", {}).get(name)
             # With no snapshot, a mark that nbgrader still flags was already waiting for a second look.
@@ -38,7 +38,8 @@ def edits(student: str, lesson: str, entry: Entry, shown: dict[str, Any], due: d
             yield Mark(student=student, lesson=lesson, part=name, score=typed[0], extra_credit=typed[1], basis=basis)
     for name, comment in entry.comments.items():
         if comment.manual_comment != shown.get("comments", {}).get(name):
-            yield Comment(student=student, lesson=lesson, part=name, text=comment.manual_comment)
+            work = shown.get("basis", {}).get(name, [None])[0]
+            yield Comment(student=student, lesson=lesson, part=name, text=comment.manual_comment, work=work)
     if due and (entry.extension.total_seconds() if entry.extension else None) != shown.get("extension"):
         time = (due + entry.extension).replace(microsecond=0) if entry.extension else None
         yield Extension(student=student, lesson=lesson, time=time)
