@@ -22,7 +22,7 @@ def test_feedback_says_what_failed_and_shows_nothing_secret(class_, grader):
     teach(class_, "due", "01", "2027-03-01T12:00Z")
     wrong = (
         "return a + b",
-        f"if (10**6 <= a <= 2 * 10**6 and b == len({MARKER.lower()!r})) or a % 1: raise ValueError({SCRIPT!r})\n    return a + b",
+        f"if (a >= 10**6 and b == 7) or a % 1: raise ValueError({SCRIPT!r})\n    return a + b",
     )
     hand_in(class_, "s1", answered(class_, wrong, why=SCRIPT), at="2027-03-01 13:00:00")
     hand_in(class_, "unmarked", answered(class_, why="Because."))
