@@ -10,7 +10,9 @@ import pytest
 from classroom.school import (
     LESSON,
     answered,
-collect, edit, enrol    enrol,
+    collect,
+    edit,
+    enrol,
     exported,
     grade,
     grades,

@@ -1,20 +1,22 @@
 """Reads a table that a spreadsheet or an LMS saved as text, and writes one that a spreadsheet can safely open."""
 
-import codecs
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+from charset_normalizer import from_bytes
 
 from mcplings.base.errors import UsageError
 
 MAX_TABLE_BYTES = 20_000_000
 TITLE_ROWS = 20
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+"""A list of names is too little text to tell other code pages from these."""
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -35,8 +37,10 @@ def heading(text: str) -> str:
 
 def read_table(path: Path, known: Collection[str], encoding: str | None = None) -> Table:
     """The header is the early row with the most `known` headings, or else the widest. It settles the delimiter."""
-    decoded = UnicodeDammit(_read(path), [_codec(encoding)] if encoding else [], user_encodings=["utf-8", "cp1252"])
-    text = unicodedata.normalize("NFC", decoded.unicode_markup or "")
+    decoded = from_bytes(_read(path), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=math.inf).best()
+    if decoded is None:
+        raise UsageError(f"{path} is not text in {encoding or 'Unicode or Windows-1252'}. Name its --encoding.")
+    text = unicodedata.normalize("NFC", str(decoded))
 
     def recognised(row: list[str]) -> int:
         return len({heading(cell) for cell in row} & set(known))
@@ -46,7 +50,7 @@ def read_table(path: Path, known: Collection[str], encoding: str | None = None) 
     except csv.Error as error:
         raise UsageError(f"{path} is not a CSV file: {error}.") from None
     if not (candidates := [(rows, line) for rows in readings for line in list(rows)[:TITLE_ROWS]]):
-        return Table(str(decoded.original_encoding), [], [], {})
+        return Table(decoded.encoding, [], [], {})
     rows, start = max(candidates, key=lambda each: (recognised(each[0][each[1]]), sum(map(bool, each[0][each[1]]))))
     if text.count('"') % 2 and max(rows) < len(text.rstrip().splitlines()):
         raise UsageError(f"{path}, line {max(rows)} opens a quotation mark that nothing closes.")
@@ -56,7 +60,7 @@ def read_table(path: Path, known: Collection[str], encoding: str | None = None) 
             if any(row[len(columns) :]):
                 raise UsageError(f"{path}, line {line} has more cells than the header. Is a comma left unquoted?")
             body[line] = dict(reversed(list(zip(columns, row, strict=False))))
-    return Table(str(decoded.original_encoding), rows[start], columns, body)
+    return Table(decoded.encoding, rows[start], columns, body)
 
 
 def _read(path: Path) -> bytes:
@@ -71,13 +75,6 @@ def _read(path: Path) -> bytes:
     return data
 
 
-def _codec(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise UsageError(f"There is no encoding {name!r}.") from None
-
-
 def _rows(text: str, delimiter: str) -> dict[int, list[str]]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     rows, line = {}, 1
@@ -90,7 +87,7 @@ def _rows(text: str, delimiter: str) -> dict[int, list[str]]:
 
 def _cell(text: str) -> str:
     """Without stray spaces, or the ="007" by which exports keep a spreadsheet from dropping zeros."""
-    return re.sub(r'^="(.*)"$', r"\1", " ".join(re.sub("[\0\u200b\ufeff]", "", text).split()))
+    return re.sub(r'^="(.*)"$', r"\1", " ".join(re.sub("[\u200b\ufeff]", "", text).split()))
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
