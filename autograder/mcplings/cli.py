@@ -11,6 +11,7 @@ import click
 
 from mcplings import commands
 from mcplings.base.errors import McplingsError, UsageError, unknown
+from mcplings.base.imports import skip_iri_grammar
 
 INTERRUPTED = 130
 
@@ -44,6 +45,7 @@ def mcplings() -> None:
 
 
 def main() -> None:
+    skip_iri_grammar()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # Windows pipes default to a code page.

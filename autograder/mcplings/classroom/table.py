@@ -87,7 +87,7 @@ def _rows(text: str, delimiter: str) -> dict[int, list[str]]:
 
 def _cell(text: str) -> str:
     """Without stray spaces, or the ="007" by which exports keep a spreadsheet from dropping zeros."""
-    return re.sub(r'^="(.*)"$', r"\1", " ".join(re.sub("[\u200b\ufeff]", "", text).split()))
+    return re.sub(r'^="(.*)"$', r"\1", " ".join(re.sub("[\0\u200b\ufeff]", "", text).split()))
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

@@ -68,8 +68,6 @@ def command(
 
             variables = stack.enter_context(Services()).env | {"no_proxy": "127.0.0.1"} | variables
         target = find_target(words, variables, sent)
-        # Where Jupyter has installed it, jsonschema spends seconds importing this, for a check that we never use.
-        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         from mcplings.review.run import Options, review
 
         adopt_orphans()
