@@ -4,6 +4,7 @@ import time
 
 from mcplings.standins._places import PLACES
 from mcplings.standins.base import Reply, Request, StandIn
+from mcplings.standins.cities import find_city
 
 INVALID_KEY = "Invalid API key. Please see https://openweathermap.org/faq#error401 for more info."
 
@@ -28,7 +29,7 @@ class OpenWeather(StandIn):
             return self.error(404)
         if not query.get("q"):
             return Reply.json({"cod": "400", "message": "Nothing to geocode"}, 400)
-        place = PLACES.get(query["q"].casefold())
+        place = PLACES.get(query["q"].casefold()) or find_city(query["q"])
         if place is None:
             return Reply.json({"cod": "404", "message": "city not found"}, 404)
 

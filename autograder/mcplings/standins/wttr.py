@@ -8,6 +8,7 @@ from urllib.parse import unquote_plus
 
 from mcplings.standins._places import CONDITIONS, PLACES, Place, coined, fahrenheit
 from mcplings.standins.base import Reply, Request, StandIn
+from mcplings.standins.cities import find_city
 
 __all__ = ["Place", "Wttr"]
 
@@ -49,7 +50,7 @@ class Wttr(StandIn):
         city = self.city_of(request).strip().casefold()
         # With no name the real service locates the caller, and it reads two letters as a language.
         city = "berlin" if not city or (len(city) == 2 and city.isascii()) else city
-        place = self.places.get(city) or self.places.get(city.partition(",")[0])
+        place = self.places.get(city) or self.places.get(city.partition(",")[0]) or find_city(city)
         if place is None:
             return Reply.text("location not found: location not found", 500)
         layout = request.query.get("format")

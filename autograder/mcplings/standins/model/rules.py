@@ -10,7 +10,8 @@ With tools on offer, it makes the calls that the question's words point to, a st
     anything else                             the tool whose name's words are all in the question
 
 Asked for JSON about a tool and its params, it gives the first such call as a route. Otherwise it puts into a
-sentence the tool results that it finds in the prompt, or admits what it is.
+sentence the tool results that it finds in the prompt, or admits what it is. If the question lacks an argument, it
+makes no call, and says what is missing.
 """
 
 import ast
@@ -20,14 +21,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from mcplings.standins._places import PLACES
+from mcplings.standins.model.arguments import NO_CITY, Missing, cities_in, query_in, value_for
 from mcplings.standins.model.conversation import Json, Message, Offered, Prompt, ToolCall, call
 
 ADMISSION = "I am a scripted stand-in, not a language model, so I can only report what a tool has found."
+CANNOT = "I am a scripted stand-in that only matches keywords, and I have done nothing."
+ONLY_WEATHER = re.compile(r"\b(weather|temperature|forecast|raining|snowing|umbrella)\b", re.I)
+ORDERS_A_SEARCH = re.compile(r"\b(news|headlines|search|look up)\b", re.I)
 WEATHER = re.compile(r"\b(weather|temperature|forecast|rain\w*|snow\w*|umbrella|hot|cold|warm\w*|humid\w*)\b", re.I)
 SEARCH = re.compile(r"\b(news|latest|search|look up|find|who|headlines|recent|what is|tell me about)\b", re.I)
 LABELLED = re.compile(r"\b(?:question|query|request|message|user|asked|input)\b[ \w]{0,12}:\s*[\"']?([^\n]+)", re.I)
-NAME = r"[A-ZÀ-Þ][\w-]+(?: [A-ZÀ-Þ][\w-]+)*"
 FILE = r"((?:[\w.~-]*/)*[\w-]*\.\w+)"
 MAX_WORDS = 60
 MAX_SCANNED = 20_000
@@ -41,23 +44,39 @@ def follow_rules(prompt: Prompt) -> str | list[ToolCall]:
     last = max((index for index, message in enumerate(prompt.messages) if message.role == "user"), default=0)
     question, since = _question(prompt), prompt.messages[last:]
     found = " ".join(_sentence(message.text) for message in since if message.role == "tool")
+    admission = f"{CANNOT} {NO_CITY}" if _lacks_a_city(question) else ADMISSION
     if prompt.tools and prompt.tool_choice != "none":
         if prompt.tool_choice not in ("auto", "required"):
-            return [_filled(prompt.tools[prompt.tool_choice], question)]
+            return [_filled(prompt.tools[prompt.tool_choice], question, forced=True)]
         made = {call.name for message in since for call in message.calls}
-        for stage in _stages(question, prompt.tools, found):
-            if stage[0].name not in made:
-                return stage[: 1 if prompt.body.get("parallel_tool_calls") is False else None]
+        try:
+            for stage in _stages(question, prompt.tools, found):
+                if stage[0].name not in made:
+                    return stage[: 1 if prompt.body.get("parallel_tool_calls") is False else None]
+        except Missing as missing:
+            admission = f"{CANNOT} {missing}"
         if prompt.tool_choice == "required":
-            return [_filled(next(iter(prompt.tools.values())), question)]
-    found = found or " ".join(filter(None, map(_known_result, _objects_in(prompt.text))))
+            return [_filled(next(iter(prompt.tools.values())), question, forced=True)]
+    unanswered = _unanswered(prompt.messages[:last]) + "\n".join(message.text for message in since)
+    found = found or " ".join(filter(None, map(_known_result, _objects_in(unanswered))))
     asked = f"{prompt.text} {json.dumps(prompt.schema)}".lower()
-    if not found and "tool" in asked and "params" in asked and (prompt.schema is not None or "json" in asked):
+    is_router = not prompt.tools and "tool" in asked and "params" in asked
+    if not found and is_router and (prompt.schema is not None or "json" in asked):
         return json.dumps(_route(question, asked), ensure_ascii=False)
-    text = found or _reported_error(prompt.text) or ADMISSION
+    text = found or _reported_error(unanswered) or admission
     if prompt.schema is None:
         return text
-    return json.dumps(_value(prompt.schema, "", question, text) if prompt.schema else {"answer": text})
+    return json.dumps(value_for(prompt.schema, question, text) if prompt.schema else {"answer": text})
+
+
+def _unanswered(earlier: list[Message]) -> str:
+    """What has come since the model last answered, such as an attachment. It has already reported all before that."""
+    answers = [index for index, message in enumerate(earlier) if message.role == "assistant" and not message.calls]
+    return "".join(f"{message.text}\n" for message in earlier[max(answers, default=-1) + 1 :])
+
+
+def _lacks_a_city(question: str) -> bool:
+    return bool(ONLY_WEATHER.search(question)) and not ORDERS_A_SEARCH.search(question) and not cities_in(question)
 
 
 def instruction(tool: str, /, **arguments: Any) -> str:
@@ -79,7 +98,7 @@ def _orders(text: str) -> Iterator[ToolCall]:
             try:
                 yield call(match[1], **json.JSONDecoder().raw_decode(rest)[0])
                 break
-            except ValueError:
+            except (ValueError, RecursionError):
                 rest = re.sub(r'\\(["\\])', r"\1", rest)
 
 
@@ -107,7 +126,8 @@ def _stages(question: str, tools: Mapping[str, Offered], found: str) -> list[lis
         return [orders]
     stages = []
     if WEATHER.search(question):
-        stages.append([each for city in _cities(question) for each in use("get_weather", city) or use("weather", city)])
+        cities = cities_in(question)
+        stages.append([each for city in cities for each in use("get_weather", city) or use("weather", city)])
     if match := re.search(rf"\b(?:read|open|show|summari[sz]e)\b.*? {FILE}", question, re.I):
         stages.append(use("read_file", match[1]))
     if re.search(r"\b(list|which|what)\b.*\bfiles\b", question, re.I):
@@ -115,61 +135,38 @@ def _stages(question: str, tools: Mapping[str, Offered], found: str) -> list[lis
     if match := re.search(r"\brun `([^`]+)`", question, re.I):
         stages.append(use("command", match[1]))
     if not any(stages):
-        words = set(re.findall(r"[a-z0-9]+", question.lower())) | {"get", "calculate"}
-        named = (tool for tool in tools.values() if set(re.split(r"[_-]+", tool.name.lower())) <= words)
-        stages.append([_filled(tool, question) for tool in named][:1])
+        words = set(re.findall(r"[a-z0-9]+", question.lower().replace("color", "colour"))) | {"get", "calculate"}
+        named = [tool for tool in tools.values() if _words_of(tool) <= words]
+        if ORDERS_A_SEARCH.search(question):
+            named = [tool for tool in named if "weather" not in tool.name]
+        stages.append([_filled(tool, question) for tool in named[:1]])
+    if not any(stages) and _lacks_a_city(question) and any("weather" in name for name in tools):
+        raise Missing(NO_CITY)
     if SEARCH.search(question) and (not any(stages) or "news" in question.lower()):
-        stages.append(use("search", _query(question)))
+        stages.append(use("search", query_in(question)))
     if match := re.search(rf"\b(?:write|save)\b(.*?) (?:to|in|as) {FILE}", question, re.I):
         stages.append(use("write_file", match[2], found or match[1].strip(" \"'")))
     return [stage for stage in stages if stage]
 
 
-def _cities(question: str) -> list[str]:
-    lists = re.findall(rf"\b(?:in|for|at|of) ({NAME}(?:(?:,| and| or|, and) {NAME})*)", question)
-    named = [city for each in lists for city in re.findall(NAME, each)]
-    countries = {place.country for place in PLACES.values() if place.country != place.name}
-    known = [place.name for key, place in PLACES.items() if key in question.casefold()]
-    return [city for city in dict.fromkeys(named) if city not in countries] or known
-
-
-def _query(question: str) -> str:
-    topic = re.sub(
-        r"^(what(?:'s| is| are)(?: the)?|search(?: the web)? for|look up|tell me about) ", "", question, flags=re.I
-    )
-    return re.split(r",? (?:and|then) (?:write|save)\b|[?\n]", topic)[0].strip(" .")
+def _words_of(tool: Offered) -> set[str]:
+    return set(re.split(r"[_-]+", tool.name.lower().replace("color", "colour")))
 
 
 def _route(question: str, asked: str) -> Json:
-    tools = {name: tool for name, tool in ROUTABLE.items() if name in asked}
-    for first, *_ in _stages(question, tools, ""):
+    try:
+        stages = _stages(question, {name: tool for name, tool in ROUTABLE.items() if name in asked}, "")
+    except Missing as missing:
+        return {"tool": "none", "params": {}, "reason": str(missing)}
+    for first, *_ in stages:
         topic = "the weather in a city" if first.name == "get_weather" else "something to look up on the web"
         return {"tool": first.name, "params": json.loads(first.arguments), "reason": f"The question is about {topic}."}
     return {"tool": "none", "params": {}, "reason": "No tool would help with this."}
 
 
-def _filled(tool: Offered, question: str) -> ToolCall:
-    return call(tool.name, **_value(tool.parameters, "", question, _query(question)))
-
-
-def _value(schema: Json, name: str, question: str, text: str, numbers: list[str] | None = None) -> Any:
-    """A value that fits a simple schema, taken from the question where that is possible."""
-    numbers = re.findall(r"-?\d+(?:\.\d+)?", question) if numbers is None else numbers
-    if "enum" in schema:
-        return next((each for each in schema["enum"] if str(each).lower() in question.lower()), schema["enum"][0])
-    match schema.get("type"):
-        case "object":
-            inner = schema.get("properties", {})
-            return {key: _value(inner.get(key, {}), key, question, text, numbers) for key in schema.get("required", [])}
-        case "array":
-            return _cities(question) if "cit" in name else []
-        case "integer" | "number" as kind:
-            number = float(numbers.pop(0)) if numbers else 0.0
-            return int(number) if kind == "integer" or number.is_integer() else number
-        case "boolean":
-            return False
-    quoted = re.findall(r"https?://\S*[\w/]" if "url" in name else r'"([^"]+)"', question)
-    return next(iter(_cities(question) if "city" in name else quoted), text)
+def _filled(tool: Offered, question: str, forced: bool = False) -> ToolCall:
+    otherwise = query_in(question) if forced else None
+    return call(tool.name, **value_for(tool.parameters | {"type": "object"}, question, otherwise))
 
 
 def _objects_in(text: str) -> Iterator[Json]:
