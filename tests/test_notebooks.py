@@ -34,6 +34,21 @@ def test_lesson_runs_and_shows_what_is_stored(lesson):
         assert masked(stored.cells[place]) == masked(run.cells[place]), advice
 
 
+@pytest.mark.sweep
+@each_lesson
+def test_every_cell_can_be_run_again(lesson):
+    """After the lesson's end, in the same kernel, twice each. Going backwards, no earlier cell has been run again to
+    restore what a later one closed or renamed."""
+    notebook = read(lesson.lesson_notebook)
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    again = [source for source in reversed(code) for _ in range(2)]
+    notebook.cells = [nbformat.v4.new_code_cell(source) for source in code + again]
+    run = execute(notebook, lesson.lesson_notebook)
+    shown = [bool(cell.outputs) for cell in run.cells]
+    for cell, showed in zip(run.cells[len(code) :: 2], reversed(shown[: len(code)]), strict=True):
+        assert cell.outputs or not showed, f"it shows nothing now:\n{cell.source}"
+
+
 def test_the_notebooks_are_built_from_the_text(tmp_path):
     def files(root):
         paths = (path for folder in BUILT for path in (root / folder).rglob("*") if path.is_file())

@@ -55,7 +55,7 @@ def test_every_view(lab):
     sent = 'city="<u>$Lima$</u>", units="imperial", hourly=true, near={"lat": -12.5}, tags=["coast"]'
     expect(status).to_have_text(f"✓ Result from forecast({sent})")
 
-    columns = lab.run("show_schema(").locator("td")
+    columns = lab.run("show_schema(").get_by_role("group")
     left, right = columns.first.bounding_box(), columns.last.bounding_box()
     assert left["y"] == right["y"] and left["x"] < right["x"]
 

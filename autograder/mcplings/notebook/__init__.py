@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from mcplings.notebook.folders import temporary_folder
 from mcplings.notebook.setup import save_program, start_services, stdio
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ __all__ = [
     "show_widget",
     "start_services",
     "stdio",
+    "temporary_folder",
 ]
 
 _VIEWS = {
