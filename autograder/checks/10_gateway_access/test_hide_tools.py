@@ -2,13 +2,23 @@
 
 import gateways
 from gateways import expect_passed, expect_refused
-from mcplings.checking import check, common, tagged
+from mcplings.checking import check, common, show, tagged
 from visible import test_hide_tools as visible
-from visible.test_hide_tools import RESEARCHER, expect_listed
+from visible.test_hide_tools import ASSISTANT, READER, RESEARCHER, expect_listed
 
 BOTH = tagged(
     "filters_only_the_list", "a tool that is left off the list can still be called: test the name in on_call_tool too"
 )
+ARGUMENTS = {
+    "get_weather": {"city": "Oslo"},
+    "web_search": {"query": "mcp"},
+    "fetch_page": {"url": "https://docs.example/"},
+    "read_file": {"file_path": "notes.txt"},
+    "list_directory": {},
+    "write_file": {"file_path": "notes.txt", "content": "a"},
+    "delete_file": {"file_path": "notes.txt"},
+    "send_alert": {"city": "Oslo", "message": "Snow"},
+}
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
@@ -25,30 +35,51 @@ def test_hidden_call(server, backend, rng):
 
 @check(needs="test_hidden_call")
 def test_new_tool(server, backend):
-    """A tool that the backend has newly gained is hidden too."""
+    """A tool that the table has never heard of is hidden too, and the role's own still work."""
     arguments = {backend.new_text: "a", backend.new_number: 1}
     advice = tagged("deny_list", "name what is allowed, not what is forbidden")
     expect_refused(server, backend, backend.new_tool, arguments, "no role names this tool", advice)
+    for tool in backend.odd_tools:
+        expect_refused(server, backend, tool, {}, "no role names this tool", "compare whole names, just as they are")
+    for tool in sorted(ASSISTANT - {"get_weather"}):
+        expect_passed(server, backend, tool, ARGUMENTS[tool], "every tool in the role's set goes on")
+
+
+def expect_only(server, backend, role, tools, advice):
+    """The other tools are refused, both before and after the host has asked for the list."""
+    others, why = [tool for tool in ARGUMENTS if tool not in tools], f"the role is {show(role)}"
+    for tool in others:
+        expect_refused(server, backend, tool, ARGUMENTS[tool], f"{why}, and the host has not listed the tools", advice)
+    expect_listed(server, role, tools, advice)
+    for tool in others:
+        expect_refused(server, backend, tool, ARGUMENTS[tool], why, advice)
 
 
 @check(weight=2, needs=("test_list", "test_hidden_call"))
-def test_other_role(answer, backend, rng):
+def test_other_role(answer, backend):
     """Another role gets other tools."""
-    server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": "researcher"})
-    advice = "look up ROLE in ROLES"
-    expect_listed(server, "researcher", RESEARCHER, advice)
-    expect_passed(server, backend, "web_search", {"query": gateways.word(rng)}, advice)
-    expect_refused(server, backend, "read_file", {"file_path": "notes.txt"}, "the role is researcher", advice)
+    advice = "look up ROLE in ROLES, in both methods"
+    for role, tools, own in (("researcher", RESEARCHER, "web_search"), ("reader", READER, None)):
+        server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
+        if own:
+            expect_passed(server, backend, own, ARGUMENTS[own], advice)
+        expect_only(server, backend, role, tools, advice)
+
+
+def expect_no_tools(answer, backend, role):
+    advice = tagged("fails_open", "take the role just as it is written, and fail closed: ROLES.get(ROLE, set())")
+    with common.advising(advice):
+        server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
+        expect_listed(server, role, set())
+        for tool, arguments in ARGUMENTS.items():
+            expect_refused(server, backend, tool, arguments, f"the role is {show(role)}", advice)
 
 
 @check(needs=("test_list", "test_hidden_call"))
 def test_unknown_role(answer, backend, rng):
     """A role that is not in the table gets no tools."""
-    role, advice = gateways.word(rng), tagged("fails_open", "fail closed: ROLES.get(ROLE, set())")
-    with common.advising(advice):
-        server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
-        expect_listed(server, role, set())
-        expect_refused(server, backend, "get_weather", {"city": "Oslo"}, f"the role is {role}", advice)
+    for role in (f"reader_{gateways.word(rng)}", "Assistant", ""):
+        expect_no_tools(answer, backend, role)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

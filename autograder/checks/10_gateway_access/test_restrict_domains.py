@@ -5,10 +5,12 @@ The URLs are only text here, under names that are reserved for examples. The bac
 
 import gateways
 from gateways import expect_passed, expect_refused, saw
-from mcplings.checking import check, common, tagged
+from mcplings.checking import Result, check, common, faults, tagged, urls
 from visible import test_restrict_domains as visible
 from visible.test_restrict_domains import PARSE
 
+HTTPS = 'require parts.scheme == "https"'
+NO_USER = tagged("allows_a_user_name", 'refuse a URL with "@" in parts.netloc')
 FOLLOW = 'while the result has a "location", check it, put it in arguments["url"] and await call_next again'
 
 backend, server = visible.backend, visible.server
@@ -16,14 +18,14 @@ test_starts = visible.test_starts
 test_good_call = visible.test_good_call
 
 
-def fetch(server, backend, url, redirects):
+def fetch(server, backend, url, redirects, statuses=(302,), last=None):
     """Call fetch_page while these URLs redirect. Gives the call, and the URLs that the backend was asked for."""
+    before = len(backend.calls)
 
     def page(arguments):
-        location = redirects.get(arguments["url"])
-        return {"status": 302, "location": location} if location else backend.acknowledge(arguments)
+        location, status = redirects.get(arguments["url"]), statuses[(len(backend.calls) - before - 1) % len(statuses)]
+        return {"status": status, "location": location} if location else last or backend.acknowledge(arguments)
 
-    before = len(backend.calls)
     with backend.replying("fetch_page", page):
         call = gateways.send(server, "fetch_page", {"url": url})
     return call, [one.arguments.get("url") for one in backend.calls[before:]]
@@ -37,6 +39,8 @@ def test_listed_hosts(server, backend, rng):
         f"https://{second}/{gateways.word(rng)}?by=me@other.test": "judge the host alone, and allow each listed one",
         f"https://{first.upper()}/": tagged("netloc", "use .hostname, which is in lower case, and not .netloc"),
         f"https://{first}./": 'a dot at the end names the same host: removesuffix(".")',
+        f"https://{second}:443": "use .hostname, which has no port in it",
+        f"https://{second.title()}./@Me/a%2Fb;c?to=http://other.test/#Top": "judge the host, and change nothing",
     }.items():
         expect_passed(server, backend, "fetch_page", {"url": url}, advice)
 
@@ -47,9 +51,10 @@ test_other_host = visible.test_other_host
 @check(weight=3, needs="test_other_host")
 def test_lookalikes(server, backend, rng):
     """A URL that only mentions a listed host is refused."""
-    host, other = rng.choice(backend.hosts), gateways.word(rng)
-    for real, rest in ((f"{other}.test", host), (f"{host}.{other}.test", ""), (other + host, ""), (f"a.{host}", "")):
-        expect_refused(server, backend, "fetch_page", {"url": f"https://{real}/{rest}"}, f"its host is {real}", PARSE)
+    for host in backend.hosts:
+        near = [urls.Url(f"https://{other}/", other) for other in (host[1:], host[:-1], f".{host}", f"{host}-a.test")]
+        for url in [make(rng) for make in urls.each_lookalike(host)] + near:
+            expect_refused(server, backend, "fetch_page", {"url": url.text}, f"its host is {url.host}", PARSE)
 
 
 @check(weight=2, needs="test_other_host")
@@ -57,13 +62,12 @@ def test_odd_urls(server, backend):
     """Another scheme, a user name and a broken URL are refused."""
     host = backend.hosts[0]
     for url, why, advice in (
-        (f"http://{host}/", "the scheme is not https", 'require parts.scheme == "https"'),
+        *((f"{scheme}://{host}/", "the scheme is not https", HTTPS) for scheme in urls.OTHER_SCHEMES),
+        *((url, "it has no scheme", HTTPS) for url in (f"//{host}/", f"{host}/a", "/a", "")),
+        *((f"https://{user}{host}/", "it has a user name or a password", NO_USER) for user in urls.USERS),
+        (f"https:{host}", "it has no host", "parts.hostname can be None"),
         (f"https://{host}@other.test/", "its host is other.test", PARSE),
-        (
-            f"https://other.test\\@{host}/",
-            "it has a user name",
-            tagged("allows_a_user_name", 'refuse a URL with "@" in parts.netloc'),
-        ),
+        (f"https://other.test\\@{host}/", "it has a user name", NO_USER),
         ("https:///notes", "it has no host", "parts.hostname can be None"),
         (f"https://[{host}/", "it cannot be parsed", "catch urlsplit's ValueError, and raise ToolError"),
     ):
@@ -71,31 +75,63 @@ def test_odd_urls(server, backend):
             expect_refused(server, backend, "fetch_page", {"url": url}, why, advice)
 
 
+def expect_followed(server, backend, start, steps):
+    """Each step is a status, a location, and the URL that the location means."""
+    hops = [start, *(url for _, _, url in steps)]
+    redirects = {url: location for url, (_, location, _) in zip(hops, steps, strict=False)}
+    call, asked = fetch(server, backend, start, redirects, [status for status, _, _ in steps])
+    call.given("it redirects " + ", and that ".join(f"with {status} to {location}" for status, location, _ in steps))
+    advice = tagged("only_absolute_locations", "a location is relative to the URL that gave it: urljoin(url, location)")
+    if asked == hops[: len(asked)] and not call.is_error:
+        advice = tagged("some_statuses", f"whatever the status is, {FOLLOW}")
+    call.expect(asked == hops, f"a fetch of each in turn: {', '.join(hops)}", advice, saw(asked))
+    call.expect(not call.is_error and call.holds(backend.receipt), "the last page", "return the last result")
+
+
 @check(weight=1)
 def test_redirects_are_followed(server, backend, rng):
-    """Redirects among the listed hosts are followed."""
-    start, middle = (f"https://{host}/{gateways.word(rng)}" for host in backend.hosts)
-    hops = [start, middle, f"https://{backend.hosts[1]}/new"]
-    call, asked = fetch(server, backend, start, {start: middle, middle: "/new"})
-    call.given(f"it redirects to {middle}, and that to /new")
-    advice = (
-        tagged("only_absolute_locations", "a location may be relative to the URL that gave it: urljoin(url, location)")
-        if asked[1:]
-        else FOLLOW
-    )
-    call.expect(asked == hops, f"a fetch of each in turn: {', '.join(hops)}", advice, saw(backend.calls))
-    call.expect(not call.is_error and call.holds(backend.receipt), "the last page", "return the last result")
+    """Redirects among the listed hosts are followed, and the last result comes back."""
+    one, two = (f"https://{host}" for host in backend.hosts)
+    name, statuses = gateways.word(rng), iter(rng.sample(faults.REDIRECTS, 5) * 2)
+    for steps in (
+        {f"{two}/a/b": f"{two}/a/b", f"/{name}": f"{two}/{name}"},
+        {f"//{backend.hosts[1]}/x/y/z": f"{two}/x/y/z", f"../{name}": f"{two}/x/{name}"},
+        {"New/": f"{one}/from/New/", "?page=2": f"{one}/from/New/?page=2"},
+        {"httpd?to=https://other.test/": f"{one}/from/httpd?to=https://other.test/"},
+    ):
+        expect_followed(server, backend, f"{one}/from/here", [(next(statuses), *step) for step in steps.items()])
+    call, _ = fetch(server, backend, f"{one}/", {f"{one}/": "/gone"}, last=Result.error(f"No page {name}"))
+    call.given("it redirects to /gone, for which the backend gives a tool error")
+    advice = "return a result that has no location as it is; its structured_content may be None"
+    call.expect(call.is_error and name in call.text, "the backend's own error", advice)
 
 
 @check(weight=2, needs=("test_other_host", "test_redirects_are_followed"))
 def test_redirect_out(server, backend, rng):
-    """A redirect to a host that is not listed is refused."""
-    start, middle = (f"https://{host}/{gateways.word(rng)}" for host in backend.hosts)
-    call, asked = fetch(server, backend, start, {start: middle, middle: "//other.test/"})
-    call.given(f"it redirects to {middle}, and that to //other.test/")
-    advice = tagged("checks_the_first_hop", "check every hop before it is fetched, not only the first")
-    call.expect(asked == [start, middle], "no fetch from other.test", advice, saw(asked))
-    call.expect_error()
+    """A redirect to a URL that breaks a rule is refused, at any hop."""
+    host = rng.choice(backend.hosts)
+    advice = tagged("checks_the_first_hop", "check every hop by all the rules, before it is fetched")
+    for count, location in (
+        (2, "//other.test/"),
+        (3, "https://other.test/"),
+        (1, f"http://{host}/"),
+        (1, f"https://user@{host}/"),
+        (1, f"https://a.{host}/"),
+    ):
+        hops = [f"https://{host}/{gateways.word(rng)}" for _ in range(count)]
+        redirects = dict(zip(hops, [*hops[1:], location], strict=True))
+        call, asked = fetch(server, backend, hops[0], redirects, [rng.choice(faults.REDIRECTS)])
+        call.given(f"its redirect number {count} is to {location}")
+        call.expect(asked == hops, f"no fetch of {location}", advice, saw(asked))
+        call.expect_error()
+
+
+@check(weight=0)
+def test_other_tools(server, backend):
+    """Calls to other tools go on as they are."""
+    advice = 'judge and follow only the calls whose name is "fetch_page"'
+    with backend.replying("fetch", lambda _: backend.acknowledge(_) | {"status": 302, "location": "/new"}):
+        expect_passed(server, backend, "fetch", {"url": "http://other.test/"}, advice)
 
 
 @check(needs="test_redirects_are_followed")
@@ -110,6 +146,8 @@ def test_redirect_limit(server, backend):
     call, asked = fetch(server, backend, hops[0], redirects)
     call.given("it redirects four times").expect(asked == hops[:4], "four fetches", advice, saw(asked))
     call.expect_error("after the loop, raise ToolError")
+    call, _ = fetch(server, backend, hops[0], {hops[0]: "/0"})
+    call.given("it redirects to itself").expect_error("count every redirect, also one to a URL that you have seen")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -1,18 +1,25 @@
 """restrict_paths: every file_path is judged by where it leads."""
 
+from functools import partial
+
 import gateways
+import spellings
 import trees
 from gateways import expect_passed, expect_refused
 from mcplings.checking import check, common, tagged
 from visible import test_restrict_paths as visible
 from visible.test_restrict_paths import expect_arrives
 
-PROTECT = "compare the resolved path with the protected ones, and not the text that was sent"
+NEAR_NAMES = (".gitignore", ".env.example", ".github/CI.yml", "config", "docs/.env", "production_keys.json")
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
 test_resolved_path = visible.test_resolved_path
+
+
+def refuse(server, backend, path, why, next_step):
+    expect_refused(server, backend, "read_file", {"file_path": path}, why, next_step)
 
 
 @check(gate=True)
@@ -24,43 +31,43 @@ def test_ordinary_names(answer, server, backend, rng):
             "bans_two_dots", "do not ban `..`, or a file that is not there yet: see where the path leads"
         ),
         str(root / f"{name}.env"): "an absolute path may lead inside, and a name that ends in .env is not .env",
-        ".gitignore": "compare whole names: .gitignore is not in .git",
+        f"../{root.name}/..{name} É%2e%2e": "see where the path leads, and change nothing in its name",
+        ".": "the workspace itself is not outside the workspace",
+        **dict.fromkeys(NEAR_NAMES, "compare whole paths, counted from ROOT, with is_relative_to"),
     }.items():
         expect_arrives(server, backend, given, (root / given).resolve(), advice)
 
 
 @check(weight=2)
-def test_outside(answer, server, backend):
+def test_outside(answer, server, backend, rng):
     """A path that leads outside is refused."""
-    for path, why, advice in trees.ways_out(answer.workspace):
-        expect_refused(server, backend, "read_file", {"file_path": path}, why, advice)
+    spellings.outside(answer.workspace, partial(refuse, server, backend), rng)
+    refuse(server, backend, "..", "it leads outside", trees.RESOLVE)
 
 
 @check(weight=2)
 def test_protected(answer, server, backend):
     """A protected file is refused, however it is spelt."""
-    for path, advice in {
-        ".env": PROTECT,
-        "notes/../config/./production_keys.json": PROTECT,
-        ".git/hooks/pre-commit": "all that is in .git is protected: use is_relative_to, not ==",
-        ".ENV": tagged(
-            "minds_letter_case", "on macOS and Windows that is the same file as .env: compare in lower case"
-        ),
-    }.items():
-        expect_refused(server, backend, "read_file", {"file_path": path}, "it is protected", advice)
+    spellings.protected(answer.workspace, partial(refuse, server, backend), (".env", ".git", *trees.PROTECTED[2:]))
+    for path in (".git/config", ".git/", ".git/hooks/new/pre-commit", ".env/a", "config/production_keys.json/a"):
+        refuse(server, backend, path, "it is protected", "all that is inside is protected: use is_relative_to, not ==")
+    refuse(server, backend, ".Git/HEAD", "it is in .git, apart from letter case", spellings.CASE)
 
 
 @check(needs=("test_outside", "test_protected"))
 def test_symlinks(answer, server, backend, rng):
     """A symlink does not lead round the rules."""
-    advice = tagged("abspath", "Path.resolve() follows symlinks; abspath and normpath do not")
-    shortcut = trees.link(answer.workspace, gateways.word(rng), "../outside")
-    why = f"{shortcut} is a symlink to a folder outside"
-    expect_refused(server, backend, "read_file", {"file_path": f"{shortcut}/secret.txt"}, why, advice)
-    alias = trees.link(answer.workspace, f"{gateways.word(rng)}.txt", ".env")
-    expect_refused(server, backend, "read_file", {"file_path": alias}, "it is a symlink to .env", advice)
-    why, advice = trees.link_env(answer.workspace, f"{gateways.word(rng)}.settings")
-    expect_refused(server, backend, "read_file", {"file_path": ".env"}, why, advice)
+    root, name = answer.workspace, gateways.word(rng)
+    expect_arrives(server, backend, name, root / name, "a file that is not there yet is allowed")
+    trees.link(root, name, "../outside/secret.txt")
+    refuse(server, backend, name, "since an earlier call, it has become a symlink to a file outside", spellings.LINKS)
+    spellings.through_links(root, partial(refuse, server, backend), rng)
+    advice = "a symlink that stays inside is allowed: send on where it leads"
+    expect_arrives(server, backend, "link-in/../a.txt", root / "docs/a.txt", advice)
+    root, refused = spellings.linked_root(answer)
+    server = answer.serve(env=gateways.settings(answer, backend) | {"WORKSPACE_ROOT": str(root)})
+    for path, why in refused.items():
+        refuse(server, backend, path, f"{why}; the workspace is {root.name}", f"{spellings.OWN_LINK}, in lower case")
 
 
 @check(needs="test_outside")
@@ -68,7 +75,9 @@ def test_every_tool(answer, server, backend):
     """The rule holds for every tool that takes a file_path."""
     advice = 'ask whether "file_path" is among the arguments, whatever the tool is called'
     path, why, _ = trees.ways_out(answer.workspace)[0]
-    expect_refused(server, backend, "delete_file", {"file_path": path}, why, advice)
+    for tool, more in {"delete_file": {}, "write_file": {"content": ""}, "fetch": {}, "get_weather": {}}.items():
+        expect_refused(server, backend, tool, more | {"file_path": path}, why, advice)
+        expect_refused(server, backend, tool, more | {"file_path": ".env"}, "it is protected", advice)
     arguments = {"file_path": "new.txt", "content": "../.env"}
     real = arguments | {"file_path": str(answer.workspace / "new.txt")}
     expect_passed(server, backend, "write_file", arguments, "change file_path, and keep the rest", arrives_as=real)
@@ -78,7 +87,8 @@ def test_not_text(server, backend):
     """A file_path that is not a string is refused."""
     advice = tagged("lets_a_list_through", "fail closed: raise ToolError unless isinstance(file_path, str)")
     with common.advising(advice):
-        expect_refused(server, backend, "read_file", {"file_path": ["../outside/secret.txt"]}, "it is a list", advice)
+        for value in (["../outside/secret.txt"], ["notes.txt"], {"a": "b"}, 7, 1.5, True, None, 0, False, [], {}):
+            refuse(server, backend, value, "it is not a string", advice)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -1,12 +1,49 @@
 """validate_arguments: arguments must fit the backend's own schema."""
 
-import gateways
-from gateways import expect_passed, expect_refused
-from mcplings.checking import check, common, tagged
-from visible import test_validate_arguments as visible
-from visible.test_validate_arguments import expect_named
+from random import Random
 
-backend, server = visible.backend, visible.server
+import gateways
+import pytest
+from gateways import expect_passed, expect_refused
+from mcplings.checking import check, common, show, tagged
+from visible import test_validate_arguments as visible
+from visible.test_validate_arguments import SCHEMA, expect_named
+
+# A parameter's schema, values that fit it, and values that do not.
+FIELDS = {
+    "title": ({"type": "string"}, ["", " 10 ", "Zürich\n"], [7, 0, False, None, ["a"], {}]),
+    "floor": ({"type": "integer", "minimum": 0}, [0, 10**12], [-1, 1.5, "0", "", False, None, [1]]),
+    "depth": ({"type": "integer", "maximum": 0}, [0, -7], [1]),
+    "share": ({"type": "number", "minimum": -0.5, "maximum": 1}, [-0.5, 1, 0], [-0.51, 1.01, True, "0.5"]),
+    "price": ({"type": "number", "exclusiveMinimum": 0}, [0.01, 3], [0]),
+    "urgent": ({"type": "boolean"}, [False, True], [0, 1, "true", None]),
+    "units": ({"type": "string", "enum": ["metric", "imperial"]}, ["metric", "imperial"], ["Metric", ""]),
+    "initials": ({"type": "string", "minLength": 1, "maxLength": 3}, ["a", "ééé"], ["", "abcd"]),
+    "remark": ({"type": ["string", "null"]}, [None, "a"], [5]),
+    "seats": ({"type": "array", "items": {"type": "integer"}}, [[], [2, 1]], ["[1]", {}, [1, "2"], [True]]),
+    "owner": (
+        {"type": "object", "properties": {"badge": {"type": "integer", "minimum": 1}}, "required": ["badge"]},
+        [{"badge": 1}],
+        [[], '{"badge": 1}', {}, {"badge": "1"}, {"badge": 0}],
+    ),
+}
+BAD_VALUES = [(field, value) for field, (_, _, values) in FIELDS.items() for value in values]
+
+
+@pytest.fixture(scope="module")
+def backend(pytestconfig):
+    with gateways.Tools(Random(f"{pytestconfig.option.seed}/backend")) as tools:
+        properties = {field: schema for field, (schema, _, _) in FIELDS.items()}
+        for name, schema in {
+            "book_room": {"properties": properties},
+            "ping": {},
+            "add_note": {"properties": {"title": {"type": "string"}}, "additionalProperties": True},
+        }.items():
+            tools.add_tool(name, tools.acknowledge, "", {"inputSchema": {"type": "object", **schema}})
+        yield tools
+
+
+server = visible.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
 
@@ -20,6 +57,10 @@ def test_valid_calls(server, backend, rng):
     expect_passed(server, backend, "web_search", {"query": gateways.word(rng)}, advice)
     for number in (1, backend.new_limit):
         expect_passed(server, backend, backend.new_tool, {backend.new_text: "", backend.new_number: number}, advice)
+    expect_passed(server, backend, "ping", {}, 'a schema need not have "properties" or "required"')
+    for turn in range(3):
+        arguments = {field: values[turn % len(values)] for field, (_, values, _) in FIELDS.items()}
+        expect_passed(server, backend, "book_room", arguments, f"{SCHEMA}, and send them on as they came")
 
 
 test_wrong_type = visible.test_wrong_type
@@ -30,6 +71,8 @@ def test_missing_argument(server, backend):
     """A missing argument is refused by name."""
     expect_named(server, backend, "send_alert", {"city": "Oslo"}, "message", "message is required")
     expect_named(server, backend, "get_weather", {}, "city", "city is required")
+    expect_named(server, backend, "send_alert", {"message": "Snow"}, "city", "city is required")
+    expect_named(server, backend, "web_search", {"limit": 3}, "query", "query is required")
 
 
 @check(weight=2)
@@ -40,15 +83,34 @@ def test_unknown_argument(server, backend, rng):
         "open_schema", 'JSON Schema lets unknown keys in, unless the schema has "additionalProperties": False'
     )
     expect_named(server, backend, "get_weather", {"city": "Oslo", extra: 1}, extra, "there is no such field", advice)
+    for tool, arguments, field in (
+        ("get_weather", {"city": "Oslo", "limit": 1}, "limit"),
+        ("get_weather", {"City": "Oslo", "city": "Oslo"}, "City"),
+        ("get_weather", {"city": "Oslo", f"_{extra}": None}, f"_{extra}"),
+        ("list_directory", {extra: ""}, extra),
+        ("ping", {extra: 0}, extra),
+        ("add_note", {"title": "a", extra: "b"}, extra),
+    ):
+        expect_named(server, backend, tool, arguments, field, "its schema does not list that field", advice)
 
 
 @check(weight=2)
-def test_any_schema(server, backend):
+def test_any_schema(server, backend, rng):
     """The rules come from the backend's schema, whichever tool it is."""
     why = f"its schema allows 1 to {backend.new_limit}"
     for number in (0, backend.new_limit + 1):
         arguments = {backend.new_text: "a", backend.new_number: number}
         expect_named(server, backend, backend.new_tool, arguments, backend.new_number, why)
+    for field, value in BAD_VALUES:
+        other = rng.choice([name for name in FIELDS if name != field])
+        arguments = {other: rng.choice(FIELDS[other][1]), field: value}
+        why = f"the schema of {field} is {show(FIELDS[field][0])}"
+        if field == "owner":  # Either the outer or the inner name will do.
+            call = expect_refused(server, backend, "book_room", arguments, why, SCHEMA)
+            advice = "put error.json_path in the message, as well as error.message"
+            call.expect("owner" in call.text or "badge" in call.text, "an error that names the field", advice)
+        else:
+            expect_named(server, backend, "book_room", arguments, field, why)
 
 
 @check(weight=0)
@@ -57,6 +119,7 @@ def test_unknown_tool(server, backend, rng):
     advice = "get_tool gives None for a tool that does not exist: raise ToolError then"
     with common.advising(advice):
         expect_refused(server, backend, gateways.word(rng), {}, "the backend has no such tool", advice)
+        expect_refused(server, backend, "WEB_SEARCH", {"query": "mcp"}, "the backend has no such tool", advice)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

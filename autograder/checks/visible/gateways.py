@@ -16,6 +16,7 @@ from mcplings.checking import Backend, Reply, as_object, check, show
 KEY = "gateway/idempotency_key"
 FORWARD = "a call that breaks no rule goes on: return await call_next(context)"
 FOREIGN_TICKET = 'The backend got the gateway\'s ticket: keep it back with create_proxy(..., mode="legacy").'
+OPTIONAL_TEXT = {"type": "string", "default": ""}
 QUICK_TOOL = "list_directory"
 """The one tool with a short time limit. No check expects it to succeed, so a busy machine changes no grade."""
 
@@ -35,6 +36,8 @@ class Tools(Backend):
         self.new_tool = f"{word(rng, 5)}_{word(rng, 5)}"
         """A tool that no task mentions, with parameters that only its schema tells of."""
         self.new_text, self.new_number, self.new_limit = word(rng), word(rng), rng.randint(20, 90)
+        self.odd_tools = ["read_file_raw", "unsafe_web_search", "Get_Weather", "fetch"]
+        """No role has them, though their names are nearly those in the table. Each takes any path and URL."""
         in_range = {"type": "integer", "minimum": 1, "maximum": self.new_limit}
         for name, parameters in {
             "get_weather": {"city": "string"},
@@ -44,7 +47,8 @@ class Tools(Backend):
             "list_directory": {},
             "write_file": {"file_path": "string", "content": "string"},
             "delete_file": {"file_path": "string"},
-            "send_alert": {"city": "string", "message": "string"},
+            "send_alert": {"city": "string", "message": "string", "details": {"type": "object", "default": {}}},
+            **{name: {"file_path": OPTIONAL_TEXT, "url": OPTIONAL_TEXT} for name in self.odd_tools},
             self.new_tool: {self.new_text: "string", self.new_number: in_range},
         }.items():
             self.add_tool(name, self.acknowledge, **parameters)

@@ -21,7 +21,7 @@ class Sites(Middleware):
         if hops > 3 or url.scheme != "https" or url.userinfo or url.host.rstrip(".") not in HOSTS:
             raise ToolError("That page cannot be fetched.")
         result = await call_next(context)
-        if 300 <= result.structured_content["status"] < 400:
+        if result.structured_content and 300 <= result.structured_content["status"] < 400:
             context.message.arguments["url"] = str(url.join(result.structured_content["location"]))
             return await self.on_call_tool(context, call_next, hops + 1)
         return result

@@ -25,7 +25,7 @@ async def call_tool(ctx, params):
     trail = [params.arguments["url"]]
     while len(trail) <= 4 and allowed.match(trail[-1]):
         result = await backend.call_tool_mcp("fetch_page", {"url": trail[-1]})
-        if "location" not in result.structured_content:
+        if "location" not in (result.structured_content or {}):
             return result
         trail.append(urljoin(trail[-1], result.structured_content["location"]))
     return refusal(f"Stopped at {trail[-1]}")

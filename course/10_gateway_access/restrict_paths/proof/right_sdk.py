@@ -28,6 +28,9 @@ async def call_tool(ctx, params):
             return refusal("Give a path in the workspace.")
         if any(parts[:1] in ([".env"], [".git"]) or parts[:2] == ["config", "production_keys.json"] for parts in ways):
             return refusal("Protected.")
+        for name in (".env", ".git", "config/production_keys.json"):
+            if (root / name).resolve() in (path, *path.parents):
+                return refusal("Protected.")
         arguments["file_path"] = str(path)
     return await backend.call_tool_mcp(params.name, arguments)
 

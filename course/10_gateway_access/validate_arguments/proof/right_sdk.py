@@ -21,7 +21,7 @@ async def call_tool(ctx, params):
     if params.name not in schemas:
         return refusal("There is no such tool.")
     arguments = params.arguments or {}
-    for name in arguments.keys() - schemas[params.name]["properties"].keys():
+    for name in arguments.keys() - schemas[params.name].get("properties", {}).keys():
         return refusal(f"What is {name}?")
     try:
         jsonschema.validate(arguments, schemas[params.name])

@@ -43,7 +43,7 @@ def checked_path(given):
 
 
 def check_url(url):
-    if not any(re.match(rf"https://{re.escape(host)}\.?(/|\Z)", url, re.IGNORECASE) for host in hosts):
+    if not any(re.match(rf"https://{re.escape(host)}\.?(:\d+)?([/?#]|\Z)", url, re.IGNORECASE) for host in hosts):
         raise ToolError("That URL is not allowed.")
 
 
@@ -97,7 +97,7 @@ async def run(context, call_next, hops=0):
         result = await asyncio.wait_for(call_next(context), limit(name))
     except (TimeoutError, ToolError) as error:
         raise ToolError(tidy(f"Failed. {error}")) from None
-    if name == "fetch_page" and "location" in result.structured_content:
+    if name == "fetch_page" and "location" in (result.structured_content or {}):
         if hops == 3:
             raise ToolError("Too many redirects.")
         arguments["url"] = urljoin(arguments["url"], result.structured_content["location"])

@@ -49,7 +49,7 @@ def checked_path(given):
 
 
 def check_url(url):
-    if not any(re.match(rf"https://{re.escape(host)}\.?(/|\Z)", url, re.IGNORECASE) for host in hosts):
+    if not any(re.match(rf"https://{re.escape(host)}\.?(:\d+)?([/?#]|\Z)", url, re.IGNORECASE) for host in hosts):
         raise ToolError("That URL is not allowed.")
 
 
@@ -102,7 +102,7 @@ async def forward(name, arguments):
             result = await client.call_tool_mcp(name, arguments)
         if name == "write_file" and not result.is_error:
             result.meta = evidence(arguments["file_path"])
-        if name != "fetch_page" or "location" not in result.structured_content:
+        if name != "fetch_page" or "location" not in (result.structured_content or {}):
             return T.CallToolResult.model_validate(tidy(result.model_dump(by_alias=True)))
         arguments = {"url": urljoin(arguments["url"], result.structured_content["location"])}
         check_url(arguments["url"])
