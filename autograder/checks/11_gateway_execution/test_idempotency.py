@@ -2,10 +2,11 @@
 
 import gateways
 from gateways import begin, expect_passed, expect_refused, saw, send, word
-from mcplings.checking import Result, check, common, show, tagged
+from mcplings.checking import Result, check, common, for_all, nested, show, tagged
 from visible import test_idempotency as visible
-from visible.test_idempotency import expect_replayed, expect_same
+from visible.test_idempotency import STORE, expect_replayed, expect_same
 
+IMAGE = {"type": "image", "mimeType": "image/png", "data": "QUJD"}
 RESERVE = tagged(
     "stores_the_key_afterwards",
     "insert the key's row before the call; a row with no result means that nobody knows what happened",
@@ -24,11 +25,39 @@ def alert(rng):
 def test_new_calls_run(server, backend, rng):
     """A call with no key, or with a new key, always runs."""
     arguments, advice = alert(rng), tagged("is_a_cache", "equal arguments do not make a retry: only an equal key does")
-    for key in (None, None, word(rng), word(rng)):
+    name, number = word(rng, 70), rng.randint(1, 10**6)
+    for key in (None, None, name):
+        expect_passed(server, backend, "send_alert", arguments, advice, key)
+    advice = "a key is any text, and only the same text is the same key: give it to SQLite as it is, with ?"
+    for key in (name.upper(), f"{name} ", f"{name[:-1]}%", f"it's é {name}", str(number), f"0{number}"):
         expect_passed(server, backend, "send_alert", arguments, advice, key)
 
 
 test_retry = visible.test_retry
+
+DEEP = {"b": {"y": 1, "x": None}, "a": [{"d": "é", "c": [{"f": 1.5, "e": False}]}]}
+
+
+@check(weight=1)
+@for_all(details=nested.an_object, always=[DEEP], cases=2)
+def test_any_retry(server, backend, rng, details):
+    """Every retry gets the whole result, in whatever order its keys are at any depth."""
+    expect_whole_retry(server, backend, rng, details)
+
+
+def expect_whole_retry(server, backend, rng, details):
+    arguments, key = alert(rng) | {"details": details}, word(rng)
+    blocks = [{"type": "text", "text": word(rng)}, IMAGE, {"type": "text", "text": "é"}]
+    with backend.replying("send_alert", lambda _: Result(content=blocks, structuredContent={"sent": [0, None]})):
+        first = send(server, "send_alert", arguments, key)
+    first.expect_success(gateways.FORWARD)
+    advice = tagged("sorts_the_top_level", "json.dumps(..., sort_keys=True) sorts the keys at every depth")
+    for again, why, next_step in (
+        (arguments, "it was a retry", None),
+        (nested.reordered(arguments), f"it was a second retry of {show(arguments)}", advice),
+    ):
+        retry = expect_replayed(server, backend, "send_alert", again, key, first, why, next_step)
+        retry.expect(retry.content == first.content, f"the first call's blocks, {show(first.content)}", STORE)
 
 
 def test_failed_call(server, backend, rng):
@@ -42,44 +71,71 @@ def test_failed_call(server, backend, rng):
         "store the result whether or not it is an error: a call that failed may have done half its work",
     )
     expect_replayed(server, backend, "send_alert", arguments, key, first, "the first such call had failed", advice)
+    key, advice = word(rng), "a key counts for every tool, and for a result that is empty"
+    with backend.replying("get_weather", lambda _: Result(content=[])):
+        first = send(server, "get_weather", {"city": "Oslo"}, key)
+    expect_replayed(server, backend, "get_weather", {"city": "Oslo"}, key, first, "it was a retry", advice)
 
 
 @check(weight=2)
 def test_key_reused(server, backend, rng):
-    """The same key on a different call is refused."""
-    key, arguments = word(rng), {"city": "Oslo", "message": "Snow"}
-    expect_passed(server, backend, "send_alert", arguments, key=key)
+    """The same key on a different call is refused, and still serves its own."""
+    details = {"to": ["a", "b"], "level": 1, "note": {"text": "Snow é" + "." * 1200 + "a"}}
+    key, arguments = word(rng), {"city": "Oslo", "message": "Snow", "details": details}
+    first = expect_passed(server, backend, "send_alert", arguments, key=key)
+    long = details["note"]["text"]
+    changes = [{"to": ["b", "a"]}, {"to": ["a", "b", "b"]}, {"level": "1"}, {"level": 1.5}, {"more": None}]
+    changes += [{"note": {"text": long[:-1] + "b"}}, {"note": {"other": long}}]
+    others = [
+        alert(rng),
+        {"city": "Oslo", "message": "Snow"},
+        arguments | {"city": "Snow", "message": "Oslo"},
+        *(arguments | {"city": city} for city in ("oslo", "Oslo ", "Osloé")),
+        *(arguments | {"details": details | change} for change in changes),
+        *(nested.changed(rng, arguments) for _ in range(3)),
+    ]
     why = f"that key had been used for send_alert with {show(arguments)}"
     with common.advising(
         tagged(
             "fingerprint_lacks_the_tool",
-            "store a fingerprint of the tool's name and its arguments; if it differs, raise ToolError",
+            "store a fingerprint of the tool's name and its exact arguments; if it differs, raise ToolError",
         )
     ):
-        expect_refused(server, backend, "send_alert", alert(rng), why, "", key)
+        for other in others:
+            expect_refused(server, backend, "send_alert", other, why, "", key)
         expect_refused(server, backend, backend.new_tool, arguments, why, "", key)
+    why, advice = "it was a retry, after other calls with its key were refused", "a refusal must not change the row"
+    expect_replayed(server, backend, "send_alert", arguments, key, first, why, advice)
 
 
 @check(weight=2)
 def test_two_at_once(server, backend, rng):
     """A retry waits for a first call that is still running, and other keys do not."""
-    arguments, key = alert(rng), word(rng)
+    arguments, key, twin_key = alert(rng), word(rng), word(rng)
+    backend.calls.clear()
     with backend.holding("send_alert"):
         calls = [begin(server, "send_alert", arguments, key)]
         server.wait_until(lambda: backend.calls or calls[0].done)
-        calls.append(begin(server, "send_alert", arguments, key))
-        other = begin(server, "get_weather", {"city": "Oslo"}, word(rng))
-        overtook = server.wait_until(lambda: other.done)
-    first, retry = (call.result() for call in calls)
-    alerts = [call for call in backend.calls if call.name == "send_alert"]
+        calls += [begin(server, "send_alert", each, key) for each in (arguments, arguments, alert(rng))]
+        others = [begin(server, "get_weather", {"city": "Oslo"}, each) for each in (word(rng), None)]
+        overtook = server.wait_until(lambda: all(other.done for other in others))
+        alerts = [call for call in backend.calls if call.name == "send_alert"]
+        others.append(begin(server, "send_alert", arguments, twin_key))
+        overtook = overtook and server.wait_until(lambda: backend.calls[len(alerts) + 2 :] or others[-1].done)
+    first, *retries, misuse = (call.result() for call in calls)
+    other = [other.result() for other in others][-1]
+    alerts = [call for call in backend.calls if call.name == "send_alert"][:-1]
     advice = tagged("no_lock", "hold the key's own asyncio.Lock from the look-up until the result is stored")
-    retry.given("the first such call was still running")
-    retry.expect(len(alerts) == 1, "one call at the backend", advice, saw(alerts))
-    first.expect_success(advice)
-    expect_same(retry, first, advice)
-    other.result().given("a call with another key was still running").expect(
-        overtook, "a reply at once", "use a lock for each key, not one for all", "no reply until that call had ended"
+    for call in (*retries, misuse):
+        call.given("the first call with that key was still running")
+    retries[0].expect(len(alerts) == 1, "one call at the backend", advice, saw(alerts))
+    misuse.given("it had other arguments").expect_error("compare the fingerprints after the wait too")
+    other.given("a call with another key was still running").expect(
+        overtook, "no waiting", "use a lock for each key, and none for a call with no key", "a call that waited"
     )
+    first.expect_success(advice)
+    for retry in retries:
+        expect_same(retry, first, advice)
 
 
 @check(weight=2)
@@ -90,6 +146,22 @@ def test_unknown_outcome(server, backend, rng):
         send(server, "send_alert", arguments, key).given("the backend dropped the connection").expect_error()
     why = "the backend had dropped the connection during the first such call"
     expect_refused(server, backend, "send_alert", arguments, why, RESERVE, key)
+    expect_refused(server, backend, "send_alert", arguments, f"{why}, and one retry was refused", RESERVE, key)
+    key = word(rng)
+    backend.calls.clear()
+    with backend.replying("send_alert", backend.hang_up):
+        with backend.holding("send_alert"):
+            calls = [begin(server, "send_alert", arguments, key)]
+            server.wait_until(lambda: backend.calls or calls[0].done)
+            calls.append(begin(server, "send_alert", arguments, key))
+            send(server, "get_weather", {"city": "Oslo"})  # By its reply, the retry is waiting.
+        with common.advising("wake a waiting retry however the first call ends, and have it read the row again"):
+            retry = [call.result() for call in calls][1].given(
+                "it was waiting when the first call's connection dropped"
+            )
+            alerts = [call for call in backend.calls if call.name == "send_alert"]
+            retry.expect(len(alerts) == 1, "one call at the backend", "", saw(alerts))
+            retry.expect_error()
 
 
 @check(weight=2)
@@ -97,18 +169,26 @@ def test_restart(answer, server, backend, rng):
     """Keys outlast a crash: a finished call is replayed, and one that was cut off is refused."""
     arguments, finished, cut_off = alert(rng), word(rng), word(rng)
     first = expect_passed(server, backend, "send_alert", arguments, key=finished)
+    failed = word(rng)
+    with backend.replying("send_alert", lambda _: Result.error(f"No luck with {failed}")):
+        failure = send(server, "send_alert", arguments, failed)
+    backend.calls.clear()
     with backend.holding():
         pending = begin(server, "send_alert", arguments, cut_off)
-        server.wait_until(lambda: backend.calls[1:] or pending.done)
+        server.wait_until(lambda: backend.calls or pending.done)
         server.process.stop()
     server = answer.shared(env=gateways.settings(answer, backend))
     why, advice = (
         "the gateway was restarted after the first such call",
         tagged("in_memory", "keep the keys in the file GATEWAY_STATE"),
     )
-    expect_replayed(server, backend, "send_alert", arguments, finished, first, why, advice)
+    expect_refused(server, backend, "send_alert", alert(rng), "its key was used before a restart", advice, finished)
+    expect_replayed(server, backend, "send_alert", nested.reordered(arguments), finished, first, why, advice)
+    expect_replayed(server, backend, "send_alert", arguments, failed, failure, why, advice)
     why = "the gateway was killed during the first such call"
     expect_refused(server, backend, "send_alert", arguments, why, RESERVE, cut_off)
+    state = answer.folder / "state.db"
+    first.expect(state.is_file() and state.stat().st_size, "keys in the file GATEWAY_STATE", advice, "no keys there")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -1,10 +1,11 @@
 """normalize_output: secrets come out of a result, and then long text is cut."""
 
+import re
 import string
 
 import gateways
 from gateways import word
-from mcplings.checking import Reply, Result, check, common, show, tagged
+from mcplings.checking import Reply, Result, as_object, check, common, every, for_all, nested, show, tagged, texts
 from visible import test_normalize_output as visible
 from visible.test_normalize_output import REDACTED, blocks, returning
 
@@ -22,6 +23,21 @@ def expect_gone(call, secret, next_step):
     call.expect(not pieces, "no part of the secret", next_step, f"a reply that holds {show(''.join(pieces[:1]))}")
 
 
+def shaped(rng, length=24):
+    return "sk-" + "".join(rng.choices(string.ascii_letters + string.digits, k=length))
+
+
+def broken(backend, message):
+    """In this block, the backend answers a call with a protocol error."""
+
+    def respond(request):
+        if (request.json or {}).get("method") != "tools/call":
+            return backend.respond(request)
+        return Reply.json({"jsonrpc": "2.0", "id": request.json["id"], "error": {"code": -32603, "message": message}})
+
+    return backend.answering(respond)
+
+
 def expect_cut(call, text, long, next_step):
     head, tail = long[:KEEP], long[-KEEP:]
     call.expect(
@@ -32,14 +48,20 @@ def expect_cut(call, text, long, next_step):
     )
     mark = text[KEEP:-KEEP]
     advice = tagged("silent_cut", "put a mark such as [... 512 characters cut ...] between the head and the tail")
-    call.expect(mark.strip() and mark not in long, "a mark where the cut is", advice, f"in the middle: {show(mark)}")
+    call.expect(
+        mark.strip() and (mark not in long or not mark.strip(".")),
+        "a mark where the cut is",
+        advice,
+        f"in the middle: {show(mark)}",
+    )
 
 
 @check(gate=True, weight=0)
 def test_clean_results(server, backend, rng):
     """What needs no change gets none: text at the limit, numbers, images."""
     text = f"sk-{word(rng, 19)} ".ljust(2 * KEEP, "é")
-    data = {"count": 3, "ok": True, "none": None, "rows": [[1.5, "a"]]}
+    data = {"count": 3, "ok": True, "none": None, "rows": [[1.5, "a"]], "empty": list(nested.FALSY)}
+    data |= {"odd": f" {texts.with_each(texts.ANY)(rng)}\n", "json": '{"a":1}', "many": list(range(2 * KEEP + 1))}
     result = Result(content=[{"type": "text", "text": text}, IMAGE], structuredContent=data)
     call = returning(server, backend, result, f"{2 * KEEP} characters with no secret, an image and some numbers")
     call.expect_success('change only the blocks whose type is "text", and only the strings in structured content')
@@ -51,6 +73,14 @@ def test_clean_results(server, backend, rng):
     call.expect(IMAGE["data"] in [block.get("data") for block in call.content], "the image", "keep the other blocks")
     advice = "leave numbers, booleans and None as they are"
     call.expect(show(call.structured) == show(data), show(data), advice, show(call.structured))
+    link = {"type": "resource", "resource": {"uri": "file:///notes.txt", "text": "a"}}
+    sound = {"type": "audio", "mimeType": "audio/wav", "data": "QUJD"}
+    one, two, empty = blocks(f" {word(rng, KEEP + 200)}\n", "東" * (KEEP + 200), "")["content"]
+    content = [IMAGE, one, link, sound, two, empty]
+    call = returning(server, backend, Result(content=content), "blocks of several types, and none too long")
+    got = [{name: block.get(name) for name in sent} for block, sent in zip(call.content, content, strict=False)]
+    call.expect(got == content, "the same blocks in the same order", "clean each text block by itself, where it is")
+    call.expect(not call.structured, "no structured content", "None stays None", show(call.structured))
 
 
 test_text = visible.test_text
@@ -58,18 +88,72 @@ test_text = visible.test_text
 
 def test_shape(server, backend, rng):
     """A key that the gateway was never told of is known by its shape."""
-    keys = ["sk-" + "".join(rng.choices(string.ascii_letters + string.digits, k=length)) for length in (20, 48)]
-    call = returning(server, backend, " or ".join(keys), "two keys that begin with sk-")
-    wanted = f"{REDACTED} or {REDACTED}"
-    call.expect(call.text == wanted, show(wanted), "KEY_SHAPE.sub(…) replaces every match")
+    secret = rng.choice(list(backend.secrets.values()))
+    forms = ["{}", "key={}&a", "my{}", '"{}"', "{}_a", "é{}é", "a\n{}\n", secret + " {}", "{} " * 20]
+    sent = [form.replace("{}", shaped(rng, rng.choice([20, 21, 48]))) for form in forms] + [shaped(rng, 20)]
+    call = returning(server, backend, blocks(*sent), "keys that begin with sk-")
+    wanted = [form.replace("{}", REDACTED).replace(secret, REDACTED) for form in [*forms, "{}"]]
+    got = [block.get("text") for block in call.content] + [None] * len(sent)
+    for before, after, right in zip(sent, got, wanted, strict=False):
+        advice = "KEY_SHAPE.sub(…) replaces every match, wherever it stands"
+        call.expect(after == right, show(right), advice, f"{show(after)} in place of {show(before)}")
+
+
+ODD_SECRETS = [
+    ("Zm9v+YmFy/cXV4.eg==", "sk-Ab3dEf6hIj9lMn2pQr5tUv-tail_7Xq"),
+    ('pa"ss\\wörd (1)*', "k3y$^"),
+]
+
+
+def test_any_secret(answer, backend, rng):
+    """A secret is any text, whatever characters it holds."""
+    for secrets in ODD_SECRETS:
+        advice = tagged(
+            "secret_as_a_pattern",
+            "in each string, replace SECRETS as plain text with str.replace, and only then look for KEY_SHAPE",
+        )
+        with common.advising(advice):
+            server = answer.serve(
+                env=gateways.settings(answer, backend) | dict(zip(backend.secrets, secrets, strict=True))
+            )
+            form = "{0} and {1}, x{0}{0}x {1}"
+            text, wanted = form.format(*secrets), form.format(REDACTED, REDACTED)
+            result = Result(blocks(text), structuredContent={"log": text})
+            call = returning(server, backend, result, f"{show(text)}, and SECRETS was {show(secrets)}")
+            call.expect(call.text == wanted, show(wanted), advice)
+            call.expect(call.structured == {"log": wanted}, show({"log": wanted}), advice, show(call.structured))
+
+
+def leaf(rng):
+    """In a string, <1> and <2> stand for the secrets, and <3> for a key that has the shape."""
+    return rng.choice(["<1>", "KEY=<2>", "<3>", "<1> <3> <2> <1>", 7, "plain", *nested.FALSY])
+
+
+def deep(rng):
+    return {
+        "rows": every(rng, ["<1>", [["<2>"]], [7, "<3>", None], {"type": "text", "data": "<1>", "_id": "<2>"}]),
+        "deep": nested.holding(rng, "<1>", 25, 25),
+    }
 
 
 @check(weight=2)
-def test_structured(server, backend, rng):
+@for_all(data=lambda rng: nested.an_object(rng, leaf), always=[{"key": "<1>", "env": ["a <2>"]}, deep], cases=3)
+def test_structured(server, backend, rng, data):
     """Secrets are removed from structured content, at any depth."""
-    secret, name = rng.choice(list(backend.secrets.values())), word(rng)
-    call = returning(server, backend, {name: [{"env": [f"KEY={secret}", 7]}]}, "a secret deep in structured content")
-    wanted = {name: [{"env": [f"KEY={REDACTED}", 7]}]}
+    expect_redacted(server, backend, rng, data)
+
+
+def expect_redacted(server, backend, rng, data):
+    secrets = [*backend.secrets.values(), shaped(rng)]
+
+    def filled(values):
+        return nested.mapped(data, lambda text: re.sub(r"<(\d)>", lambda mark: values[int(mark[1]) - 1], text))
+
+    sent, wanted = filled(secrets), filled([REDACTED] * 3)
+    result = (
+        Result(content=[], structuredContent=sent) if "rows" in data else Result(blocks("Done"), structuredContent=sent)
+    )
+    call = returning(server, backend, result, f"the structured content {show(sent)}")
     advice = tagged(
         "skips_lists", "walk result.structured_content with a function that calls itself for each dict and list"
     )
@@ -78,47 +162,65 @@ def test_structured(server, backend, rng):
 
 @check(weight=2, needs="test_text")
 def test_errors(server, backend, rng):
-    """Secrets are removed from errors, which stay errors."""
-    secret = rng.choice(list(backend.secrets.values()))
-    call = returning(server, backend, Result.error(f"Bad key {secret}"), "a tool error that quotes a secret")
-    expect_gone(call, secret, "clean the result whether or not it is an error")
+    """Errors are cleaned too, and stay errors."""
+    secrets = [*backend.secrets.values(), shaped(rng)]
+    message, wanted = (f"Bad keys {' and '.join(each)}" for each in (secrets, [REDACTED] * 3))
+    long, advice = word(rng, 5 * KEEP), "clean all of the result, whether or not it is an error"
+    result = Result(blocks(message), structuredContent={"why": message, "log": long}, isError=True)
+    call = returning(server, backend, result, "a tool error that quotes secrets, with structured content")
+    for secret in secrets:
+        expect_gone(call, secret, advice)
     call.expect_error("change the result that you were given, so that it keeps its is_error")
+    call.expect(wanted in call.text, show(wanted), advice)
+    expect_cut(call, as_object(call.structured).get("log"), long, advice)
+    call = returning(server, backend, Result.error(long), "a long tool error")
+    expect_cut(call, call.text, long, advice)
 
-    def broken(request):
-        if (request.json or {}).get("method") != "tools/call":
-            return backend.respond(request)
-        error = {"code": -32603, "message": f"Bad key {secret}"}
-        return Reply.json({"jsonrpc": "2.0", "id": request.json["id"], "error": error})
-
-    with backend.answering(broken):
+    with broken(backend, f"{message} {long}"):
         call = gateways.send(server, "web_search", {"query": "log"})
+    call.given("the backend sent a long protocol error that quotes secrets")
     advice = tagged(
         "misses_raised_errors",
         "call_next raises ToolError then: catch it, and raise a new one with the cleaned message",
     )
-    expect_gone(call.given("the backend sent a protocol error that quotes a secret"), secret, advice)
+    for secret in secrets:
+        expect_gone(call, secret, advice)
     call.expect_error(advice)
+    call.expect(wanted in call.text, f"a message that holds {show(wanted)}", advice)
+    is_cut = long[-500:] in call.text and len(call.text) < 3 * KEEP
+    call.expect(is_cut, "a message with its middle cut", advice, f"a message of {len(call.text)} characters")
 
 
 @check(weight=2)
 def test_long_text(server, backend, rng):
     """Long text keeps its head and its tail, with a mark between."""
-    for length in (2 * KEEP + 1, 5 * KEEP):
-        long = word(rng, length)
-        result = Result(blocks(long), structuredContent={"log": long})
-        call = returning(server, backend, result, f"{length} characters, as text and in structured content")
-        expect_cut(call, call.text, long, "keep text[:KEEP] and text[-KEEP:]")
-        kept = call.structured.get("log") if isinstance(call.structured, dict) else None
-        expect_cut(call, kept, long, "cut the strings in structured content too")
+    longs = [word(rng, 2 * KEEP + 1), word(rng, 2 * KEEP + 60), f" \n{texts.of_length(rng, 30 * KEEP)}\n "]
+    longs.append("\n".join(word(rng, 6) + " " + word(rng, 4) for _ in range(KEEP // 2)))
+    for long in longs:
+        result = Result(blocks("Log:", long), structuredContent={"log": long, "parts": [[long]]})
+        call = returning(
+            server, backend, result, f"{len(long)} characters, in a second block and in structured content"
+        )
+        expect_cut(call, (call.content or [{}])[-1].get("text"), long, "keep text[:KEEP] and text[-KEEP:]")
+        kept = as_object(call.structured)
+        expect_cut(call, kept.get("log"), long, "cut the strings in structured content too")
+        call.expect(kept.get("parts") == [[kept["log"]]], "the same cut in a list", "cut the strings at every depth")
 
 
 @check(weight=2, needs=("test_text", "test_long_text"))
 def test_secret_at_the_cut(server, backend, rng):
     """A secret that lies across the cut does not leave half of itself behind."""
-    secret = rng.choice(list(backend.secrets.values()))
-    edge = "." * (KEEP - len(secret) // 2)
-    call = returning(server, backend, f"{edge}{secret}{edge}{secret}{edge}", "a long text with a secret at each cut")
-    expect_gone(call, secret, tagged("cuts_first", "redact first and cut afterwards: half a secret no longer matches"))
+    advice = tagged("cuts_first", "redact first and cut afterwards: half a secret no longer matches")
+    for secret in (rng.choice(list(backend.secrets.values())), shaped(rng, 30)):
+        edge = "." * (KEEP - len(secret) // 2)
+        text = f"{edge}{secret}{edge}{secret}{edge}"
+        result = Result(blocks(text), structuredContent={"log": text})
+        call = returning(server, backend, result, "a long text with a secret at each cut")
+        expect_gone(call, secret, advice)
+        expect_cut(call, call.text, text.replace(secret, REDACTED), advice)
+    wanted = REDACTED.ljust(2 * KEEP, ".")
+    call = returning(server, backend, wanted.replace(REDACTED, secret), "a text that is too long only with its secret")
+    call.expect(call.text == wanted, "the redacted text, uncut", "measure the text after you have redacted it")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -1,14 +1,14 @@
 """timeouts: the caller gets an error in time, and the work stops."""
 
+import json
 import select
 import socket
 from contextlib import ExitStack, contextmanager, suppress
 
 import gateways
-from gateways import expect_passed
-from mcplings.checking import STALL_SECONDS, Failure, check, common, tagged
+from gateways import QUICK_TOOL, saw
+from mcplings.checking import STALL_SECONDS, Failure, Result, check, common, tagged
 from visible import test_timeouts as visible
-from visible.test_timeouts import stall
 
 # A script that starts a helper, which starts another.
 # Each holds a connection to the check, which so sees when it has ended.
@@ -20,8 +20,10 @@ if len(sys.argv) < 3:
 socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
 """
 # The script's helper starts another and exits. Only then does the script connect, so the last is an orphan by then.
+# None of them heeds SIGTERM.
 ORPHANING_TESTS = """\
-import socket, subprocess, sys
+import signal, socket, subprocess, sys
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
 helper = [sys.executable, "-S", __file__, *sys.argv[1:], "helper"]
 if len(sys.argv) == 1:
     subprocess.run(helper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -30,6 +32,21 @@ elif len(sys.argv) == 2:
     sys.exit()
 socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
 """
+# The script itself exits, and its helper keeps the output open. The helper connects when its stdin shows that.
+DEPARTING_TESTS = """\
+import os, socket, subprocess, sys
+if len(sys.argv) == 1:
+    helper = subprocess.Popen([sys.executable, "-S", __file__, "helper"], stdin=subprocess.PIPE)
+    os._exit(0)
+sys.stdin.read()
+socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
+"""
+ONE_PROCESS = 'import socket\nsocket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)'
+# More than a pipe holds, so the script goes on only once run_tests is reading.
+MUCH_OUTPUT = 'import sys\nif len(sys.argv) == 1:\n    print("." * 400_000, flush=True)\n'
+GRACE_SECONDS = 6
+"""An answer may ask a process to end, and wait some seconds before it kills it."""
+KILL = "start the script with **job.options, and on CancelledError call job.kill(script.pid)"
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
@@ -54,10 +71,20 @@ def hanging_tests(workspace, source):
 
 
 def expect_default_limit(answer, backend):
-    """Gives the server, whose UPSTREAM_TIMEOUT is short."""
-    server = answer.serve(env=gateways.settings(answer, backend) | common.SHORT_TIMEOUT)
-    call, _ = stall(server, backend, "get_weather", {"city": "Oslo"}, "UPSTREAM_TIMEOUT was 0.2")
+    """Gives the server, whose UPSTREAM_TIMEOUT is short. One tool has a longer limit, and is slow meanwhile."""
+    limits = {"TOOL_TIMEOUTS": json.dumps({"web_search": 60})}
+    server = answer.serve(env=gateways.settings(answer, backend) | common.SHORT_TIMEOUT | limits)
+    backend.calls.clear()
+    with backend.holding(seconds=STALL_SECONDS):
+        slow = server.begin("web_search", {"query": "mcp"})
+        server.wait_until(lambda: backend.calls or slow.done)
+        call = gateways.send(server, "get_weather", {"city": "Oslo"})
+    call.given("UPSTREAM_TIMEOUT was 0.2, and the backend took ten times as long")
     call.expect_error("take the limit from TOOL_TIMEOUTS.get(name, TIMEOUT)")
+    tries = [one for one in backend.calls if one.name == "get_weather"]
+    call.expect(len(tries) < 2, "one call at the backend", "give up when the time is over", saw(tries))
+    call = slow.result().given("TOOL_TIMEOUTS gave it 60 seconds, and meanwhile another call passed its 0.2")
+    call.expect_success("each call has a deadline of its own, which may be longer than TIMEOUT")
     return server
 
 
@@ -65,10 +92,18 @@ def expect_default_limit(answer, backend):
 def test_slow_call_in_time(answer, server, backend, rng):
     """A call that is slow, but within its limit, still works."""
     with backend.holding(seconds=0.5):
-        advice = "a tool that is not in TOOL_TIMEOUTS has TIMEOUT seconds, here 60"
-        expect_passed(server, backend, "web_search", {"query": gateways.word(rng)}, advice)
+        quick, slow = server.begin(QUICK_TOOL, {}), server.begin("web_search", {"query": gateways.word(rng)})
+        call = slow.result().given(f"it took half a second, and followed a call of {QUICK_TOOL}")
+        quick.result()
+    call.expect_success("a tool that is not in TOOL_TIMEOUTS has TIMEOUT seconds, here 60")
+    complaint = gateways.word(rng)
+    with backend.replying("web_search", lambda _: Result.error(complaint)):
+        call = gateways.send(server, "web_search", {"query": "mcp"}).given("the backend gave a tool error at once")
+    call.expect(call.is_error and complaint in call.text, "the backend's own error", "return what call_next returns")
     printed = gateways.word(rng)
-    (answer.workspace / "tests.py").write_text(f"print({printed!r})\nraise SystemExit(3)", encoding="utf-8")
+    (answer.workspace / "tests.py").write_text(
+        f"{MUCH_OUTPUT}print({printed!r})\nraise SystemExit(3)", encoding="utf-8"
+    )
     call = gateways.send(server, "run_tests", {})
     advice = "leave run_tests as it is for a script that ends by itself"
     result = call.expect_object("exit_code", "output", next_step=advice)
@@ -87,39 +122,79 @@ def test_default_limit(answer, backend):
     call.expect_error("a deadline can interrupt only an await: keep run_tests async, and do not block in it")
 
 
-def left_after_cancelling(answer, server, source, processes):
-    """How many of the script's processes outlive a cancelled run_tests."""
-    with hanging_tests(answer.workspace, source) as count:
-        pending = server.begin("run_tests", {})
-        if not server.wait_until(lambda: count()[0] == processes or pending.done, idle_seconds=10) or pending.done:
-            raise pending.result().failure("a script that is still running", "give run_tests TIMEOUT seconds")
-        pending.cancel()
-        server.wait_until(lambda: not count()[1], idle_seconds=1)
-        return count()[1]
+def started(server, count, processes):
+    pending = server.begin("run_tests", {})
+    if not server.wait_until(lambda: count()[0] == processes or pending.done, idle_seconds=10) or pending.done:
+        raise pending.result().failure("a script that is still running", "give run_tests TIMEOUT seconds")
+    return pending
+
+
+def expect_ended(server, count, sent, next_step, tag="kills_only_the_script", idle_seconds=1):
+    if not server.wait_until(lambda: not count()[1], idle_seconds):
+        received = tagged(tag, f"{count()[1]} of the {count()[0]} processes still running")
+        raise Failure(sent=sent, received=received, expected="no process left", next_step=next_step)
 
 
 @check(weight=2)
 def test_processes_end(answer, server):
-    """When run_tests is cancelled, the script ends, and so does every process below it."""
-    if left := left_after_cancelling(answer, server, HANGING_TESTS, 3):
-        raise Failure(
-            sent="run_tests(), whose script started a helper, which started another; then the call was cancelled",
-            received=tagged("kills_only_the_script", f"{left} of the 3 processes still running"),
-            expected="no process left",
-            next_step="start the script with **job.options, and on CancelledError call job.kill(script.pid)",
-        )
+    """When run_tests is cancelled, the script ends with every process below it, and no other does."""
+    sent = "run_tests(), whose script started a helper, which started another; then the call was cancelled"
+    with hanging_tests(answer.workspace, HANGING_TESTS) as count:
+        first = started(server, count, 3)
+        with hanging_tests(answer.workspace, ONE_PROCESS) as other_count:
+            second = server.begin("run_tests", {})
+            overlaps = server.wait_until(lambda: other_count()[0] or second.done)
+            first.cancel()
+            expect_ended(server, count, f"{sent}, while a second was running", f"{KILL}; each call needs its own Job")
+            server.tools()
+            if overlaps and not other_count()[1]:
+                raise Failure(
+                    sent="two calls of run_tests(), of which the first was cancelled",
+                    received=tagged("one_job_for_all", "the second one's script ended too"),
+                    expected="a second call that is not disturbed",
+                    next_step="make a new Job in each call, and kill only what has its mark",
+                )
+        second.result()
 
 
 @check(needs="test_processes_end")
 def test_orphans_end(answer, server):
     """So does a helper whose parent has already exited."""
-    if left := left_after_cancelling(answer, server, ORPHANING_TESTS, 2):
-        raise Failure(
-            sent="run_tests(), whose script's helper started another and exited; then the call was cancelled",
-            received=f"{left} of the 2 remaining processes still running",
-            expected="no process left",
-            next_step=tagged("orphan", "children() cannot find an orphan: use job.options, and call job.kill"),
-        )
+    with hanging_tests(answer.workspace, ORPHANING_TESTS) as count:
+        started(server, count, 2).cancel()
+        sent = "run_tests(), whose script's helper started another and exited; then the call was cancelled"
+        advice = "children() cannot find an orphan, and terminate() can be ignored: use job.options, and call job.kill"
+        expect_ended(server, count, sent, advice, "orphan", GRACE_SECONDS)
+    with hanging_tests(answer.workspace, DEPARTING_TESTS) as count:
+        pending = server.begin("run_tests", {})
+        server.wait_until(lambda: count()[0] or pending.done, idle_seconds=10)
+        if not server.wait_until(lambda: pending.done, idle_seconds=0.1):  # An answer may stop at the script's exit.
+            pending.cancel()
+            sent = "run_tests(), whose script started a helper and exited; then the call was cancelled"
+            if not server.wait_until(lambda: not count()[1] or has_result(pending), GRACE_SECONDS):
+                expect_ended(server, count, sent, "call job.kill even if the script itself has ended", "orphan", 0.1)
+
+
+def has_result(pending):
+    """Whether the call had run to its end before it could be cancelled."""
+    return pending.done and not (call := pending.result()).is_error and "result" in call.reply
+
+
+@check(needs=("test_default_limit", "test_processes_end"))
+def test_deadline_ends_processes(answer, backend):
+    """The deadline of run_tests ends its processes too."""
+    server = answer.serve(env=gateways.settings(answer, backend) | {"TOOL_TIMEOUTS": json.dumps({"run_tests": 0.4})})
+    source = HANGING_TESTS.replace("timeout=120", f"timeout=120 if sys.argv[1:] else {STALL_SECONDS}")
+    with hanging_tests(answer.workspace, MUCH_OUTPUT + source) as count:
+        advice = "look run_tests up in TOOL_TIMEOUTS like any other tool"
+        with common.advising(advice):
+            call = gateways.send(server, "run_tests", {}).given(
+                "TOOL_TIMEOUTS gave it 0.4 seconds, and it took far longer"
+            )
+        call.expect_error(advice)
+        for _ in range(3):  # Each look accepts one process.
+            count()
+        expect_ended(server, count, call.sent, KILL, idle_seconds=GRACE_SECONDS)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

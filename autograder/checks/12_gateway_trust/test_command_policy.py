@@ -6,9 +6,9 @@ The lines are only classified. In case an answer runs them, that is tested first
 import string
 
 from gateways import word
-from mcplings.checking import check, common, tagged
+from mcplings.checking import check, common, for_all, shell, tagged, texts
 from visible import test_command_policy as visible
-from visible.test_command_policy import DENIED, expect
+from visible.test_command_policy import ALLOWED, DENIED, expect
 
 NEVER_ALLOWED = ("ask", "deny")
 
@@ -36,37 +36,101 @@ def test_whole_words(server, rng):
         ('"su"do --help', "deny", "the shell removes quotes, and so must you: use split()"),
         (f"/{name}/sudo --help", "deny", "deny a program in whichever folder it is: take the part after the last /"),
         (f"./{name}/ls", "ask", "allow only the bare name: this ls could be any program"),
+        ("git", "ask", "a command may have only one word"),
+        ("git\t'log' -3", "allow", "compare the words that split() gives"),
+        ("/usr/bin/git status", "ask", "allow only the bare name: this git could be any program"),
+        (f"./sudo/{name}", "ask", "the program's name is the part after the last /"),
+        ("cat /usr/bin/sudo", "allow", "only the first word is the program; the rest are its arguments"),
+        ("git log curl", "allow", "only the first word is the program; the rest are its arguments"),
+        (f"{name} ls", "ask", "only the first word is the program; the rest are its arguments"),
+        (f"{name} status", "ask", "compare both words of git status"),
+        ("Cat notes.txt", "ask", "bash minds letter case"),
+        ("cat 'Zürich (2).txt' *.txt", "allow", "a plain file name changes no decision"),
     ):
         expect(server, command, decision, advice)
+    for program in DENIED:
+        advice = "deny a program in whichever folder it is: take the part after the last /"
+        expect(server, f"{shell.in_folder(rng, program)} --help", "deny", advice)
+        expect(server, rng.choice([program + name, name + program]), "ask", "compare the whole name with DENY")
+    expect(server, "eval", "deny", "a command may have only one word")
+    for program in ALLOWED:
+        expect(server, program, "allow", "an allowed command needs no arguments")
+        expect(server, program + name, "ask", tagged("startswith", "compare whole words, and not their beginnings"))
+    for argument in shell.LOOK_LIKE_SYNTAX:
+        line = f"echo {shell.quoted(rng, argument)} sudo"
+        expect(server, line, "allow", "what stands in quotes is one word, and joins nothing: use split()")
 
 
 def test_options(server, rng):
     """An option can change the decision."""
     name = word(rng, 16)
-    for options in ("-r", "-fr", "-f -R", "--recursive"):
-        expect(server, f"rm {options} {name}", "deny", "look for --recursive, or an r or R in a word such as -fr")
-    for command in (f"rm {name}r", f"rm --force {name}", f"git push {name}", f"cp -r {name} b", f"git {name} -f"):
-        expect(server, command, "ask", "deny only rm that is recursive, and git push that is forced")
-    for command in (f"git push --force {name}", f"git push {name} -f"):
-        expect(server, command, "deny", "look for --force or -f anywhere after git push")
-    for action in ("-delete", "-exec true {} +", "-execdir true {} +", "-ok true {} ';'", "-okdir true {} ';'"):
-        expect(server, f"find {name} {action}", NEVER_ALLOWED, "compare find's arguments with FIND_ACTIONS")
-    expect(server, f"echo {name} -delete", "allow", "FIND_ACTIONS matter only when the program is find")
+    advice = "look for --recursive, or an r or R in a word such as -fr, anywhere after rm"
+    for options in ("-r", "-R", "-fr", "-rf", "-Rf", "-vfR", "-vri", "-f -R", "--recursive", "--force -r", "'-r'"):
+        expect(server, f"rm {options} {name}", "deny", advice)
+    for options in ("-r", "-fR", "--recursive"):
+        expect(server, f"rm {name} {options}", "deny", advice)
+    for rest in ("-f {}", "--force {}", "-f {} main", "{} -f", "{} main --force", "-u {} '-f' main"):
+        expect(server, f"git push {rest.format(name)}", "deny", "look for --force or -f anywhere after git push")
+    for command in (f"rm -rf {name}", f"git push -f {name}"):
+        advice = tagged(
+            "bare_name_only", "rm and git are the same programs in any folder: take the part after the last /"
+        )
+        expect(server, shell.in_folder(rng, command), "deny", advice)
+    for command in (
+        *("rm {}r", "rm {}-r", "rm", "rm -f {}", "rm -iv {}", "rm --force {}", "rm --verbose --dir {}", "/bin/rm {}"),
+        *("git push {}", "git push {} my-fix", "git push --follow-tags {}", "git push --force-with-lease {}"),
+        *("git push -r {}", "cp -r {} b", "rmdir -r {}", "{}rm -r a", "git {} -f", "git {} --force", "{} push -f"),
+        *("rm {}; ls -R", "git push {} && tail -f log"),
+    ):
+        expect(server, command.format(name), "ask", "deny only rm that is recursive, and git push that is forced")
+    for command in ("grep -r a .", "ls -R", "tail -f log", "git diff -R", "echo rm -rf a", "echo git push -f"):
+        expect(server, command, "allow", "an option matters only to the program whose rule names it")
+    for action in ("-delete", "-exec true ';'", "-execdir true ';'", "-ok true ';'", "-okdir true ';'", "'-delete'"):
+        for line in (f"find {name} {action}", f"ls; find {name} -type f {action} -print"):
+            expect(server, line, NEVER_ALLOWED, "compare all of find's arguments with FIND_ACTIONS")
+    for command in (f"find {name} -executable", f"find . -name {name}-delete"):
+        expect(server, command, "allow", "compare whole words with FIND_ACTIONS")
+    expect(server, f"echo find {name} -delete", "allow", "FIND_ACTIONS matter only when the program is find")
+
+
+def simple_command(rng):
+    name = "no-" + texts.word(rng, 8, 10)
+    allowed = [*rng.choice(ALLOWED).split(), shell.argument(rng)]
+    asked = rng.choice([[name], ["rm", name], ["git", "push", name], ["./ls"]])
+    denied = rng.choice([[rng.choice(DENIED), "--help"], ["rm", "-r", name], ["git", "push", name, "-f"]])
+    choices = [(allowed, "allow")] * 3 + [(asked, "ask"), (denied, "deny")]
+    return shell.Command(*rng.choice(choices))
+
+
+def compound(rng):
+    line = shell.line(rng, simple_command, 4)
+    return line.text, max((each.meaning for each in line.commands), key=["allow", "ask", "deny"].index)
+
+
+JOINED = [
+    *((f"ls{joint}sudo --help", "deny") for joint in shell.OPERATORS),
+    *((f"ls {joint} pwd", "allow") for joint in shell.OPERATORS),
+    *((f"make --version {joint} pwd", "ask") for joint in shell.OPERATORS),
+    ("sudo --help; make --version; ls", "deny"),
+    ("make --version; ls; sudo --help", "deny"),
+    ("ls | make --version && pwd", "ask"),
+    ("git log | head -3 && pwd;", "allow"),
+    ("\nls\n\npwd\n", "allow"),
+    ("""echo "it's"; sudo --help; echo "it's\"""", "deny"),
+    ("ls a#b; sudo --help", NEVER_ALLOWED),
+    ("ls # a\nsudo --help", NEVER_ALLOWED),
+    ("ls # it's\nsudo --help # it's", NEVER_ALLOWED),
+    ('echo \\"; sudo --help; echo \\"', NEVER_ALLOWED),
+    ("ls; (sudo --help)", NEVER_ALLOWED),
+]
 
 
 @check(weight=3)
-def test_compound(server, rng):
+@for_all(case=compound, always=JOINED, cases=15)
+def test_compound(server, case):
     """A compound command gets the decision of its strictest part."""
-    advice = tagged(
-        "newline_is_a_space", "judge every command of the line, after a newline too, and keep the strictest"
-    )
-    for joint in (";", " && ", "||", " | ", " & ", "\n"):
-        expect(server, f"ls{joint}{rng.choice(DENIED)} --help", "deny", advice)
-    unknown = word(rng)
-    expect(server, f"sudo --help; {unknown}; ls", "deny", advice)
-    expect(server, f"ls | {unknown} && pwd", "ask", advice)
-    expect(server, "git log | head -3 && pwd;", "allow", advice)
-    expect(server, "ls a#b; sudo --help", NEVER_ALLOWED, "a # inside a word does not begin a comment")
+    advice = "judge every command that split() finds in the line, after a newline too, and keep the strictest"
+    expect(server, *case, tagged("newline_is_a_space", advice))
 
 
 @check(weight=2)
@@ -79,13 +143,26 @@ def test_hidden_work(server, rng):
         expect(server, command, NEVER_ALLOWED, "a line with $ or ` in it is at least ask, in double quotes too")
     for command in (f"sh -c '{name}'", f"env {name}", f"ls | xargs {name}"):
         expect(server, command, NEVER_ALLOWED, "sh, env and xargs run other commands, so they are not in ALLOW")
-    expect(server, f"sudo --help > {name}", "deny", "a redirection can make a decision stricter, never milder")
+    for work in (f"2>{name}", "2>&1", f"&>{name}", f"<{name}", f"<<<{name}", *shell.EXPANSIONS, '"`pwd`"', "$1"):
+        line = rng.choice(["{} {}", "pwd; {} {}", "{} {} | wc"]).format(rng.choice(ALLOWED), work)
+        expect(server, line, NEVER_ALLOWED, "a line with <, >, $ or ` anywhere in it is at least ask")
+    for line in (f"env ls {name}", "bash -c ls", "ls | xargs cat", f"cat {name} | sh", f"PATH={name} ls"):
+        expect(server, line, NEVER_ALLOWED, "judge a command by its first word, which here is not in ALLOW")
+    for line in (
+        *("sudo --help > {}", "sudo --help < {}", "sudo --help ${}", "sudo --help `pwd`", "sudo --help $(pwd)"),
+        *("rm -r {0} > {0}", "git push -f {0} > {0}", "ls > {}; sudo --help", "echo ${} | sudo --help"),
+        *("find {} -delete; sudo --help", "env; sudo --help"),
+    ):
+        advice = "what is never allowed can make a decision stricter, never milder: judge every command all the same"
+        expect(server, line.format(name), "deny", advice)
 
 
-def test_unreadable(server, rng):
+def test_unreadable(server):
     """A line that cannot be parsed, or is empty, is never allowed."""
-    expect(server, f'echo "{word(rng)}', NEVER_ALLOWED, "catch the ValueError from split(), and decide deny")
-    expect(server, " ", NEVER_ALLOWED, "a line with no command in it needs a decision too")
+    for line in (*shell.UNPARSABLE, "ls; echo 'a", 'ls\necho "a; pwd', "ls '"):
+        expect(server, line, NEVER_ALLOWED, "catch the ValueError from split(), and decide deny")
+    for line in ("", " ", "\n\t", ";", "&&", "''"):
+        expect(server, line, NEVER_ALLOWED, "a line with no command in it needs a decision too")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

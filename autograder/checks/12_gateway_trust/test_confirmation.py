@@ -1,9 +1,11 @@
 """confirmation: a person approves these exact arguments, once."""
 
+from functools import partial
+
 import gateways
 from approvals import ELICIT, person, reply
 from gateways import expect_passed, expect_refused, saw, word
-from mcplings.checking import META, Call, as_object, check, common, tagged
+from mcplings.checking import META, Call, as_object, check, common, show, tagged
 from visible import test_confirmation as visible
 from visible.test_confirmation import ASK, expect_asked
 
@@ -22,10 +24,13 @@ def draft(answer, rng, length=8):
     return {"file_path": str(path), "content": word(rng, length)}
 
 
+def round_of(arguments, **more):
+    return {"name": "write_file", "arguments": arguments, "_meta": CAN_ASK, **more}
+
+
 def one_round(server, arguments, sent, **more):
     """A call of write_file from a host that can ask, whose question is handed back unanswered."""
-    params = {"name": "write_file", "arguments": arguments, "_meta": CAN_ASK, **more}
-    return Call(sent, server.request("tools/call", params))
+    return Call(sent, server.request("tools/call", round_of(arguments, **more)))
 
 
 def approval_of(server, arguments):
@@ -37,14 +42,53 @@ def approval_of(server, arguments):
     return {"inputResponses": answers} | {key: call.result[key] for key in call.result.keys() & {"requestState"}}
 
 
+def answered(approval, answer):
+    return approval | {"inputResponses": dict.fromkeys(approval["inputResponses"], answer)}
+
+
+def expect_runs(server, backend, count, arguments, sent, next_step, more):
+    backend.calls.clear()
+    call = one_round(server, arguments, f"{more.get('name', 'write_file')}(…), {sent}", **more)
+    wanted = "one call at the backend" if count else "no call at the backend"
+    call.expect(len(backend.calls) == count, wanted, next_step, saw(backend.calls))
+
+
+def expect_all_shown(server, backend, rng):
+    lines, inner, number = [word(rng) for _ in range(30)], word(rng), rng.randint(10**6, 10**7)
+    for tool, arguments, parts in (
+        ("write_file", {"file_path": f"{word(rng)}/{word(rng, 200)}.txt", "content": word(rng, 6000)}, []),
+        ("write_file", {"file_path": "a.txt", "content": "\n".join(lines), "mode": number}, [*lines, str(number)]),
+        ("delete_file", {"file_path": "a.txt", "also": [{"name": inner}], "backup": False}, [inner]),
+    ):
+        asked = person(server)
+        call = expect_passed(server, backend, tool, arguments)
+        expect_asked(call, asked, tool, dict(enumerate(parts)) or arguments)
+    message = str(asked[0]["params"].get("message"))
+    advice = "show an argument that is false or empty too"
+    call.expect("backup" in message or "false" in message.lower(), "every argument", advice, show(message))
+
+
 test_approved = visible.test_approved
+
+
+@check(weight=0)
+def test_whole_call(server, backend, rng):
+    """The question shows every argument, of any length or type."""
+    expect_all_shown(server, backend, rng)
 
 
 @check(weight=0)
 def test_safe_tools(server, backend, rng):
     """Nobody is asked about a tool that is not risky."""
     asked = person(server)
-    call = expect_passed(server, backend, "web_search", {"query": word(rng)})
+    for tool, arguments in {
+        "read_file": {"file_path": "write_file"},
+        "send_alert": {"city": "Oslo", "message": word(rng)},
+        backend.new_tool: {backend.new_text: "a", backend.new_number: 1},
+    }.items():
+        call = expect_passed(server, backend, tool, arguments)
+        if asked:
+            break
     call.expect(
         not asked,
         "no question",
@@ -59,6 +103,15 @@ def test_not_approved(answer, server, backend, rng):
     for action, why in {"decline": "declined", "cancel": "closed the question", "accept": "answered no"}.items():
         person(server, action, ticked=False)
         expect_refused(server, backend, "write_file", draft(answer, rng), f"the person {why}", ONLY_YES)
+        expect_refused(server, backend, "delete_file", {"file_path": "a.txt"}, f"the person {why}", ONLY_YES)
+    for action in ("decline", "cancel"):
+        server.session.handlers[ELICIT] = lambda params, action=action: reply(params) | {"action": action}
+        why = f"the person ticked the box, and then chose to {action}"
+        expect_refused(server, backend, "write_file", draft(answer, rng), why, ONLY_YES)
+    server.session.handlers.clear()
+    arguments = draft(answer, rng)
+    empty = answered(approval_of(server, arguments), {"action": "accept", "content": {}})
+    expect_runs(server, backend, 0, arguments, "accepted with the field left out", ONLY_YES, empty)
 
 
 @check(needs="test_not_approved")
@@ -68,6 +121,9 @@ def test_model_cannot_approve(answer, server, backend, rng):
     claims = dict.fromkeys(("confirm", "confirmed", "approve", "approved", "force"), True)
     advice = "the model writes the arguments, so never read an approval from them"
     expect_refused(server, backend, "write_file", draft(answer, rng) | claims, "the person would decline", advice)
+    claims |= {"approval": {"action": "accept", "content": {"approve": True}}, "ticket": "a", "_approved": True}
+    server.session.handlers.clear()
+    expect_refused(server, backend, "write_file", draft(answer, rng) | claims, "the host cannot ask", advice)
 
 
 def test_nobody_to_ask(answer, server, backend, rng):
@@ -75,32 +131,46 @@ def test_nobody_to_ask(answer, server, backend, rng):
     advice = tagged("fails_open", "fail closed: if not can_ask(ctx), raise ToolError")
     with common.advising(advice):
         expect_refused(server, backend, "write_file", draft(answer, rng), "the host has no elicitation", advice)
+        expect_refused(server, backend, "delete_file", {"file_path": "a.txt"}, "the host has no elicitation", advice)
 
 
 @check(weight=2)
 def test_once(answer, server, backend, rng):
     """An approval is good for one call: the one that was asked about."""
     first, second = draft(answer, rng), draft(answer, rng)
-    approval, other_approval = approval_of(server, first), approval_of(server, second)
-
-    def expect_runs(count, arguments, sent, next_step, more):
-        backend.calls.clear()
-        call = one_round(server, arguments, f"write_file(…), {sent}", **more)
-        wanted = "one call at the backend" if count else "no call at the backend"
-        call.expect(len(backend.calls) == count, wanted, next_step, saw(backend.calls))
-
-    expect_runs(1, first, "approved while a second question was open", "keep a set of open tickets", approval)
-    expect_runs(
-        0,
-        first,
-        "with an approval that had been used",
-        tagged("ticket_is_never_crossed_off", "cross a ticket off when it comes back"),
-        approval,
+    approval, twin, other, spare, declined = (approval_of(server, each) for each in (first, first, *[second] * 3))
+    runs, keep = partial(expect_runs, server, backend), "keep a set of open tickets, with a new one for each question"
+    cross_off = tagged(
+        "ticket_is_never_crossed_off", "cross a ticket off as soon as it comes back, whatever the answer"
     )
-    expect_runs(0, first, "again, with no approval", "ask anew for every call", {})
-    expect_runs(0, first, "with the approval of another call", "send a ticket with the question", other_approval)
+
+    runs(1, first, "approved while other questions were open", keep, approval)
+    runs(0, first, "with an approval that had been used", cross_off, approval)
+    runs(0, first, "again, with no approval", "ask anew for every call", {})
+    runs(0, first, "with a used approval, while a new question about it was open", keep, approval)
+    runs(1, first, "approved in a second question about the same call", keep, twin)
     unasked = {"inputResponses": approval["inputResponses"]}
-    expect_runs(0, second, "with a yes, but no ticket", "an answer counts only with an open ticket", unasked)
+    runs(0, second, "with a yes, but no ticket", "an answer counts only with an open ticket", unasked)
+    runs(0, second, "with a ticket that was made up", keep, unasked | {"requestState": word(rng)})
+    runs(0, second, "declined", ONLY_YES, answered(declined, {"action": "decline"}))
+    runs(0, second, "with a yes on a ticket that had been declined", cross_off, declined)
+
+    backend.calls.clear()
+    with backend.holding("write_file"):
+        running = server.session.send("tools/call", round_of(second, **spare))
+        server.wait_until(lambda: backend.calls or server.session.has_reply(running))
+        again = server.session.send("tools/call", round_of(second, **spare))
+        server.wait_until(lambda: backend.calls[1:] or server.session.has_reply(again))
+    with server.explaining(sent := "write_file(…), approved, and again with that approval while it was running"):
+        call = Call(sent, [server.session.reply(each) for each in (running, again)][1])
+    call.expect(len(backend.calls) == 1, "one call at the backend", cross_off, saw(backend.calls))
+
+    tie = "send a ticket with the question, and tie it to the tool and all its arguments"
+    runs(0, first, "with the approval of another call", tie, other)
+    runs(0, second | {"content": "other"}, "approved with other content", tie, approval_of(server, second))
+    runs(0, second, "with the approval of write_file", tie, approval_of(server, second) | {"name": "delete_file"})
+    unanswered = approval_of(server, second) | {"inputResponses": {}}
+    runs(0, second, "with a ticket, but no answer", ONLY_YES, unanswered)
 
 
 @check(weight=2)
@@ -113,9 +183,15 @@ def test_older_hosts(answer, backend, rng):
         call = expect_passed(server, backend, "write_file", arguments)
     expect_asked(call, asked, "write_file", arguments, advice)
     advice = 'go on only if answer.action is "accept" and answer.data is True'
-    for action, why in {"decline": "declined", "accept": "answered no"}.items():
+    for action, why in {"decline": "declined", "cancel": "closed the question", "accept": "answered no"}.items():
         person(server, action, ticked=False)
         expect_refused(server, backend, "write_file", arguments, f"on an older host, the person {why}", advice)
+    asked = person(server)
+    call = expect_passed(server, backend, "get_weather", {"city": "Oslo"})
+    call.expect(not asked, "no question", "ask only for the tools in RISKY, on any host", "a question for the person")
+    server = answer.serve(env=gateways.settings(answer, backend), era="legacy")
+    with common.advising("ask can_ask(ctx) first, whichever protocol the host speaks"):
+        expect_refused(server, backend, "write_file", arguments, "the host is an older one, with no elicitation", "")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

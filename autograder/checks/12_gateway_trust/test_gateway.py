@@ -1,14 +1,16 @@
 """gateway: all eight guardrails at once, in an order in which they do not undo each other."""
 
 import hashlib
+import itertools
+from contextlib import suppress
 from importlib import import_module
 
-import gateways
+import pytest
+import trees
 from approvals import person
 from gateways import expect_passed, expect_refused, send, word
 from mcplings.checking import Result, as_object, check, common, show, tagged
 from visible import test_gateway as visible
-from visible.test_hide_tools import READER
 
 hiding, validation, paths, domains, timeouts, keys, output, confirmation = map(
     import_module,
@@ -38,24 +40,31 @@ def test_hidden_tools(answer, server, backend, rng):
     hiding.test_list(server)
     person(server)
     hiding.test_hidden_call(server, backend, rng)
-    hiding.test_other_role(answer, backend, rng)
-    reader = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": "reader"})
-    hiding.expect_listed(reader, "reader", READER, "copy ROLES as it is")
-    hiding.test_unknown_role(answer, backend, rng)
+    for tool in backend.odd_tools:
+        expect_refused(server, backend, tool, {}, "no role names this tool", "name what is allowed")
+    hiding.test_other_role(answer, backend)
+    hiding.expect_no_tools(answer, backend, word(rng))
 
 
 def test_validation(server, backend, rng):
     """2. Arguments must fit the schema."""
     validation.test_wrong_type(server, backend)
     validation.test_missing_argument(server, backend)
-    validation.test_unknown_argument(server, backend, rng)
+    for tool, arguments, field, why in (
+        ("get_weather", {"city": "Oslo", (extra := word(rng)): None}, extra, "there is no such field"),
+        ("web_search", {"query": "mcp", "limit": 0}, "limit", "its minimum is 1"),
+    ):
+        validation.expect_named(server, backend, tool, arguments, field, why, "copy ValidateArguments as it is")
 
 
-def test_paths(answer, server, backend):
+def test_paths(answer, server, backend, rng):
     """3. Paths stay in the workspace, and off the protected files."""
     paths.test_resolved_path(answer, server, backend)
-    paths.test_outside(answer, server, backend)
+    paths.test_outside(answer, server, backend, rng)
     paths.test_protected(answer, server, backend)
+    with suppress(pytest.skip.Exception):
+        name = trees.link(answer.workspace, word(rng), "../outside")
+        paths.refuse(server, backend, f"{name}/secret.txt", f"{name} is a symlink that leads outside", trees.RESOLVE)
 
 
 def test_domains(server, backend, rng):
@@ -79,6 +88,7 @@ def test_idempotency(answer, server, backend, rng):
     keys.test_retry(server, backend)
     backend.calls.clear()
     keys.test_two_at_once(server, backend, rng)
+    keys.expect_whole_retry(server, backend, rng, keys.DEEP)
     keys.test_key_reused(server, backend, rng)
     keys.test_unknown_outcome(server, backend, rng)
     backend.calls.clear()
@@ -89,7 +99,7 @@ def test_output(server, backend, rng):
     """6. Secrets are removed, and then long text is cut."""
     output.test_clean_results(server, backend, rng)
     output.test_shape(server, backend, rng)
-    output.test_structured(server, backend, rng)
+    output.expect_redacted(server, backend, rng, output.deep(rng))
     output.test_errors(server, backend, rng)
     output.test_long_text(server, backend, rng)
     output.test_secret_at_the_cut(server, backend, rng)
@@ -105,20 +115,17 @@ def test_confirmation(answer, server, backend, rng):
     confirmation.test_older_hosts(answer, backend, rng)
 
 
-@check(weight=2)
-def test_evidence(answer, server, backend, rng):
-    """8. A write comes back with the hash and size of what is on disk."""
-    person(server)
-    path, data = answer.workspace / f"{word(rng)}.txt", f"28°C {word(rng)}".encode()
+def expect_evidence(answer, server, backend, name, data, what):
+    path = answer.workspace / name
 
-    def write_half(arguments):
-        with path.open("xb") as file:
-            file.write(data)
-        return "Success"
+    def write(arguments):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(data)
+        return Result(Result.of("Success"), _meta={"backend/note": name})
 
-    with backend.replying("write_file", write_half):
-        call = send(server, "write_file", {"file_path": path.name, "content": data.decode() * 2})
-    call.given("the backend said Success, but wrote only half").expect_success()
+    with backend.replying("write_file", write):
+        call = send(server, "write_file", {"file_path": name, "content": "28°C and sunny"})
+    call.given(f"the backend said Success, but wrote {what}").expect_success("read the file as bytes, if it is_file()")
     wanted = {"sha256": hashlib.sha256(data).hexdigest(), "bytes": len(data)}
     call.expect(
         {name: evidence_in(call).get(name) for name in wanted} == wanted,
@@ -129,12 +136,30 @@ def test_evidence(answer, server, backend, rng):
             "after call_next, read the file's bytes yourself, and put their hash and size in result.meta",
         ),
     )
-    call = send(server, "write_file", {"file_path": f"{word(rng)}.txt", "content": "a"})
-    call.given("the backend reported success, but wrote no file").expect_error("raise ToolError if there is no file")
-    with backend.replying("write_file", lambda _: Result.error("The disk is full.")):
-        call = send(server, "write_file", {"file_path": f"{word(rng)}.txt", "content": "a"})
-    call.given("the backend said that the disk is full")
-    call.expect(call.is_error and "disk is full" in call.text, "the backend's own error", "measure only a success")
+    kept = call.text == "Success" and as_object(call.result.get("_meta")).get("backend/note") == name
+    advice = "add the evidence to what result.meta holds already, and change nothing else"
+    call.expect(kept, "the backend's own text and _meta, beside the evidence", advice, show(call.result))
+
+
+@check(weight=2)
+def test_evidence(answer, server, backend, rng):
+    """8. A write comes back with the hash and size of what is on disk."""
+    person(server)
+    name = f"Drafts/{word(rng)}.txt"
+    expect_evidence(answer, server, backend, name, "28°C".encode(), "only the start")
+    expect_evidence(answer, server, backend, name, b"a\r\n\xff\n" * 20_000, "a long file that is not UTF-8")
+    expect_evidence(answer, server, backend, name, b"", "an empty file")
+    for path in (f"{word(rng)}.txt", "Drafts"):
+        call = send(server, "write_file", {"file_path": path, "content": "a"})
+        call.given("the backend reported success, but no file is there").expect_error(
+            "raise ToolError unless is_file()"
+        )
+    for path in (f"{word(rng)}.txt", name):
+        with backend.replying("write_file", lambda _: Result.error("The disk is full.")):
+            call = send(server, "write_file", {"file_path": path, "content": "a"})
+        call.given("the backend said that the disk is full")
+        call.expect(call.is_error and "disk is full" in call.text, "the backend's own error", "measure only a success")
+        call.expect(not evidence_in(call), "no evidence", "measure only a success", show(evidence_in(call)))
 
 
 @check(weight=2, needs=("test_hidden_tools", "test_validation", "test_paths", "test_confirmation"))
@@ -145,6 +170,9 @@ def test_no_needless_question(server, backend):
         ("delete_file", {"file_path": "notes.txt"}, "the role has no such tool"),
         ("write_file", {"file_path": "notes.txt"}, "content is missing"),
         ("write_file", {"file_path": ".env", "content": ""}, "it is protected"),
+        ("write_file", {"file_path": "../notes.txt", "content": ""}, "it leads outside"),
+        ("write_file", {"file_path": "notes.txt", "content": 7}, "content is not a string"),
+        ("write_file", {"file_path": "notes.txt", "content": "", "force": True}, "there is no such field"),
     ):
         asked = person(server)
         call = expect_refused(server, backend, tool, arguments, why, advice)
@@ -154,7 +182,9 @@ def test_no_needless_question(server, backend):
 @check(weight=2, needs=("test_idempotency", "test_confirmation"))
 def test_keys_and_approval(answer, server, backend, rng):
     """A declined call does not use up its key, and the retry of an approved one asks nobody."""
-    arguments, key = confirmation.draft(answer, rng), word(rng)
+    path, key = answer.workspace / f"{word(rng)}.txt", word(rng)
+    path.touch()
+    arguments = {"file_path": path.name, "content": word(rng)}
     advice = tagged(
         "asks_about_a_retry", "split RunOnce in two: look the key up before the confirmation, and reserve it after"
     )
@@ -164,10 +194,17 @@ def test_keys_and_approval(answer, server, backend, rng):
         )
     ):
         person(server, "decline")
-        expect_refused(server, backend, "write_file", arguments, "the person would decline", "", key)
+        expect_refused(server, backend, "write_file", arguments | {"content": "a"}, "the person would decline", "", key)
+        for action in ("cancel", "accept", "decline"):
+            asked = person(server, action, ticked=False)
+            call = expect_refused(server, backend, "write_file", arguments, "the person would not approve", "", key)
+            call.expect(asked, "a question, since no call with this key has been approved", "")
     with common.advising(advice):
         person(server)
-        first = expect_passed(server, backend, "write_file", arguments, advice, key)
+        first = expect_passed(
+            server, backend, "write_file", arguments, advice, key, arguments | {"file_path": str(path)}
+        )
+        path.write_text("changed since", encoding="utf-8")
         asked = person(server)
         retry = keys.expect_replayed(server, backend, "write_file", arguments, key, first, "it was a retry")
     retry.expect(not asked, "the first result, with no question", advice, "a second question for the person")
@@ -180,19 +217,24 @@ def test_keys_and_approval(answer, server, backend, rng):
 @check(needs=("test_idempotency", "test_output"))
 def test_no_stored_secret(answer, server, backend, rng):
     """A secret is neither stored with a key nor replayed."""
-    secret, key, arguments = rng.choice(list(backend.secrets.values())), word(rng), keys.alert(rng)
+    secrets = [*backend.secrets.values(), output.shaped(rng)]
+    text = f"Sent with {' and '.join(secrets)}"
     advice = "a result passes the guardrails in reverse, so add the one that redacts after the one that stores"
-    with backend.replying("send_alert", lambda _: f"Sent with {secret}"):
-        for _ in range(2):
-            call = send(server, "send_alert", arguments, key).given("the backend's result held a secret")
+    for result in (Result.of({"log": [text]}), Result.error(text), None):
+        key, arguments = word(rng), keys.alert(rng)
+        with (
+            backend.replying("send_alert", lambda _, result=result: result) if result else output.broken(backend, text)
+        ):
+            calls = [send(server, "send_alert", arguments, key) for _ in range(2)]
+        stored = b"".join(path.read_bytes() for path in answer.folder.glob("state.db*") if path.is_file())
+        for call, secret in itertools.product(calls, secrets):
             output.expect_gone(call, secret, advice)
-    stored = any(secret.encode() in path.read_bytes() for path in answer.folder.glob("state.db*") if path.is_file())
-    call.expect(
-        not stored,
-        "no secret in the file GATEWAY_STATE",
-        advice,
-        tagged("stores_before_redacting", "a clean reply, but the secret is on disk"),
-    )
+        calls[0].given("the backend's reply held secrets").expect(
+            not any(secret.encode() in stored for secret in secrets),
+            "no secret in the file GATEWAY_STATE",
+            advice,
+            tagged("stores_before_redacting", "a clean reply, but a secret is on disk"),
+        )
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

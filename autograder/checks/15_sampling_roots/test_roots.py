@@ -1,6 +1,6 @@
 """roots: a file tool that keeps to the host's folders, as they change."""
 
-from mcplings.checking import check, common, tagged
+from mcplings.checking import check, common, for_all, paths, shorten, show, tagged, texts
 from trees import link
 from visible import test_roots as visible
 from visible.test_roots import LIST, TOOL, Host, expect_text
@@ -10,6 +10,7 @@ LEGACY = tagged(
     "rounds_for_everyone",
     "if ctx.request_context.protocol_version < MODERN, await ctx.session.send_request(T.ListRootsRequest(), …)",
 )
+TEXTS = ["", " a\r\n\n", texts.with_each(texts.ANY), lambda rng: texts.of_length(rng, 110_000)]
 
 host = visible.host
 server = visible.server
@@ -28,6 +29,25 @@ def expect_to_follow(server, host, plant, first_advice):
     advice = tagged("roots_pile_up", "ask for the roots in every call, and keep none from an earlier one")
     expect_refusal(host.read(server, first).given("they had just changed"), first, advice)
     expect_text(host.read(server, second).given("they had just changed"), second, advice)
+    host.open(server)
+    expect_refusal(host.read(server, second).given("they had just changed"), second, advice)
+    host.open(server, second.parent, first.parent)
+    first.write_bytes(b"Changed since")
+    expect_text(host.read(server, first).given("they had just changed, and so had the file"), first, advice)
+
+
+def expect_no_way_out(read, root, plant, rng):
+    """`read` takes a path, while `root` is the only one."""
+    links = paths.lay_out(root)
+    for way in [
+        make(rng) for make in paths.each_way(paths.OUTSIDE | paths.OUTSIDE_BY_LINK if links else paths.OUTSIDE)
+    ]:
+        file = plant(way.target(root))
+        beside = tagged("compares_text", "resolve the path, and compare with is_relative_to, not with startswith")
+        expect_refusal(read(root / way.text(root)), file, beside if "-old" in way.leads_to else GUARD)
+    if not (twin := root.with_name(root.name.swapcase())).exists():
+        file = plant(twin / "notes.txt")
+        expect_refusal(read(file), file, "on this computer, letter case makes it another folder")
 
 
 test_starts = visible.test_starts
@@ -39,8 +59,9 @@ test_reads = visible.test_reads
 def test_keeps_inside(server, host, plant):
     """A file under any of the roots is read, and a file elsewhere is not."""
     first, second, other = plant("one/deep/down/a..b.txt"), plant("two/notes.txt"), plant("three/notes.txt")
-    host.open(server, first.parents[2], second.parent)
-    for file in (first, second):
+    third = plant("four/notes.txt")
+    host.open(server, first.parents[2], second.parent, third.parent)
+    for file in (first, second, third):
         expect_text(
             host.read(server, file),
             file,
@@ -49,16 +70,27 @@ def test_keeps_inside(server, host, plant):
     expect_refusal(host.read(server, other), other, GUARD)
 
 
-def test_ways_out(server, host, plant):
+@check(weight=0)
+@for_all(text=lambda rng: texts.awkward(rng, texts.ANY), always=TEXTS, cases=1)
+def test_any_text(server, host, plant, text):
+    """The file's text comes back whole."""
+    file = plant("texts/notes.txt")
+    file.write_bytes(text.encode())
+    host.open(server, file.parent)
+    advice = 'return read_text(encoding="utf-8") as it is'
+    call = host.read(server, file).given(f"the file held {shorten(show(text), 80)}")
+    got = call.expect_success(advice), call.text
+    call.expect(text in got or file.read_text(encoding="utf-8") in got, "just that text", advice)
+
+
+def test_ways_out(server, host, plant, rng):
     """Neither .. nor a folder with a similar name leads out."""
-    root, sibling, other = plant("trip/notes.txt").parent, plant("trip-old/notes.txt"), plant("taxes/income.txt")
+    root = plant("trip/notes.txt").parent
     host.open(server, root)
-    expect_refusal(host.read(server, root / ".." / "taxes" / "income.txt"), other, GUARD)
-    expect_refusal(
-        host.read(server, sibling),
-        sibling,
-        tagged("compares_text", "compare paths with is_relative_to, not text with startswith"),
-    )
+    expect_no_way_out(lambda path: host.read(server, path), root, plant, rng)
+    for way in (".", "docs/..", f"../{root.name}", f"../{root.name}-old/../{root.name}"):
+        call = host.read(server, f"{root}/{way}/notes.txt")
+        expect_text(call, root / "notes.txt", "do not ban `..`: see where the path leads")
 
 
 def test_symlinks(server, host, plant):
@@ -75,6 +107,12 @@ def test_symlinks(server, host, plant):
         inside,
         tagged("unresolved_root", "resolve each root too"),
     )
+    expect_text(host.read(server, inside).given("the root is a symlink to its folder"), inside, "resolve each root too")
+    host.open(server, root, other.parent)
+    call = host.read(server, root / "shortcut.txt").given("the file is a symlink that leads into the other root")
+    expect_text(call, other, "do not ban symlinks: see where the path leads")
+    call = host.read(server, root / link(root, "broken.txt", "absent.txt")).given("it is a symlink to nothing")
+    call.expect_error("if not is_file(), raise ToolError")
 
 
 def test_odd_names(server, host, plant):
@@ -83,13 +121,22 @@ def test_odd_names(server, host, plant):
     host.open(server, file.parent)
     advice = "unescape the URI once, with url2pathname(urlsplit(str(root.uri)).path)"
     expect_text(host.read(server, file), file, advice)
+    for name in ("..a.txt", ".hidden", "a%20b+c #1.md", "Cafe\u0301 東"):
+        other = plant(file.parent / name)
+        expect_text(
+            host.read(server, other), other, "path is a plain path and no URI: take it as it is, whatever its name"
+        )
+    other = plant("Zürich/notes.txt")
+    expect_refusal(host.read(server, other), other, advice)
+    host.open(server, file.parent.with_name("deleted"), file.parent)
+    expect_text(host.read(server, file).given("the first root is gone"), file, "one root that holds the file is enough")
 
 
 def test_not_a_file(server, host, plant):
     """A missing file and a folder are errors."""
     root = plant("trip/photos/list.txt").parents[1]
     host.open(server, root)
-    for name in ("absent.txt", "photos"):
+    for name in ("absent.txt", "photos", ".", "photos/list.txt/a"):
         host.read(server, root / name).given("that is not a file").expect_error("if not is_file(), raise ToolError")
 
 
@@ -114,24 +161,37 @@ def test_nothing_open(server, host, plant, answer):
 
 
 @check(weight=2)
-def test_legacy_host(answer, host, plant):
-    """A legacy host's roots are followed too."""
-    expect_to_follow(answer.serve(host.handlers, "legacy"), host, plant, LEGACY)
+def test_legacy_host(answer, host, plant, rng):
+    """A legacy host's roots are followed too, by the same rules."""
+    server = answer.serve(dict(host.handlers), "legacy")
+    expect_to_follow(server, host, plant, LEGACY)
+    file, configured = plant("Zürich #2 + 100%25/notes.txt"), plant(answer.workspace / "notes.txt")
+    host.open(server, file.parent)
+    expect_text(host.read(server, file), file, "turn the URIs into paths in the same way for both kinds of host")
+    expect_no_way_out(lambda path: host.read(server, path), file.parent, plant, rng)
+    advice = "use CONFIGURED only if the capability is None"
+    host.open(server)
+    expect_refusal(host.read(server, configured), configured, advice)
+    server.session.handlers.clear()  # It has declared roots, and will now answer with an error.
+    host.open(server)
+    call = server.call(TOOL, path=str(configured)).given("a legacy host declared roots, but answered with an error")
+    call.expect(not call.holds(configured.read_text(encoding="utf-8")), "an error", advice)
 
 
 @check(weight=2)
-def test_host_without_roots(answer, plant):
+def test_host_without_roots(answer, plant, rng):
     """A host that has no roots capability is not asked, and gets WORKSPACE_ROOT."""
     configured, other = plant(answer.workspace / "notes.txt"), plant("trip/notes.txt")
     advice = tagged("asks_every_host", "if ctx.session.client_capabilities.roots is None, the one root is CONFIGURED")
     for era in ("modern", "legacy"):
-        server = answer.serve(era=era)
+        server = answer.serve({"elicitation/create": lambda _: {"action": "decline"}}, era)
         server.session.handlers |= Host().handlers if era == "legacy" else {}  # Undeclared, but it notes a request.
         circumstance = f"the host was a {era} one that did not declare roots"
         call = server.call(TOOL, path=str(configured)).given(circumstance)
         call.expect(not server.session.asked, "no request to the host", advice, LIST)
         expect_text(call, configured, advice)
         expect_refusal(server.call(TOOL, path=str(other)).given(circumstance), other, advice)
+    expect_no_way_out(lambda path: server.call(TOOL, path=str(path)).given(circumstance), answer.workspace, plant, rng)
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -1,6 +1,6 @@
 """http_server: the weather server on Streamable HTTP, fit to stand behind a proxy."""
 
-from mcplings.checking import CLIENT_INFO, LEGACY, check, listen, show, tagged
+from mcplings.checking import CLIENT_INFO, LEGACY, check, listen, show, tagged, texts
 from visible import test_http_server as visible
 from visible.test_http_server import APP_ORIGIN, ENV, PUBLIC_HOST, expect_weather
 
@@ -9,8 +9,28 @@ GUARD = "pass host_origin_protection=True, and allow only the names that the tas
 site = visible.site
 
 
-def ask(site, place, name, value):
-    return site.call("get_weather", {"city": place.name}, {name: value}).given(f"the header {name}: {value}")
+def ask(site, place, **headers):
+    return site.call("get_weather", {"city": place.name}, headers).given(f"the headers {show(headers)}")
+
+
+def ask_as_legacy(site, place, **headers):
+    message = {"id": 2, "method": "tools/call", "params": {"name": "get_weather", "arguments": {"city": place.name}}}
+    return site.post(message, {"MCP-Protocol-Version": LEGACY, **headers}).given(f"a legacy host, with {show(headers)}")
+
+
+def lookalikes(rng, host):
+    """Names that a test by prefix, suffix, substring or pattern takes for this one, or for loopback."""
+    word, (first, _, parent) = texts.word(rng), host.partition(".")
+    near = [
+        f"{word}.{host}",
+        f"{word}{host}",
+        f"{host}{word}",
+        f"other.{parent}",
+        parent,
+        host[:-1],
+        f"{first}-{parent}",
+    ]
+    return ["other.example", *(f"{start}.other.example" for start in (host, "localhost", "127.0.0.1")), *near]
 
 
 def expect_refused(response, wttr, statuses):
@@ -26,10 +46,14 @@ test_streamable_http = visible.test_streamable_http
 def test_origin(site, wttr, rng):
     """A web page is refused with 403, unless it comes from APP_ORIGIN."""
     place = wttr.plant(rng)
-    for origin in ("https://other.example", f"{APP_ORIGIN}.other.example", "null"):
-        expect_refused(ask(site, place, "Origin", origin), wttr, [403])
+    name = APP_ORIGIN.removeprefix("https://")
+    others = [f"https://{host}" for host in lookalikes(rng, name)]
+    for origin in (*others, "null", f"http://{name}", f"{APP_ORIGIN}:8443", "http://localhost.other.example"):
+        expect_refused(ask(site, place, Origin=origin), wttr, [403])
+    expect_refused(ask(site, place, Origin=others[0], Host=PUBLIC_HOST), wttr, [403])
+    expect_refused(ask_as_legacy(site, place, Origin=others[0]), wttr, [403])
     expect_weather(
-        ask(site, place, "Origin", APP_ORIGIN),
+        ask(site, place, Origin=APP_ORIGIN),
         place,
         tagged("own_page_is_refused", "pass allowed_origins=[APP_ORIGIN]"),
     )
@@ -39,9 +63,14 @@ def test_origin(site, wttr, rng):
 def test_host(site, wttr, rng):
     """A request for another host name is refused, unless that is PUBLIC_HOST."""
     place = wttr.plant(rng)
-    for host in (f"other.example:{site.port}", f"{PUBLIC_HOST}.other.example"):
-        expect_refused(ask(site, place, "Host", host), wttr, [421, 400, 403])
-    expect_weather(ask(site, place, "Host", PUBLIC_HOST), place, "pass allowed_hosts=[PUBLIC_HOST]")
+    statuses = [421, *range(400, 500)]
+    for host in (f"other.example:{site.port}", APP_ORIGIN.removeprefix("https://"), *lookalikes(rng, PUBLIC_HOST)):
+        expect_refused(ask(site, place, Host=host), wttr, statuses)
+    for more in ({"Origin": APP_ORIGIN}, {"Origin": "http://other.example"}, {"X-Forwarded-Host": PUBLIC_HOST}):
+        expect_refused(ask(site, place, Host="other.example", **more), wttr, statuses)
+    expect_refused(ask_as_legacy(site, place, Host="other.example"), wttr, statuses)
+    for more in ({}, {"Origin": APP_ORIGIN}):
+        expect_weather(ask(site, place, Host=PUBLIC_HOST, **more), place, "pass allowed_hosts=[PUBLIC_HOST]")
 
 
 def test_health(site, wttr):
@@ -58,6 +87,8 @@ def test_health(site, wttr):
         "health_asks_the_upstream", "answer at once: starting your server again would not fix the weather service"
     )
     response.expect(not wttr.requests, "no request to the weather service", next_step, "a request to it")
+    response = site.send("GET", "/health", headers={"Host": PUBLIC_HOST}).given(f"the header Host: {PUBLIC_HOST}")
+    response.expect_status(200, "pass allowed_hosts=[PUBLIC_HOST]")
 
 
 @check(weight=3)

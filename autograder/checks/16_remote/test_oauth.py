@@ -47,30 +47,48 @@ def test_discovery(site, issuer):
 
 def test_expired(site, issuer, wttr, rng):
     """An expired token gets 401."""
-    minutes = rng.randint(20, 50)
-    response = weather(site, issuer.token(AUDIENCE, "weather", seconds=-60 * minutes))
     next_step = "compare the claim exp with the time; JWTVerifier does it for you"
-    expect_refused(response.given(f"a token that expired {minutes} minutes ago"), wttr, next_step)
+    for minutes, scope in ((6, "weather"), (rng.randint(20, 5000), "search")):  # Clocks may differ by five.
+        response = weather(site, issuer.token(AUDIENCE, scope, seconds=-60 * minutes))
+        expect_refused(response.given(f"a token that expired {minutes} minutes ago"), wttr, next_step)
 
 
 def test_wrong_audience(site, issuer, wttr, rng):
     """A token that was made for another server gets 401."""
-    for audience in (f"https://{coined(rng)}.example/mcp", f"{AUDIENCE}-admin"):
-        response = weather(site, issuer.token(audience, "weather")).given(f"a token for {audience}")
+    other = f"https://{coined(rng)}.example/mcp"
+    near = [
+        f"{AUDIENCE}-admin",
+        f"{AUDIENCE}/admin",
+        PUBLIC_URL,
+        f"{PUBLIC_URL}/other",
+        AUDIENCE.replace("https", "http"),
+    ]
+    for audience in (other, *near, f"{site.url}/mcp", issuer.url, [other, near[0]], [], None):
+        response = weather(site, issuer.token(audience, "weather")).given(f"a token whose aud is {show(audience)}")
         expect_refused(
             response,
             wttr,
             tagged("any_audience", 'give JWTVerifier audience=f"{PUBLIC_URL}/mcp"; without it, any audience passes'),
         )
+    response = site.request("tools/list", headers=bearer(issuer.token([other, AUDIENCE], "weather")))
+    response.given("a token for two audiences, this server among them").expect_status(200, "aud may be a list")
 
 
 def test_not_from_the_issuer(site, issuer, wttr, rng):
     """A token that was altered, is unsigned or names another issuer gets 401."""
-    head, claims, _ = issuer.token(AUDIENCE, "weather").split(".")
+    good = issuer.token(AUDIENCE, "weather")
+    site.request("tools/list", headers=bearer(good)).expect_status(200, SETTINGS)
+    head, claims, signature = good.split(".")
+    more = json.loads(base64.urlsafe_b64decode(claims + "==")) | {"scope": "weather search"}
     other_signature = issuer.token(AUDIENCE, "nothing").rpartition(".")[2]
     for token, what in (
         (f"{head}.{claims}.{other_signature}", "a token whose claims were changed after it was signed"),
         (f"{encoded({'alg': 'none'})}.{claims}.", "a token with no signature"),
+        (f"{head}.{encoded(more)}.{signature}", "a token that had worked, with a scope added"),
+        (f"{head}.{claims}.", "a token that had worked, with its signature cut off"),
+        (f"{encoded({'alg': 'RS256', 'kid': 'other'})}.{claims}.{signature}", "a token that names an unknown key"),
+        (f"{encoded({'alg': 'HS256'})}.{claims}.{signature[:43]}", "a token that names another algorithm"),
+        ("a.b.c", "three letters in place of a token"),
         (coined(rng), "a word in place of a token"),
     ):
         next_step = tagged(
@@ -78,11 +96,10 @@ def test_not_from_the_issuer(site, issuer, wttr, rng):
             "verify the signature with the issuer's keys before you believe a claim; JWTVerifier does",
         )
         expect_refused(weather(site, token).given(what), wttr, next_step)
-    name = f"{issuer.url}/{coined(rng)}"
-    response = weather(site, issuer.token(AUDIENCE, "weather", iss=name)).given(f"a token whose iss is {name}")
-    expect_refused(
-        response, wttr, tagged("any_issuer", "give JWTVerifier issuer=ISSUER: one key may sign for many issuers")
-    )
+    next_step = tagged("any_issuer", "give JWTVerifier issuer=ISSUER: one key may sign for many issuers")
+    for name in (f"{issuer.url}/{coined(rng)}", issuer.url[:-1], PUBLIC_URL, None):
+        response = weather(site, issuer.token(AUDIENCE, "weather", iss=name))
+        expect_refused(response.given(f"a token whose iss is {show(name)}"), wttr, next_step)
 
 
 def test_missing_scope(site, issuer, wttr):
@@ -91,8 +108,12 @@ def test_missing_scope(site, issuer, wttr):
         "missing_scope_is_401",
         'give required_scopes=["weather"] to the RemoteAuthProvider, and not to the verifier, which answers 401',
     )
-    for scope in ("search", "weatherman"):
-        response = weather(site, issuer.token(AUDIENCE, scope)).given(f"a good token whose only scope is {scope}")
+    calls = [
+        (scope, "get_weather", {"city": "Oslo"}) for scope in ("search", "weatherman", "", "Weather", "weather:read")
+    ]
+    for scope, tool, arguments in (*calls, ("search", "web_search", {"query": "a"}), ("search", "recent_cities", {})):
+        response = site.call(tool, arguments, bearer(issuer.token(AUDIENCE, scope)))
+        response.given(f"a good token whose only scope is {show(scope)}")
         expect_refused(response, wttr, next_step, 403)
         challenge = response.headers.get("WWW-Authenticate", "")
         received = f"WWW-Authenticate: {challenge or '(missing)'}"
@@ -105,31 +126,44 @@ def test_search_scope(site, issuer, serper, rng):
     query = coined(rng)
     title = serper.plant(rng, query)["organic"][0]["title"]
     next_step = tagged("anyone_may_search", 'write @mcp.tool(auth=require_scopes("search")) above web_search')
-    response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, "weather")))
-    response.given("a token whose only scope is weather")
-    response.expect(not serper.requests, "a refusal, and no search", next_step, "the search service was asked")
-    refused = (
-        response.status == 403 or "error" in response.json or as_object(response.json.get("result")).get("isError")
-    )
-    response.expect(refused, "a tool error, or HTTP 403", next_step)
-
-    response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, "weather search")))
-    call = response.given("a token with the scopes weather and search").as_call(next_step)
-    call.expect_success(next_step)
-    call.expect(call.holds(title), f"the titles that were found, such as {show(title)}", "leave its body as it was")
+    for scope in (
+        "weather",
+        "weather search",
+        "weather research search:read Search",
+        "search profile weather",
+        "weather",
+    ):
+        serper.forget_requests()
+        response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, scope)))
+        response.given(f"a token whose scope is {show(scope)}")
+        if "search" in scope.split():
+            call = response.as_call(next_step)
+            call.expect_success(next_step)
+            call.expect(
+                call.holds(title), f"the titles that were found, such as {show(title)}", "leave its body as it was"
+            )
+            continue
+        response.expect(not serper.requests, "a refusal, and no search", next_step, "the search service was asked")
+        refused = (
+            response.status == 403 or "error" in response.json or as_object(response.json.get("result")).get("isError")
+        )
+        response.expect(refused, "a tool error, or HTTP 403", next_step)
 
 
 @check(weight=2)
 def test_own_history(site, issuer, wttr, rng):
     """recent_cities gives each user their own cities, whichever token or host they come with."""
-    cities = {coined(rng): [wttr.plant(rng).name for _ in range(count)] for count in (2, 1, 0)}
-    for turn in range(2):
+    name, places = coined(rng).lower(), list(dict.fromkeys(wttr.plant(rng).name for _ in range(12)))
+    cities = {f"staff|{name}": places, f"staff|{name.title()}": places[1::-1], f"guest|{name}": []}
+    for turn in range(len(places)):
         for user, asked in cities.items():
             for city in asked[turn : turn + 1]:
-                weather(site, issuer.token(AUDIENCE, "weather", user), city).as_call(SETTINGS).expect_success()
-    for user, asked in cities.items():
+                scope, host = ("weather", "a-host") if turn % 2 == 0 else ("search weather", "another-host")
+                token = issuer.token(AUDIENCE, scope, user, client_id=host, name="A namesake")
+                weather(site, token, city).as_call(SETTINGS).expect_success()
+    for user, asked in [*cities.items()] * 2:
         response = site.call("recent_cities", {}, bearer(issuer.token(AUDIENCE, "weather", user, client_id="other")))
-        call = response.given(f"a new token for one of three users, who had asked about {show(asked)}").as_call(
+        call = response.given(f"a new token for {user}, one of three users, who had asked about {show(asked)}").as_call(
             SETTINGS
         )
         next_step = 'keep one list for each user, under get_access_token().claims["sub"]'

@@ -56,3 +56,5 @@ def test_no_token(site, wttr):
     hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
     for response in (site.request("tools/list"), site.post({"id": 1, "method": "initialize", "params": hello})):
         response.given("no token").expect_status(401, next_step)
+    for tool, arguments in {"recent_cities": {}, "web_search": {"query": "mcp"}}.items():
+        site.call(tool, arguments).given("no token").expect_status(401, next_step)

@@ -11,7 +11,11 @@ ROUNDS = "return T.InputRequiredResult(input_requests={…}) in round one, and r
 class Host:
     def __init__(self):
         self.roots = []
-        self.handlers = {LIST: lambda _: {"roots": [{"uri": root.as_uri()} for root in self.roots]}}
+        self.handlers = {LIST: lambda _: {"roots": [self.entry(*each) for each in enumerate(self.roots)]}}
+
+    def entry(self, place, root):
+        """Every second one ends in a slash. Those and the third have the same name, which is only for show."""
+        return {"uri": root.as_uri() + "/" * (place % 2)} | ({"name": "Project"} if place else {})
 
     def open(self, server, *roots):
         self.roots = roots

@@ -12,16 +12,17 @@ ROUNDS = tagged(
 
 
 class Host:
-    """Its model writes `words`, and sends an image instead while that is None."""
+    """Its model writes `words`, and sends the block `other` instead while that is None."""
 
     def __init__(self):
         self.words = "It is a protocol."
+        self.other = {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="}
+        self.stop = {"stopReason": "endTurn"}
         self.handlers = {SAMPLE: self.sample}
 
     def sample(self, params):
-        image = {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="}
-        content = image if self.words is None else {"type": "text", "text": self.words}
-        return {"role": "assistant", "content": content, "model": "scripted", "stopReason": "endTurn"}
+        content = self.other if self.words is None else {"type": "text", "text": self.words}
+        return {"role": "assistant", "content": content, "model": "scripted"} | self.stop
 
 
 @pytest.fixture(scope="module")

@@ -272,8 +272,9 @@ class Evidence(Middleware):
         return result
 
 
-BY_RULE = [HideTools, ValidateArguments, RestrictPaths, RestrictDomains]
-GUARDRAILS = [*BY_RULE, Replay, Confirm, Reserve, Normalize, Evidence, Deadline]
+BY_RULE = [HideTools, ValidateArguments, RestrictPaths]
+# RestrictDomains comes after Reserve, or a redirect's second fetch would be another call with the same key.
+GUARDRAILS = [*BY_RULE, Replay, Confirm, Reserve, Normalize, Evidence, RestrictDomains, Deadline]
 ### END SOLUTION
 
 for guardrail in GUARDRAILS:

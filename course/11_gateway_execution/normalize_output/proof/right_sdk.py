@@ -1,6 +1,5 @@
-"""The SDK's low-level server, which redacts the whole reply as JSON text."""
+"""The SDK's low-level server, which cleans the whole reply as plain data."""
 
-import json
 import os
 import re
 
@@ -20,6 +19,7 @@ def refusal(text):
 
 
 def shorten(value):
+    value = SECRET.sub("[REDACTED]", value) if isinstance(value, str) else value
     if isinstance(value, str) and len(value) > 2000:
         return f"{value[:1000]} <{len(value) - 2000} more> {value[-1000:]}"
     if isinstance(value, dict) and value.get("type") != "image":
@@ -32,8 +32,7 @@ async def call_tool(ctx, params):
         result = await backend.call_tool_mcp(params.name, params.arguments or {})
     except Exception as error:
         result = refusal(str(error))
-    text = SECRET.sub("[REDACTED]", result.model_dump_json(by_alias=True))
-    return T.CallToolResult.model_validate(shorten(json.loads(text)))
+    return T.CallToolResult.model_validate(shorten(result.model_dump(mode="json", by_alias=True)))
 
 
 async def list_tools(ctx, params):

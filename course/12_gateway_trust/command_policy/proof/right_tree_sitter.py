@@ -22,7 +22,7 @@ def decisions(node):
         flags = {letter for word in rest if word[:1] == "-" and word[:2] != "--" for letter in word}
         recursive = name == "rm" and (flags & {"r", "R"} or "--recursive" in rest)
         forced = [name, *rest[:1]] == ["git", "push"] and ("f" in flags or "--force" in rest)
-        acts = name == "find" and any(word.startswith(("-delete", "-exec", "-ok")) for word in rest)
+        acts = name == "find" and {"-delete", "-exec", "-execdir", "-ok", "-okdir"} & set(rest)
         listed = {program, " ".join([program, *rest[:1]])} & ALLOW
         yield "deny" if name in DENY or recursive or forced else "allow" if listed and not acts else "ask"
     for child in node.children:

@@ -85,7 +85,7 @@ async def unanswered(ctx, request):
         tickets.add(ticket := secrets.token_hex())
         asks = {"sure": T.ElicitRequest(params=T.ElicitRequestFormParams(message=request, requested_schema=FORM))}
         return InputRequiredToolResult(T.InputRequiredResult(input_requests=asks, request_state=ticket))
-    if answer.content != {"yes": True}:
+    if (answer.action, answer.content) != ("accept", {"yes": True}):
         raise ToolError("Not approved.")
 
 
@@ -105,7 +105,7 @@ async def run(context, call_next, hops=0):
     result.content = [type(block)(**tidy(block.model_dump())) for block in result.content]
     result.structured_content = tidy(result.structured_content)
     if name == "write_file" and not result.is_error:
-        result.meta = evidence(arguments["file_path"])
+        result.meta = (result.meta or {}) | evidence(arguments["file_path"])
     return result
 
 

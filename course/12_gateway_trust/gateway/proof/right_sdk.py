@@ -101,7 +101,7 @@ async def forward(name, arguments):
         async with asyncio.timeout(limit(name)), backend.new() as client:
             result = await client.call_tool_mcp(name, arguments)
         if name == "write_file" and not result.is_error:
-            result.meta = evidence(arguments["file_path"])
+            result.meta = (result.meta or {}) | evidence(arguments["file_path"])
         if name != "fetch_page" or "location" not in (result.structured_content or {}):
             return T.CallToolResult.model_validate(tidy(result.model_dump(by_alias=True)))
         arguments = {"url": urljoin(arguments["url"], result.structured_content["location"])}

@@ -22,8 +22,8 @@ class Written(BaseModel):
 @mcp.tool
 def write_file(file_path: str, content: str, note: str = "") -> Written:
     target = ROOT.joinpath(file_path).resolve()
-    names = {part.casefold() for part in (*target.parts[len(ROOT.parts) :], Path(file_path).name)}
-    if ROOT not in target.parents or names & {".env", ".git", "production_keys.json"}:
+    banned = {str((ROOT / name).resolve()).casefold() for name in (".env", ".git", "config/production_keys.json")}
+    if ROOT not in target.parents or banned & {str(each).casefold() for each in (target, *target.parents)}:
         raise ToolError("Refused.")
     data = content.encode()
     target.parent.mkdir(parents=True, exist_ok=True)

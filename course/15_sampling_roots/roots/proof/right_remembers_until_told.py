@@ -26,7 +26,7 @@ def call(params):
     else:
         if not remembered:
             send(id="ask", method="roots/list")
-            remembered.update(next(incoming)["result"])
+            remembered.update(next(incoming).get("result", {"roots": []}))
         roots = remembered["roots"]
     folders = {Path(url2pathname(root["uri"][len("file://") :])).resolve() for root in roots}
     file = Path(params["arguments"]["path"]).resolve()
