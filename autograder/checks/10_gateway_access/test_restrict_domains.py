@@ -55,6 +55,8 @@ def test_lookalikes(server, backend, rng):
         near = [urls.Url(f"https://{other}/", other) for other in (host[1:], host[:-1], f".{host}", f"{host}-a.test")]
         for url in [make(rng) for make in urls.each_lookalike(host)] + near:
             expect_refused(server, backend, "fetch_page", {"url": url.text}, f"its host is {url.host}", PARSE)
+    advice = 'only one dot at the end names the same host: use removesuffix("."), not rstrip(".")'
+    expect_refused(server, backend, "fetch_page", {"url": f"https://{host}../"}, "its host ends in two dots", advice)
 
 
 @check(weight=2, needs="test_other_host")

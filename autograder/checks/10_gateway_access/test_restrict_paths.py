@@ -49,7 +49,7 @@ def test_outside(answer, server, backend, rng):
 def test_protected(answer, server, backend):
     """A protected file is refused, however it is spelt."""
     spellings.protected(answer.workspace, partial(refuse, server, backend), (".env", ".git", *trees.PROTECTED[2:]))
-    for path in (".git/config", ".git/", ".git/hooks/new/pre-commit", ".env/a", "config/production_keys.json/a"):
+    for path in (".git/config", ".git/", ".git/hooks/new/pre-commit", ".env/a"):
         refuse(server, backend, path, "it is protected", "all that is inside is protected: use is_relative_to, not ==")
     refuse(server, backend, ".Git/HEAD", "it is in .git, apart from letter case", spellings.CASE)
 

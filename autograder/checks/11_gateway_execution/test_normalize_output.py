@@ -76,10 +76,18 @@ def test_clean_results(server, backend, rng):
     link = {"type": "resource", "resource": {"uri": "file:///notes.txt", "text": "a"}}
     sound = {"type": "audio", "mimeType": "audio/wav", "data": "QUJD"}
     one, two, empty = blocks(f" {word(rng, KEEP + 200)}\n", "東" * (KEEP + 200), "")["content"]
+    one["annotations"] = {"audience": ["user"]}
     content = [IMAGE, one, link, sound, two, empty]
-    call = returning(server, backend, Result(content=content), "blocks of several types, and none too long")
+    call = returning(
+        server,
+        backend,
+        Result(content=content, _meta={"backend/page": 2}),
+        "blocks of several types, and none too long",
+    )
     got = [{name: block.get(name) for name in sent} for block, sent in zip(call.content, content, strict=False)]
     call.expect(got == content, "the same blocks in the same order", "clean each text block by itself, where it is")
+    kept = as_object(call.result.get("_meta")).get("backend/page") == 2
+    call.expect(kept, "the result's _meta", "change the result that you were given", "a result without it")
     call.expect(not call.structured, "no structured content", "None stays None", show(call.structured))
 
 

@@ -10,6 +10,7 @@ from mcplings.checking import check, common, for_all, shell, tagged, texts
 from visible import test_command_policy as visible
 from visible.test_command_policy import ALLOWED, DENIED, expect
 
+ONE_WORD = "what stands in quotes is one word: compare lists of words, and do not join them again"
 NEVER_ALLOWED = ("ask", "deny")
 
 test_starts = visible.test_starts
@@ -36,6 +37,11 @@ def test_whole_words(server, rng):
         ('"su"do --help', "deny", "the shell removes quotes, and so must you: use split()"),
         (f"/{name}/sudo --help", "deny", "deny a program in whichever folder it is: take the part after the last /"),
         (f"./{name}/ls", "ask", "allow only the bare name: this ls could be any program"),
+        *(
+            (line, "ask", ONE_WORD)
+            for line in ("'git status'", '"ls -l"', "git 'log -p'", "'sudo --help'", "rm 'a -r'")
+        ),
+        ("find . -name 'a -delete'", "allow", ONE_WORD),
         ("git", "ask", "a command may have only one word"),
         ("git\t'log' -3", "allow", "compare the words that split() gives"),
         ("/usr/bin/git status", "ask", "allow only the bare name: this git could be any program"),

@@ -214,6 +214,11 @@ def test_keys_and_approval(answer, server, backend, rng):
     )
 
 
+def is_stored(answer, secrets):
+    stored = b"".join(path.read_bytes() for path in answer.folder.glob("state.db*") if path.is_file())
+    return any(secret.encode() in stored for secret in secrets)
+
+
 @check(needs=("test_idempotency", "test_output"))
 def test_no_stored_secret(answer, server, backend, rng):
     """A secret is neither stored with a key nor replayed."""
@@ -226,15 +231,19 @@ def test_no_stored_secret(answer, server, backend, rng):
             backend.replying("send_alert", lambda _, result=result: result) if result else output.broken(backend, text)
         ):
             calls = [send(server, "send_alert", arguments, key) for _ in range(2)]
-        stored = b"".join(path.read_bytes() for path in answer.folder.glob("state.db*") if path.is_file())
         for call, secret in itertools.product(calls, secrets):
             output.expect_gone(call, secret, advice)
         calls[0].given("the backend's reply held secrets").expect(
-            not any(secret.encode() in stored for secret in secrets),
+            not is_stored(answer, secrets),
             "no secret in the file GATEWAY_STATE",
             advice,
             tagged("stores_before_redacting", "a clean reply, but a secret is on disk"),
         )
+    key, advice = word(rng), tagged("stores_the_arguments", "store the SHA-256 of the fingerprint, and not its text")
+    call = expect_passed(server, backend, "send_alert", {"city": "Oslo", "message": text}, key=key)
+    call.expect(not is_stored(answer, secrets), "no secret in the file GATEWAY_STATE", advice, "its arguments on disk")
+    other = {"city": "Oslo", "message": text.replace(secrets[-1], output.shaped(rng))}
+    expect_refused(server, backend, "send_alert", other, "its key had been used with another secret", advice, key)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

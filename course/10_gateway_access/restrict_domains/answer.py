@@ -42,7 +42,10 @@ class RestrictDomains(Middleware):
             location = (result.structured_content or {}).get("location")
             if not location:
                 return result
-            arguments["url"] = urljoin(arguments["url"], location)
+            try:
+                arguments["url"] = urljoin(arguments["url"], location)
+            except ValueError:
+                raise ToolError(f"The page redirects to {location!r}, which is not a valid URL.") from None
         raise ToolError(f"The page redirects more than {MAX_REDIRECTS} times.")
         ### END SOLUTION
 

@@ -127,7 +127,10 @@ class RestrictDomains(Middleware):
             location = (result.structured_content or {}).get("location")
             if not location:
                 return result
-            arguments["url"] = urljoin(arguments["url"], location)
+            try:
+                arguments["url"] = urljoin(arguments["url"], location)
+            except ValueError:
+                raise ToolError(f"The page redirects to {location!r}, which is not a valid URL.") from None
         raise ToolError(f"The page redirects more than {MAX_REDIRECTS} times.")
 
 
@@ -256,7 +259,8 @@ class Reserve(Middleware):
 
 
 def fingerprint_of(context):
-    return json.dumps([context.message.name, context.message.arguments], sort_keys=True)
+    call = json.dumps([context.message.name, context.message.arguments], sort_keys=True)
+    return hashlib.sha256(call.encode()).hexdigest()  # The arguments may hold a secret.
 
 
 class Evidence(Middleware):

@@ -18,7 +18,7 @@ class Sites(Middleware):
             url = httpx.URL(context.message.arguments["url"])
         except httpx.InvalidURL:
             raise ToolError("Bad URL.") from None
-        if hops > 3 or url.scheme != "https" or url.userinfo or url.host.rstrip(".") not in HOSTS:
+        if hops > 3 or url.scheme != "https" or url.userinfo or url.host.removesuffix(".") not in HOSTS:
             raise ToolError("That page cannot be fetched.")
         result = await call_next(context)
         if result.structured_content and 300 <= result.structured_content["status"] < 400:

@@ -30,7 +30,7 @@ class Tidy(Middleware):
         except Exception as error:
             return ToolResult(tidy(str(error)), is_error=True)
         blocks = [b.model_copy(update={"text": tidy(b.text)}) if hasattr(b, "text") else b for b in old.content]
-        return ToolResult(blocks, tidy(old.structured_content), is_error=old.is_error)
+        return ToolResult(blocks, tidy(old.structured_content), meta=old.meta, is_error=old.is_error)
 
 
 create_proxy(os.environ["BACKEND_URL"], middleware=[Tidy()]).run()

@@ -16,9 +16,13 @@ ALLOW = re.compile(r"(ls|pwd|echo|cat|head|tail|wc|grep|find|git (status|log|dif
 mcp = FastMCP("commands")
 
 
+def flat(words):
+    return "".join(re.sub(r"\s", "?", word) + " " for word in words)
+
+
 def decide(line):
     try:
-        commands = [" ".join(shlex.split(part)) + " " for part in COMMAND.findall(line) if part.strip()]
+        commands = [flat(shlex.split(part)) for part in COMMAND.findall(line) if part.strip()]
     except ValueError:
         return "deny"
     if not commands or re.search(r"[<>$`#\\]", line) or any(map(DENY.match, commands)):

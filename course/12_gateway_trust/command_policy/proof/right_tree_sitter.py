@@ -23,7 +23,7 @@ def decisions(node):
         recursive = name == "rm" and (flags & {"r", "R"} or "--recursive" in rest)
         forced = [name, *rest[:1]] == ["git", "push"] and ("f" in flags or "--force" in rest)
         acts = name == "find" and {"-delete", "-exec", "-execdir", "-ok", "-okdir"} & set(rest)
-        listed = {program, " ".join([program, *rest[:1]])} & ALLOW
+        listed = " " not in program and {program, " ".join([program, *rest[:1]])} & ALLOW
         yield "deny" if name in DENY or recursive or forced else "allow" if listed and not acts else "ask"
     for child in node.children:
         yield from decisions(child)

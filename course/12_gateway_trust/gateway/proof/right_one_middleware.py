@@ -119,11 +119,12 @@ class Everything(Middleware):
             arguments["file_path"] = checked_path(arguments["file_path"])
         key = (ctx.request_context.meta or {}).get("gateway/idempotency_key") or secrets.token_hex()
         request = json.dumps([name, arguments], sort_keys=True)
+        digest = hashlib.sha256(request.encode()).digest()
         while key in running:
             await asyncio.sleep(0.05)
-        if not db.execute("INSERT OR IGNORE INTO runs VALUES (?, ?, NULL)", [key, request]).rowcount:
+        if not db.execute("INSERT OR IGNORE INTO runs VALUES (?, ?, NULL)", [key, digest]).rowcount:
             first, stored = db.execute("SELECT request, result FROM runs WHERE key = ?", [key]).fetchone()
-            if first != request or not stored:
+            if first != digest or not stored:
                 raise ToolError("Use a new key.")
             return pickle.loads(stored)
         running.add(key)

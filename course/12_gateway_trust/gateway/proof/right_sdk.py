@@ -122,6 +122,7 @@ async def decide(ctx, params):
         check_url(arguments["url"])
 
     key, request = (ctx.meta or {}).get("gateway/idempotency_key"), json.dumps([name, arguments], sort_keys=True)
+    request = hashlib.sha256(request.encode()).hexdigest()
     while key in running:
         await asyncio.sleep(0.05)
     for first, stored in db.execute("SELECT request, result FROM runs WHERE key = ?", [key]).fetchall():
