@@ -13,8 +13,8 @@ from jupyter_client.manager import start_new_kernel
 from mcplings.client.stdio import StdioSession
 from mcplings.course.catalog import Course
 from mcplings.processes.child import spawn
-from mcplings.runner.launcher import base_environment
 from mcplings.runner.process import Process
+from mcplings.runner.program import base_environment
 from mcplings.workspace import Workspace
 
 COLD_SERVER = "calculate_sum"

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 PROJECT = tomllib.loads((KIT / "pyproject.toml").read_text("utf-8"))
 SHIPPED = ("autograder", "servers", "course")
 DISTRIBUTIONS = {"fastmcp": "fastmcp", "huggingface_hub": "huggingface-hub"}
+DISTRIBUTIONS |= dict.fromkeys(("win32api", "win32con", "win32job"), "pywin32")
 """Where the installed packages do not say: fastmcp's code comes in fastmcp-slim, and an extra may be missing."""
 PRIVATE = {"_replace_solution_region": "nbgrader", "mutation_operators": "mutmut"}
 HOOKS = {"_repr_mimebundle_", "_asdict", "_fields"}

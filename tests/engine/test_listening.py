@@ -20,14 +20,15 @@ while True:
 
 @pytest.fixture
 def start(tmp_path):
-    answers = []
+    answers, launcher = [], SpawnLauncher()
 
     def start(line):
-        answers.append(Answer("web", SERVER.format(line), tmp_path, SpawnLauncher(), {}))
+        answers.append(Answer("web", SERVER.format(line), tmp_path, launcher, {}))
         return listening.listen(answers[0], {})
 
     yield start
     answers[0].stop()
+    launcher.close()
 
 
 def test_a_port_that_was_taken_meanwhile_is_replaced_and_gets_no_request(start, monkeypatch):

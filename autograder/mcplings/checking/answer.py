@@ -132,5 +132,5 @@ class Answer:
         kept = list(dict.fromkeys([*keep, *shared, *self.lasting])) if keep_shared else []
         for process in self._processes:
             if process not in kept:
-                process.stop()
+                (process.release if keep_shared else process.stop)()
         self._processes = kept

@@ -75,8 +75,12 @@ class Site:
 
     def addresses(self) -> set[tuple[str, int]]:
         """Where its processes listen. Asking the system sends no packet, and cannot take another server for it."""
-        found = set()
-        for process in family(self.process.pid):
+        found: set[tuple[str, int]] = set()
+        processes = family(self.process.pid)
+        if psutil.WINDOWS:  # The bootstrap speaks for the answer's own process.
+            noted = (note.text.split() for note in self.process.notes if note.kind == "listens")
+            found, processes = {(host, int(port)) for host, port in noted}, processes[1:]
+        for process in processes:
             with suppress(psutil.Error):
                 sockets = process.net_connections("tcp")
                 found |= {(each.laddr.ip, each.laddr.port) for each in sockets if each.status == psutil.CONN_LISTEN}

@@ -50,6 +50,7 @@ class Grader:
             cwd=self._scratch,
             env=inherited | {"TMPDIR": self._scratch, "PYTHONUTF8": "1"} | self._env,
             start_new_session=True,  # An interrupt is ours to handle: Jupyter sends it to the whole group.
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same, on Windows.
         )
 
     def grade(self, exercise: Exercise, source: str, seed: int | None = None, visible_only: bool = False) -> Report:

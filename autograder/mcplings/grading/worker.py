@@ -7,6 +7,7 @@ import queue
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
@@ -18,6 +19,10 @@ from mcplings.processes.deadline import patience
 from mcplings.runner.launcher import Launcher, make_launcher
 from mcplings.verdict.report import CheckResult
 
+PAUSE_SECONDS = 0.2
+"""A command that grades once has gone by then, and one that grades many has sent the next."""
+AWAY_SECONDS = 30 * 60
+
 
 class Worker:
     launcher: Launcher
@@ -25,6 +30,9 @@ class Worker:
     def __init__(self) -> None:
         self._replies = os.fdopen(os.dup(1), "w")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Where pytest's own output goes.
+        # Windows makes all who touch a pipe wait for a read on it, and some libraries touch stdin as they load.
+        self._stdin = os.fdopen(os.dup(0), "rb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._ending = threading.Lock()
         self._unpacked: dict[str, Path] = {}
@@ -43,7 +51,7 @@ class Worker:
 
     def _read_requests(self) -> NoReturn:
         """Stdin closes when the owner is interrupted, ends or is killed. Nothing outlives that, even in mid-check."""
-        for line in os.fdopen(os.dup(0), "rb"):
+        for line in self._stdin:
             if not line.strip():
                 break
             self._requests.put(line)
@@ -56,8 +64,15 @@ class Worker:
 
         gc.freeze()
         while True:
-            results = self.grade(json.loads(self._requests.get()))
+            results = self.grade(json.loads(self._next_request()))
             print(json.dumps({"checks": [asdict(result) for result in results]}), file=self._replies, flush=True)
+
+    def _next_request(self) -> bytes:
+        for seconds, then in ((PAUSE_SECONDS, self.launcher.prepare), (AWAY_SECONDS, self.launcher.rest)):
+            with suppress(queue.Empty):
+                return self._requests.get(timeout=seconds)
+            then()
+        return self._requests.get()
 
     def grade(self, request: dict[str, Any]) -> list[CheckResult]:
         from mcplings.grading.recorder import run_checks

@@ -13,7 +13,7 @@ from IPython.display import display
 
 from mcplings.base.errors import UsageError
 from mcplings.notebook.html import bundle, render
-from mcplings.runner.launcher import SETTINGS
+from mcplings.runner.program import SETTINGS
 from mcplings.standins import POINTED_HERE, Services, available
 from mcplings.workspace import Workspace
 

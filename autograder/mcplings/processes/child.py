@@ -21,6 +21,8 @@ class Child:
     """Waits for the process, and gives its exit status. Until then its id cannot be reused."""
     kill: Callable[[int], None] = kill_family
     """Called with its id, just before `reap`."""
+    finished: Callable[[], bool] | None = None
+    """For a process that can outlive its program, to run it again: whether the program has ended."""
 
 
 def spawn(command: list[str], cwd: Path | None, env: Mapping[str, str]) -> Child:

@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import psutil
 
+from mcplings.processes.job import end_descendants_with_us
+
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -32,7 +34,10 @@ def kill_family(pid: int) -> None:
 
 
 def adopt_orphans() -> None:
-    """Become the parent of any descendant that outlives its own, so that `sweep` finds it. Linux only."""
+    """Become the parent of any descendant that outlives its own, so that `sweep` finds it, on Linux.
+
+    On Windows, such a one ends when we do."""
+    end_descendants_with_us()
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 

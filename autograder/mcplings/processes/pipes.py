@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
@@ -14,6 +15,7 @@ from mcplings.processes.deadline import POLL_SECONDS, Deadline
 MAX_OUTPUT_BYTES = 16_000_000
 MAX_OUTPUT_LINES = 20_000
 EXIT_IDLE_SECONDS = 2.0
+RELEASE_SECONDS = 0.5
 
 Trouble = Literal["ended", "flood", "busy", "idle"]
 
@@ -63,7 +65,11 @@ class Pipes:
     ) -> Trouble | None:
         """Wait until `done()`, which is asked at each line of stdout and every `poll` seconds, or say why not."""
         deadline = Deadline(self.pid, idle_seconds, cpu_seconds)
+        imported = self._imported()
         while True:
+            if self._imported() > imported:  # Loading a library takes as long as the disk and the virus scanner say.
+                imported = self._imported()
+                deadline.renew()
             seen, over = len(self.lines), not self.alive
             if done():
                 return None
@@ -89,6 +95,15 @@ class Pipes:
         self.stop()
         return None if trouble == "ended" else trouble
 
+    def release(self) -> None:
+        """Stop it, when nothing more is to be seen of it. If its process can be used again, let it end by itself."""
+        if self.alive and self._child.finished:
+            self.close_stdin()
+            end = time.monotonic() + RELEASE_SECONDS
+            while not self._exited() and time.monotonic() < end:
+                time.sleep(0.002)
+        self.stop()
+
     def stop(self) -> None:
         """Kill it and all that it started."""
         if self.status is None:
@@ -98,7 +113,13 @@ class Pipes:
             for thread in self._threads:
                 thread.join(timeout=1)
 
+    def _imported(self) -> int:
+        """How many modules it has, if it says."""
+        return 0
+
     def _exited(self) -> bool:
+        if self._child.finished and self._child.finished():
+            return True
         try:
             return self.status is not None or psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE
         except psutil.Error:

@@ -9,14 +9,14 @@ import ipaddress
 import json
 import logging
 import os
-import runpy
+import socket
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 NOTE_MARK = b"\0mcplings:"
@@ -24,13 +24,27 @@ SAMPLE_SECONDS = 0.2
 
 
 class Watcher:
-    def __init__(self, path: str) -> None:
+    def __init__(self) -> None:
+        self.path = ""
+        self.hard_exit = os._exit
+        self._wire: int | None = None
+        self._install()
+
+    def start(self, path: str) -> None:
         self.path = path
-        self.wire = os.dup(1)  # While a server runs, the SDK points descriptor 1 at stderr.
+        self._wire = os.dup(1)  # While a server runs, the SDK points descriptor 1 at stderr.
+        self.watch_writes(sys.stdout, "stdout")
+        self.watch_writes(sys.stderr, "stderr")
+
+    def stop(self) -> None:
+        wire, self._wire = self._wire, None
+        if wire is not None:
+            os.close(wire)
 
     def note(self, kind: str, line: int | None, text: str = "") -> None:
-        with suppress(OSError):
-            os.write(self.wire, NOTE_MARK + json.dumps([kind, line, text[:300]]).encode() + b"\n")
+        if (wire := self._wire) is not None:
+            with suppress(OSError):
+                os.write(wire, NOTE_MARK + json.dumps([kind, line, text[:300]]).encode() + b"\n")
 
     def line_in(self, frame: FrameType | None) -> int | None:
         """The answer's innermost line on this stack."""
@@ -48,7 +62,7 @@ class Watcher:
         elif lines or kind == "crash":
             self.note(kind, lines[-1] if lines else None, f"{type(error).__name__}: {error}")
 
-    def watch(self, hard_exit: Callable[[int], NoReturn]) -> None:
+    def _install(self) -> None:
         make_record = logging.getLogRecordFactory()
 
         def noting_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
@@ -60,16 +74,17 @@ class Watcher:
 
         def noting_exit(status: int) -> NoReturn:
             self.note("exit", self.line_in(sys._getframe()), f"os._exit({status})")
-            hard_exit(status)
+            self.hard_exit(status)
 
         logging.setLogRecordFactory(noting_record)
         os._exit = noting_exit
-        self.watch_writes(sys.stdout, "stdout")
-        self.watch_writes(sys.stderr, "stderr")
+        if sys.platform == "win32":
+            self.watch_listening()
         sys.addaudithook(self.keep_to_loopback)
         threading.Thread(target=self.sample, daemon=True).start()
 
     def watch_writes(self, stream: Any, kind: str) -> None:
+        vars(stream).pop("write", None)  # That of an earlier run.
         write, last = stream.write, None
 
         def noting_write(text: str) -> int:
@@ -81,6 +96,19 @@ class Watcher:
             return int(write(text))
 
         stream.write = noting_write
+
+    def watch_listening(self) -> None:
+        """Windows tells who listens only by listing every connection of the machine, and Wine does not tell."""
+        listen = socket.socket.listen
+
+        def noting_listen(server: socket.socket, *backlog: int) -> None:
+            listen(server, *backlog)
+            # There, every event loop makes its socket pair by listening for a moment.
+            if not sys._getframe(1).f_code.co_name.endswith("socketpair"):
+                host, port, *_ = server.getsockname()
+                self.note("listens", None, f"{host} {port}")
+
+        socket.socket.listen = noting_listen  # type: ignore[assignment, method-assign]
 
     def keep_to_loopback(self, event: str, args: tuple[Any, ...]) -> None:
         if event in ("socket.getaddrinfo", "socket.gethostbyname"):
@@ -95,8 +123,8 @@ class Watcher:
             raise ConnectionRefusedError(f"{host} cannot be reached during a check")
 
     def sample(self) -> None:
-        """Keep saying where the answer is, so that a hang can be pointed at."""
-        last, sleep = None, time.sleep
+        """Keep saying where the answer is, so that a hang can be pointed at, and whether it is still importing."""
+        last, modules, sleep = None, len(sys.modules), time.sleep
         while True:
             sleep(SAMPLE_SECONDS)
             frames = sys._current_frames()
@@ -104,9 +132,12 @@ class Watcher:
             # Plain `def` tools run on other threads, while the main one waits in mcp.run().
             line = next(filter(None, map(self.line_in, [*frames.values(), main])), None)
             del frames, main
-            if line != last:
-                last = line
+            if (self.path, line) != last:
+                last = self.path, line
                 self.note("at", line)
+            if len(sys.modules) > modules:
+                modules = len(sys.modules)
+                self.note("modules", modules)
 
 
 def _is_local(host: str) -> bool:
@@ -118,14 +149,22 @@ def _is_local(host: str) -> bool:
 
 
 def run(path: str, *args: str) -> NoReturn:
-    hard_exit = os._exit
-    watcher = Watcher(path)
-    watcher.watch(hard_exit)
+    watcher = Watcher()
+    shut_down(watcher, execute(watcher, path, args))
+
+
+def execute(watcher: Watcher, path: str, args: Sequence[str]) -> int:
+    """Gives the exit status."""
+    watcher.start(path)
     sys.argv = [path, *args]
     sys.path.insert(0, os.path.dirname(path))
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    main.__file__ = path
     status = 0
     try:
-        runpy.run_path(path, run_name="__main__")
+        with open(path, "rb") as file:
+            code = compile(file.read(), path, "exec")
+        exec(code, vars(main))
     except SystemExit as stop:
         watcher.note_exception("exit", stop)
         status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
@@ -135,14 +174,14 @@ def run(path: str, *args: str) -> NoReturn:
         watcher.note_exception("crash", error)
         traceback.print_exc()
         status = 1
-    # What Python does at exit, short of taking a thousand modules apart, which costs more than the checks.
+    return status
+
+
+def shut_down(watcher: Watcher, status: int) -> NoReturn:
+    """What Python does at exit, short of taking a thousand modules apart, which costs more than the checks."""
     with suppress(Exception):
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
         sys.stdout.flush()
         sys.stderr.flush()
-    hard_exit(status)
-
-
-if __name__ == "__main__":
-    run(*sys.argv[1:])
+    watcher.hard_exit(status)

@@ -83,8 +83,8 @@ def rehearse() -> None:
             await client.list_tools()
             await client.call_tool_mcp("echo", {"text": "a"})
 
-    with warnings.catch_warnings(action="ignore"):
-        asyncio.run(call())
+    with warnings.catch_warnings(action="ignore"), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        runner.run(call())  # After asyncio.run, an answer's get_event_loop() would fail.
 
 
 class Forks:

@@ -1,4 +1,4 @@
-"""Two ways to start an answer, with the same results: a fork of a warm process, or a new Python."""
+"""Two ways to start an answer, with the same results: a fork of a warm process, or a Python that was started ahead."""
 
 import json
 import os
@@ -7,42 +7,13 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Protocol
 
 from mcplings.base.errors import GraderFault, UsageError
-from mcplings.processes.child import Child, spawn
-from mcplings.runner import bootstrap, forkserver
-
-# What a host passes on to a server, on POSIX and on Windows. The learner's own keys are not among them.
-INHERITED = (
-    *("HOME", "LOGNAME", "PATH", "SHELL", "USER", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH"),
-    *("APPDATA", "LOCALAPPDATA", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE"),
-)
-SETTINGS = {
-    "PYTHONUTF8": "1",
-    "FASTMCP_CHECK_FOR_UPDATES": "off",
-    "FASTMCP_SHOW_SERVER_BANNER": "false",
-    "FASTMCP_ENABLE_RICH_LOGGING": "false",
-    "FASTMCP_ENV_FILE": os.devnull,
-    "MPLBACKEND": "agg",
-    "OPENBLAS_NUM_THREADS": "1",  # numpy would start threads in the fork server.
-    "NO_PROXY": "*",
-}
-
-
-def base_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in INHERITED if name in os.environ} | SETTINGS
-
-
-@dataclass(frozen=True)
-class Program:
-    path: Path
-    cwd: Path
-    source: str
-    args: tuple[str, ...] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
+from mcplings.processes.child import Child
+from mcplings.runner import forkserver
+from mcplings.runner.pool import SpawnLauncher
+from mcplings.runner.program import Program, base_environment
 
 
 class Launcher(Protocol):
@@ -51,19 +22,13 @@ class Launcher(Protocol):
     def helpers(self) -> set[int]:
         """The ids of its own long-lived processes."""
 
+    def prepare(self) -> None:
+        """There is time before the next answer."""
+
+    def rest(self) -> None:
+        """No answer has come for a long while, so memory matters more than speed."""
+
     def close(self) -> None: ...
-
-
-class SpawnLauncher:
-    def start(self, program: Program) -> Child:
-        command = [sys.executable, "-P", bootstrap.__file__, str(program.path), *program.args]
-        return spawn(command, program.cwd, base_environment() | dict(program.env))
-
-    def helpers(self) -> set[int]:
-        return set()
-
-    def close(self) -> None:
-        pass
 
 
 class ForkLauncher:
@@ -85,15 +50,8 @@ class ForkLauncher:
         (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
         streams = os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb"), os.fdopen(our_err, "rb")
         theirs = [their_in, their_out, their_err]
-        request = {
-            "path": str(program.path),
-            "args": program.args,
-            "cwd": str(program.cwd),
-            "env": base_environment() | dict(program.env),
-            "libraries": [name for name in forkserver.ON_DEMAND if name in program.source],
-        }
         try:
-            pid = self._ask(request, theirs)
+            pid = self._ask(program.request(), theirs)
         finally:
             for pipe in theirs:
                 os.close(pipe)
@@ -112,6 +70,12 @@ class ForkLauncher:
 
     def helpers(self) -> set[int]:
         return {self._server.pid}
+
+    def prepare(self) -> None:
+        pass
+
+    def rest(self) -> None:
+        pass
 
     def close(self) -> None:
         self._replies.close()

@@ -8,8 +8,8 @@ from mcplings.processes.child import Child
 from mcplings.processes.pipes import Pipes
 from mcplings.runner.bootstrap import NOTE_MARK
 
-PLACES = ("stdout", "stderr", "at")
-"""Notes that only say where the answer last wrote, or was. Each replaces the one before."""
+PLACES = ("stdout", "stderr", "at", "modules")
+"""Where the answer last wrote, where it was, and how many modules it has. Each such note replaces the one before."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,9 @@ class Process(Pipes):
 
     def last_line(self, kind: str) -> int | None:
         return self._places.get(kind)
+
+    def _imported(self) -> int:
+        return self._places.get("modules") or 0
 
     def _output_in(self, line: bytes) -> bytes:
         text, mark, note = line.partition(NOTE_MARK)  # A note can land in the middle of a line.
