@@ -35,7 +35,7 @@ def receive(control: int) -> tuple[dict[str, Any], list[int]] | None:
     return request, pipes
 
 
-def enter(request: dict[str, Any], pipes: list[int]) -> None:
+def enter(request: dict[str, Any], pipes: list[int], own_env: dict[str, str]) -> None:
     for target, pipe in enumerate(pipes):
         os.dup2(pipe, target)
         os.close(pipe)
@@ -47,12 +47,13 @@ def enter(request: dict[str, Any], pipes: list[int]) -> None:
         setattr(sys, f"__{name}__", stream)
     os.chdir(request["cwd"])
     os.environ.clear()
-    os.environ.update(request["env"])
+    os.environ.update(own_env | request["env"])
     tempfile.tempdir = None
 
 
 def main(libraries: list[str]) -> NoReturn:
     end_descendants_with_us()
+    own_env = dict(os.environ)  # With what the system adds for every new process.
     control, reports = os.dup(0), os.dup(1)
     forkserver.preload(forkserver.ALWAYS)
     for library in libraries:
@@ -65,7 +66,7 @@ def main(libraries: list[str]) -> NoReturn:
         request, pipes = received
         for library in request["libraries"]:
             forkserver.preload(forkserver.ON_DEMAND[library])
-        enter(request, pipes)
+        enter(request, pipes, own_env)
         baseline = Baseline()
         status = contextvars.copy_context().run(bootstrap.execute, watcher, request["path"], request["args"])
         if not (request["reusable"] and baseline.restore(watcher)):
