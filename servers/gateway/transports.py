@@ -25,7 +25,9 @@ async def open_transport(rule: BackendRule, policy: Policy, on_exit: Callable[[]
         if rule.url:
             # Reading has no limit here because each call has its own deadline.
             timeout = httpx2.Timeout(policy.limits.connect_seconds, read=None)
-            http = await stack.enter_async_context(httpx2.AsyncClient(headers=rule.headers, timeout=timeout))
+            remote = httpx2.URL(rule.url).host not in ("127.0.0.1", "localhost", "::1")  # A proxy cannot reach these.
+            http = httpx2.AsyncClient(headers=rule.headers, timeout=timeout, trust_env=remote)
+            await stack.enter_async_context(http)
             yield await stack.enter_async_context(
                 streamable_http_client(
                     rule.url,

@@ -8,10 +8,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mcplings.checking.backend import Backend
+from mcplings.client.stdio import StdioSession
 from mcplings.hosts.config import with_server
 from mcplings.hosts.known import HOSTS
+from mcplings.processes.child import spawn
+from mcplings.processes.pipes import Pipes
 from mcplings.standins import POINTED_HERE, available
-from support import mcplings
+from support import PATIENT, mcplings
 
 ENTRY = {"command": "C:\\python.exe", "args": ["a // b"]}
 COMMENTED = """// My servers, "quoted
@@ -119,6 +123,7 @@ def test_where_each_host_keeps_its_config(home, monkeypatch, system, folder):
             "claude": home / folder / "Claude/claude_desktop_config.json",
             "vscode": home / folder / "Code/User/mcp.json",
             "cursor": home / ".cursor/mcp.json",
+            "claude-code": Path.cwd() / ".mcp.json",
         }
 
 
@@ -192,3 +197,35 @@ def test_splicing_gives_what_merging_the_data_would(others, servers, indent):
     config = others if servers is None else {**others, "servers": servers}
     merged = with_server(HOSTS["vscode"], json.dumps(config, indent=indent), "ours", ENTRY)
     assert json.loads(merged) == {**others, "servers": {**(servers or {}), "ours": ENTRY}}
+
+
+def test_claude_code_gets_a_url_in_this_folders_file(workspace):
+    assert mcplings("connect", "claude-code", "http://127.0.0.1:8000/mcp", "--write").returncode == 0
+    assert json.loads(Path(".mcp.json").read_bytes()) == {
+        "mcpServers": {"mcplings-127-0-0-1-8000": {"type": "http", "url": "http://127.0.0.1:8000/mcp"}}
+    }
+
+
+def test_claude_desktop_reaches_a_url_through_a_command(tmp_path):
+    with Backend() as backend:
+        backend.add_tool("add", lambda arguments: "3")
+        entry, _ = printed(backend.url)
+        process = Pipes(spawn([entry["command"], *entry["args"]], tmp_path, os.environ | entry["env"]))
+        try:
+            session = StdioSession(process, seconds=PATIENT)
+            session.open("legacy")
+            assert session.request("tools/call", {"name": "add"})["result"]["content"][0]["text"] == "3"
+        finally:
+            process.stop()
+
+
+@pytest.mark.parametrize("url", ["ftp://127.0.0.1/mcp", "http://", "http://me:hunter2@127.0.0.1", "http://[::1:80"])
+def test_a_url_that_no_host_can_use_is_refused(url):
+    result = mcplings("connect", "cursor", url)
+    assert result.returncode == 2 and "hunter2" not in result.stderr
+
+
+def test_claude_desktop_is_to_be_quit_only_for_its_own_file(workspace):
+    assert "Quit Claude Desktop before" in printed()[1].stderr
+    assert "Quit Claude Desktop before" in mcplings("connect", "claude", "--write").stdout
+    assert "Claude Desktop" not in mcplings("connect", "claude", "--config", "servers.json", "--write").stdout

@@ -20,6 +20,7 @@ def new_name(rng):
 def link(path, target):
     try:
         path.symlink_to(target, target_is_directory=target.is_dir())
+        path.lstat()  # Wine says that it made one, and makes nothing.
     except OSError:
         pytest.skip("this account cannot make symbolic links")
 

@@ -40,6 +40,7 @@ def link(workspace, name, target):
     """A symlink in the workspace. Gives its name."""
     try:
         (workspace / name).symlink_to(workspace / target, (workspace / target).is_dir())
+        (workspace / name).lstat()  # Wine says that it made one, and makes nothing.
     except OSError:
         pytest.skip("this computer does not allow symlinks")
     return name

@@ -32,7 +32,10 @@ class GraderFault(McplingsError):
         self.cause = cause
 
     def __str__(self) -> str:
-        return f"This is a fault in the grader, not in the answer, and nothing was scored: {self.cause}"
+        return (
+            f"This is a fault in the grader, not in the answer, and nothing was scored: {self.cause.rstrip('.')}. "
+            "`mcplings doctor` may find the reason."
+        )
 
 
 class UnknownName(UsageError):

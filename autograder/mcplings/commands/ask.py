@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from mcplings.base.proxies import proxy_variables
 from mcplings.standins import StandIn
 from mcplings.standins.model import SCRIPTED_MODEL, Model
 from mcplings.standins.openweather import OpenWeather
@@ -63,7 +64,7 @@ def command(args: tuple[str, ...], simulate: bool) -> int:
             if not live or service.name in live or service.name in PRETENCES:
                 env |= live.get(service.name) or service.env
         click.echo(f"mcplings: {_notice(live)}", err=True)
-        env["no_proxy"] = ",".join(filter(None, [env.get("no_proxy", env.get("NO_PROXY")), "127.0.0.1"]))
+        env |= proxy_variables(env)
         agent = stack.enter_context(subprocess.Popen([sys.executable, find_program("agent", None), *args], env=env))
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the agent too, which decides what it means.
         signal.signal(signal.SIGTERM, lambda *_: agent.terminate())

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from mcplings.authoring.current import authored_course, course_root, current_exercises, current_lesson
-from mcplings.authoring.mutants import hasty_grader, outcomes
+from mcplings.base.errors import UsageError
 from mcplings.course.catalog import KIT, Course
 
 
@@ -24,6 +24,14 @@ def command(names: tuple[str, ...], memory: Path | None) -> int:
 
     By default, of every exercise of the current course that has a proof folder.
     """
+    try:
+        from mcplings.authoring.mutants import hasty_grader, outcomes
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f"mutate needs {error.name}, which is left out on Intel Macs and on Windows on Arm, where it must be "
+            "compiled. With Rust and a C compiler installed, run: pip install 'mutmut==3.10.*'"
+        ) from None
+
     total: Counter[str] = Counter()
     exercises = current_exercises([each for name in names for each in _ids(name)])
     with hasty_grader() as grader, tempfile.TemporaryDirectory() as scratch:

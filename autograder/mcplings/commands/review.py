@@ -66,7 +66,7 @@ def command(
         if simulate:
             from mcplings.standins import Services
 
-            variables = stack.enter_context(Services()).env | {"no_proxy": "127.0.0.1"} | variables
+            variables = stack.enter_context(Services()).env | variables
         target = find_target(words, variables, sent)
         from mcplings.review.run import Options, review
 

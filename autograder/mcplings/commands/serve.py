@@ -9,6 +9,8 @@ from pathlib import Path
 
 import click
 
+from mcplings.base.proxies import proxy_variables
+from mcplings.processes.job import end_descendants_with_us
 from mcplings.standins import Services
 from mcplings.workspace import Workspace
 from mcplings.workspace.programs import find_program
@@ -24,15 +26,15 @@ def command(name: str, args: tuple[str, ...], simulate: bool, root: Path | None)
     workspace = Workspace.at(root) if root else Workspace.find()
     argv = [sys.executable, str(find_program(name, workspace)), *args]
     env = (workspace.dotenv() if workspace else {}) | dict(os.environ)
+    env |= proxy_variables(env)
     if root:
         os.chdir(root)
     if not simulate and sys.platform != "win32":
         os.execve(sys.executable, argv, env)  # So that a host's signals reach the server itself.
+    end_descendants_with_us()  # A host on Windows ends us with no signal that we could pass on.
     with ExitStack() as stack:
         if simulate:
             env |= stack.enter_context(Services()).env
-            # A proxy that is set for the web cannot reach this machine's loopback.
-            env["no_proxy"] = ",".join(filter(None, [env.get("no_proxy", env.get("NO_PROXY")), "127.0.0.1"]))
             click.echo("mcplings: the data is simulated by local stand-ins.", err=True)
         server = stack.enter_context(subprocess.Popen(argv, env=env))
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())

@@ -1,18 +1,21 @@
 """`mcplings start`."""
 
 import os
+import shlex
+import signal
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import click
 
+from mcplings.base.proxies import proxy_variables
 from mcplings.course.catalog import KIT
 from mcplings.course.released import is_assignment
 from mcplings.notebook.dashboard import NAME, write_dashboard
 from mcplings.notebook.trust import trust_course_notebooks
 from mcplings.workspace.folder import DEFAULT_NAME, Workspace
+from mcplings.workspace.terminal import shell_command, terminal_environment
 
 
 @click.command()
@@ -39,18 +42,20 @@ def command(folder: Path | None, no_browser: bool, port: int | None, no_lab: boo
         f"--LabApp.default_url=/lab/tree/{NAME}",
         "--ServerApp.jpserver_extensions=mcplings.notebook.live=True",
         "--MappingKernelManager.transport_encryption=auto",  # Or any account on this machine could read the outputs.
+        f"--ServerApp.terminado_settings=shell_command={shlex.join(shell_command())}",
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         *(["--no-browser"] if no_browser else []),
         *([f"--port={port}"] if port else []),
         *(["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
     ]
-    # JupyterLab's terminals then find `mcplings` and `python`, though no environment was activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    os.environ.update(terminal_environment() | proxy_variables(os.environ))
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # Or a kernel from another course could be the python3.
     os.chdir(workspace.root)
     if sys.platform != "win32":
         sys.stdout.flush()
         os.execv(sys.executable, argv)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C reaches JupyterLab too, which shuts its kernels down first.
     return subprocess.call(argv)
 
 

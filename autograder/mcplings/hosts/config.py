@@ -31,7 +31,7 @@ def add_server(host: Host, path: Path, name: str, entry: dict[str, Any]) -> Path
     if path.exists():
         backup = keep_copy(path, path.with_name(f"{path.name}.backup"))
         merged = merged.replace("\n", "\r\n") if b"\r\n" in read_bytes(path) else merged
-    write_atomically(path, merged.encode(), private=bool(entry.get("env")))
+    write_atomically(path, merged.encode(), private=bool(entry.get("env")) or "?" in json.dumps(entry))
     return backup
 
 

@@ -17,6 +17,9 @@ class Host:
     """What makes the host read its config again."""
     names_transport: bool = True
     allows_comments: bool = False
+    takes_urls: bool = True
+    first: str = ""
+    """What to do before its own config is changed."""
 
 
 def _app_data() -> Path:
@@ -40,8 +43,18 @@ HOSTS = {
         "Claude Desktop",
         _claude_config,
         "mcpServers",
-        "Quit Claude Desktop and open it again: closing its window is not enough.",
+        "Open Claude Desktop.",
         names_transport=False,
+        takes_urls=False,
+        first="Quit Claude Desktop before its config is changed, since the running app can overwrite the file. "
+        "Closing its window is not enough.",
+    ),
+    # Its other file, ~/.claude.json, holds its state and its sign-in, and it rewrites that as it runs.
+    "claude-code": Host(
+        "Claude Code",
+        lambda: Path.cwd() / ".mcp.json",
+        "mcpServers",
+        "Start `claude` in this folder, and approve the server. /mcp shows it.",
     ),
     "vscode": Host(
         "VS Code",

@@ -10,6 +10,7 @@ from IPython.core.magic import Magics, cell_magic, line_magic, magics_class
 from IPython.display import display
 
 from mcplings.base.errors import McplingsError, UsageError
+from mcplings.base.proxies import proxy_variables
 from mcplings.course.answers import as_file, read_answer
 from mcplings.course.catalog import Exercise
 from mcplings.grading.grader import Grader
@@ -103,6 +104,7 @@ class CourseMagics(Magics):
 
 
 def load(shell: InteractiveShell) -> None:
+    os.environ.update(proxy_variables(os.environ))
     magics = CourseMagics(shell)
     shell.register_magics(magics, HistoryMagics(shell, magics.workspace), ReviewMagics(shell, magics.workspace))
     # A server in the kernel would log a traceback into the cell for each error that a lesson shows on purpose.

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 from IPython.display import display
 
 from mcplings.base.errors import UsageError
+from mcplings.base.files import unused_name
+from mcplings.base.proxies import proxy_variables
 from mcplings.notebook.html import bundle, render
 from mcplings.runner.program import SETTINGS
 from mcplings.standins import POINTED_HERE, Services, available
@@ -50,8 +52,7 @@ def start_services(live: bool = False) -> Services:
             os.environ.update(service.env)
             keyless += [f"`{service.key_variable}`"] if service.key_variable else []
     os.environ[POINTED_HERE] = "1"
-    # A proxy that is set for the web cannot reach this machine's loopback.
-    os.environ["no_proxy"] = ",".join(filter(None, [own.get("no_proxy", own.get("NO_PROXY")), "127.0.0.1"]))
+    os.environ.update(proxy_variables(own))
     lines = ["The data in this notebook is simulated: it comes from stand-ins on this computer, with no key."]
     if real:
         lines = [f"Live: {', '.join(real)}. The steps that make a service fail work only on a stand-in."]
@@ -87,9 +88,9 @@ def stdio(program: str | Path, *args: str, env: dict[str, str] | None = None) ->
     names = {name for kind in kinds for name in (kind.url_variable, kind.key_variable, *kind.other_variables) if name}
     passed = {name: os.environ[name] for name in names & os.environ.keys()}
     path = Path(program).resolve()
-    log = _scratch() / f"{path.stem}.log"
-    log.unlink(missing_ok=True)
-    quiet = {name: value for name, value in SETTINGS.items() if name != "NO_PROXY"}
+    log = unused_name(_scratch() / f"{path.stem}.log")  # An earlier one may be open, which Windows would not delete.
+    log.touch()
+    quiet = SETTINGS | proxy_variables(os.environ)
     return StdioTransport(
         sys.executable, [str(path), *args], env=quiet | passed | (env or {}), log_file=log, keep_alive=False
     )

@@ -83,7 +83,8 @@ class Deadline:
         return unused < elapsed / 2 and (span < STILL_SECONDS or computed > STILL_SHARE * span)
 
     def _sample(self) -> tuple[dict[int, float], bool]:
-        cpu, runnable = {}, False
+        cpu: dict[int, float] = {}
+        runnable = False
         for process in family(self._pid):
             with suppress(psutil.Error):
                 if psutil.WINDOWS:  # By thread, since Wine gives our own times for any process.

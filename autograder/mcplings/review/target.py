@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from dotenv import dotenv_values
 
 from mcplings.base.errors import UnknownName, UsageError
+from mcplings.base.proxies import proxy_variables
 from mcplings.course.answers import read_text
 from mcplings.course.handed_in import refuse_students_file
 from mcplings.review.secrets import Secrets
@@ -123,6 +124,7 @@ def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Pr
         command = [os.path.abspath(program), *words[1:]]  # Not resolved: a virtual environment's python is a link.
         runs_a_file = INTERPRETER.fullmatch(Path(program).stem) and words[1:] and os.path.isfile(words[1])
         script = Path(words[1]).resolve() if runs_a_file else None
+    env |= proxy_variables(env)
     for variable, value in env.items():
         # What was typed for this server alone may be a key, whatever it is called.
         secrets.add(variable, value, always=variable in given and len(value) >= 8 and not os.path.exists(value))

@@ -19,7 +19,7 @@ from mcplings.runner.reuse import Baseline
 
 
 def receive(control: int) -> tuple[dict[str, Any], list[int]] | None:
-    data, pipes = b"", []
+    data, pipes = b"", list[int]()
     if sys.platform != "win32":
         with socket.socket(fileno=os.dup(control)) as channel:
             data, pipes, _, _ = socket.recv_fds(channel, 1, 3)

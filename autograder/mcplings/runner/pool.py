@@ -81,16 +81,16 @@ class SpawnLauncher:
     def __init__(self) -> None:
         self._libraries: list[str] = []
         """The last answer's. The next is likely to be another try at the same exercise."""
-        self._lock = threading.Lock()
         self._fresh = [Interpreter([])]
         self._used: list[Interpreter] = []
 
     def start(self, program: Program) -> Child:
         reusable = may_reuse(program.path, program.source)
-        with self._lock:
-            self._libraries = program.libraries
-            self._retire(keep=program.source)
-            interpreter = self._used.pop() if self._used else self._take_fresh(ahead=1 if reusable else SPARES - 1)
+        self._libraries = program.libraries
+        self._retire(keep=program.source)
+        if is_new := not self._used:
+            self._fill(1)
+        interpreter = self._fresh.pop(0) if is_new else self._used.pop()
         interpreter.source = program.source
         (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
         streams = os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb"), os.fdopen(our_err, "rb")
@@ -102,6 +102,8 @@ class SpawnLauncher:
         finally:
             for pipe in theirs:
                 os.close(pipe)
+        if is_new:  # Only now, or on a small machine the next would slow this one down.
+            self._fill(1 if reusable else SPARES - 1)
         return Child(
             interpreter.pid,
             *streams,
@@ -109,10 +111,6 @@ class SpawnLauncher:
             reap=lambda: self._take_back(interpreter),
             finished=(lambda: interpreter.status is not None) if reusable else None,
         )
-
-    def _take_fresh(self, ahead: int) -> Interpreter:
-        self._fill(1 + ahead)
-        return self._fresh.pop(0)
 
     def _take_back(self, interpreter: Interpreter) -> int:
         status = interpreter.status
