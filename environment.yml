@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.15
+  - python=3.13 # Binder reads only this form, and would otherwise start from 3.10.
   - git # for lesson 8
   - pip
   - pip:
