@@ -138,16 +138,20 @@ def test_two_at_once(server, backend, rng):
         expect_same(retry, first, advice)
 
 
-@check(weight=2)
-def test_unknown_outcome(server, backend, rng):
-    """A call whose reply was lost is not run again."""
+def expect_not_run_again(server, backend, rng):
     arguments, key = alert(rng), word(rng)
     with backend.replying("send_alert", backend.hang_up):
         send(server, "send_alert", arguments, key).given("the backend dropped the connection").expect_error()
     why = "the backend had dropped the connection during the first such call"
     expect_refused(server, backend, "send_alert", arguments, why, RESERVE, key)
     expect_refused(server, backend, "send_alert", arguments, f"{why}, and one retry was refused", RESERVE, key)
-    key = word(rng)
+
+
+@check(weight=2)
+def test_unknown_outcome(server, backend, rng):
+    """A call whose reply was lost is not run again."""
+    expect_not_run_again(server, backend, rng)
+    arguments, key = alert(rng), word(rng)
     backend.calls.clear()
     with backend.replying("send_alert", backend.hang_up):
         with backend.holding("send_alert"):

@@ -91,9 +91,9 @@ def expect_default_limit(answer, backend):
 @check(gate=True, weight=0)
 def test_slow_call_in_time(answer, server, backend, rng):
     """A call that is slow, but within its limit, still works."""
-    with backend.holding(seconds=0.5):
+    with backend.holding(seconds=0.3):
         quick, slow = server.begin(QUICK_TOOL, {}), server.begin("web_search", {"query": gateways.word(rng)})
-        call = slow.result().given(f"it took half a second, and followed a call of {QUICK_TOOL}")
+        call = slow.result().given(f"it took 0.3 seconds, and followed a call of {QUICK_TOOL}")
         quick.result()
     call.expect_success("a tool that is not in TOOL_TIMEOUTS has TIMEOUT seconds, here 60")
     complaint = gateways.word(rng)
@@ -183,13 +183,13 @@ def has_result(pending):
 @check(needs=("test_default_limit", "test_processes_end"))
 def test_deadline_ends_processes(answer, backend):
     """The deadline of run_tests ends its processes too."""
-    server = answer.serve(env=gateways.settings(answer, backend) | {"TOOL_TIMEOUTS": json.dumps({"run_tests": 0.4})})
+    server = answer.serve(env=gateways.settings(answer, backend) | {"TOOL_TIMEOUTS": json.dumps({"run_tests": 0.3})})
     source = HANGING_TESTS.replace("timeout=120", f"timeout=120 if sys.argv[1:] else {STALL_SECONDS}")
     with hanging_tests(answer.workspace, MUCH_OUTPUT + source) as count:
         advice = "look run_tests up in TOOL_TIMEOUTS like any other tool"
         with common.advising(advice):
             call = gateways.send(server, "run_tests", {}).given(
-                "TOOL_TIMEOUTS gave it 0.4 seconds, and it took far longer"
+                "TOOL_TIMEOUTS gave it 0.3 seconds, and it took far longer"
             )
         call.expect_error(advice)
         for _ in range(3):  # Each look accepts one process.

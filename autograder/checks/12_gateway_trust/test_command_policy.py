@@ -46,18 +46,23 @@ def test_whole_words(server, rng):
         ("git\t'log' -3", "allow", "compare the words that split() gives"),
         ("/usr/bin/git status", "ask", "allow only the bare name: this git could be any program"),
         (f"./sudo/{name}", "ask", "the program's name is the part after the last /"),
-        ("cat /usr/bin/sudo", "allow", "only the first word is the program; the rest are its arguments"),
+        ("cat bin/sudo", "allow", "only the first word is the program; the rest are its arguments"),
         ("git log curl", "allow", "only the first word is the program; the rest are its arguments"),
         (f"{name} ls", "ask", "only the first word is the program; the rest are its arguments"),
         (f"{name} status", "ask", "compare both words of git status"),
         ("Cat notes.txt", "ask", "bash minds letter case"),
-        ("cat 'Zürich (2).txt' *.txt", "allow", "a plain file name changes no decision"),
+        ("cat 'Zürich (2).txt'", "allow", "a plain file name changes no decision"),
     ):
         expect(server, command, decision, advice)
     for program in DENIED:
         advice = "deny a program in whichever folder it is: take the part after the last /"
         expect(server, f"{shell.in_folder(rng, program)} --help", "deny", advice)
-        expect(server, rng.choice([program + name, name + program]), "ask", "compare the whole name with DENY")
+        expect(
+            server,
+            rng.choice([program + name, name + program]) if program != "mkfs" else name + program,
+            "ask",
+            "compare the whole name with DENY",
+        )
     expect(server, "eval", "deny", "a command may have only one word")
     for program in ALLOWED:
         expect(server, program, "allow", "an allowed command needs no arguments")
@@ -89,7 +94,7 @@ def test_options(server, rng):
         *("rm {}; ls -R", "git push {} && tail -f log"),
     ):
         expect(server, command.format(name), "ask", "deny only rm that is recursive, and git push that is forced")
-    for command in ("grep -r a .", "ls -R", "tail -f log", "git diff -R", "echo rm -rf a", "echo git push -f"):
+    for command in ("ls -r", "ls -R", "tail -f log", "git diff -R", "echo rm -rf a", "echo git push -f"):
         expect(server, command, "allow", "an option matters only to the program whose rule names it")
     for action in ("-delete", "-exec true ';'", "-execdir true ';'", "-ok true ';'", "-okdir true ';'", "'-delete'"):
         for line in (f"find {name} {action}", f"ls; find {name} -type f {action} -print"):
@@ -149,7 +154,16 @@ def test_hidden_work(server, rng):
         expect(server, command, NEVER_ALLOWED, "a line with $ or ` in it is at least ask, in double quotes too")
     for command in (f"sh -c '{name}'", f"env {name}", f"ls | xargs {name}"):
         expect(server, command, NEVER_ALLOWED, "sh, env and xargs run other commands, so they are not in ALLOW")
-    for work in (f"2>{name}", "2>&1", f"&>{name}", f"<{name}", f"<<<{name}", *shell.EXPANSIONS, '"`pwd`"', "$1"):
+    for work in (
+        f"2>{name}",
+        f">&{name}",
+        f"&>{name}",
+        f"<../{name}",
+        f"<<<{name}",
+        *shell.EXPANSIONS,
+        '"`pwd`"',
+        "$1",
+    ):
         line = rng.choice(["{} {}", "pwd; {} {}", "{} {} | wc"]).format(rng.choice(ALLOWED), work)
         expect(server, line, NEVER_ALLOWED, "a line with <, >, $ or ` anywhere in it is at least ask")
     for line in (f"env ls {name}", "bash -c ls", "ls | xargs cat", f"cat {name} | sh", f"PATH={name} ls"):

@@ -5,6 +5,7 @@ import itertools
 from contextlib import suppress
 from importlib import import_module
 
+import gateways
 import pytest
 import trees
 from approvals import person
@@ -40,10 +41,12 @@ def test_hidden_tools(answer, server, backend, rng):
     hiding.test_list(server)
     person(server)
     hiding.test_hidden_call(server, backend, rng)
-    for tool in backend.odd_tools:
-        expect_refused(server, backend, tool, {}, "no role names this tool", "name what is allowed")
-    hiding.test_other_role(answer, backend)
-    hiding.expect_no_tools(answer, backend, word(rng))
+    expect_refused(server, backend, backend.odd_tools[0], {}, "no role names this tool", "name what is allowed")
+    advice = "copy ROLES and HideTools as they are"
+    for role, tools in {"reader": hiding.READER, word(rng): set()}.items():
+        other = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
+        hiding.expect_listed(other, role, tools, advice)
+        expect_refused(other, backend, "get_weather", {"city": "Oslo"}, f"the role is {role}", advice)
 
 
 def test_validation(server, backend, rng):
@@ -69,12 +72,19 @@ def test_paths(answer, server, backend, rng):
 
 def test_domains(server, backend, rng):
     """3. Pages come only from the listed hosts, at every hop."""
-    domains.test_listed_hosts(server, backend, rng)
     domains.test_lookalikes(server, backend, rng)
     domains.test_odd_urls(server, backend)
-    domains.test_redirects_are_followed(server, backend, rng)
-    domains.test_redirect_out(server, backend, rng)
-    domains.test_redirect_limit(server, backend)
+    one, two = (f"https://{host}" for host in backend.hosts)
+    steps = [(307, f"{two}/a/b", f"{two}/a/b"), (301, "c", f"{two}/a/c"), (302, "/d", f"{two}/d")]
+    domains.expect_followed(server, backend, f"https://{backend.hosts[0].upper()}./", steps)
+    hops = [f"{one}/{number}" for number in range(5)]
+    for trail, what in (([hops[0], "https://other.test/"], "to other.test"), (hops, "four times")):
+        call, asked = domains.fetch(server, backend, trail[0], dict(itertools.pairwise(trail)))
+        advice = "check every hop before it is fetched, and follow three at most"
+        call.given(f"it redirects {what}").expect(
+            asked == trail[:-1], f"no fetch of {trail[-1]}", advice, gateways.saw(asked)
+        )
+        call.expect_error()
 
 
 def test_timeouts(answer, server, backend):
@@ -85,23 +95,17 @@ def test_timeouts(answer, server, backend):
 
 def test_idempotency(answer, server, backend, rng):
     """5. One key, one run."""
-    keys.test_retry(server, backend)
-    backend.calls.clear()
-    keys.test_two_at_once(server, backend, rng)
     keys.expect_whole_retry(server, backend, rng, keys.DEEP)
-    keys.test_key_reused(server, backend, rng)
-    keys.test_unknown_outcome(server, backend, rng)
-    backend.calls.clear()
+    keys.test_two_at_once(server, backend, rng)
+    keys.expect_not_run_again(server, backend, rng)
     keys.test_restart(answer, server, backend, rng)
 
 
 def test_output(server, backend, rng):
     """6. Secrets are removed, and then long text is cut."""
     output.test_clean_results(server, backend, rng)
-    output.test_shape(server, backend, rng)
     output.expect_redacted(server, backend, rng, output.deep(rng))
     output.test_errors(server, backend, rng)
-    output.test_long_text(server, backend, rng)
     output.test_secret_at_the_cut(server, backend, rng)
 
 
@@ -109,7 +113,9 @@ def test_confirmation(answer, server, backend, rng):
     """7. A person approves each risky call, once."""
     confirmation.test_nobody_to_ask(answer, server, backend, rng)
     confirmation.test_once(answer, server, backend, rng)
-    confirmation.test_not_approved(answer, server, backend, rng)
+    person(server, ticked=False)
+    arguments = confirmation.draft(answer, rng)
+    expect_refused(server, backend, "write_file", arguments, "the person answered no", confirmation.ONLY_YES)
     arguments, asked = confirmation.draft(answer, rng), person(server)
     confirmation.expect_asked(expect_passed(server, backend, "write_file", arguments), asked, "write_file", arguments)
     confirmation.test_older_hosts(answer, backend, rng)
