@@ -18,13 +18,6 @@ NOT_TRACED_YET = {
     "07",
     "08",
     "09",
-    "13",
-    "14",
-    "17",
-    "18",
-    "19",
-    "20",
-    "21",
 }
 each_exercise = pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)
 

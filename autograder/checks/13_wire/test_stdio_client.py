@@ -20,7 +20,7 @@ def test_several_calls(answer, rng):
     calls = [
         weather_in(f"Zürich\n東京\u2028{coined(rng)}"),
         {"name": coined(rng), "arguments": {}},
-        *some_calls(rng, 1),
+        *some_calls(rng, 1) * 2,
     ]
     run = Run(answer, Plan(coined(rng)), calls)
     expect_replies(run, calls, "a reply has a result or an error: keep it whole either way, and read a line at a time")
@@ -29,9 +29,9 @@ def test_several_calls(answer, rng):
 @check(weight=2)
 def test_out_of_order(answer, rng):
     """All the calls are sent at once, and replies that come out of order are put right."""
-    calls = some_calls(rng, 4)
+    calls = some_calls(rng, rng.randint(12, 20))
     plan = Plan(coined(rng), "shuffle", hold=len(calls))
-    run = Run(answer, plan, calls, "the server waited for all four, and answered the first one last")
+    run = Run(answer, plan, calls, "the server waited for them all, and answered the first one last")
     expect_replies(
         run,
         calls,
@@ -42,7 +42,7 @@ def test_out_of_order(answer, rng):
 def test_notifications(answer, rng):
     """A notification is not taken for a reply."""
     calls = some_calls(rng)
-    run = Run(answer, Plan(coined(rng), "notifications"), calls, "a notification came before each reply")
+    run = Run(answer, Plan(coined(rng), "notifications"), calls, "notifications came before each reply")
     expect_replies(
         run, calls, tagged("every_message_has_an_id", "a message with no id is a notification: skip it, and read on")
     )
@@ -51,7 +51,9 @@ def test_notifications(answer, rng):
 def test_noise(answer, rng):
     """Lines that are not messages are skipped."""
     calls = some_calls(rng)
-    run = Run(answer, Plan(coined(rng), "noise"), calls, "the server also printed a banner, an empty line and 42")
+    run = Run(
+        answer, Plan(coined(rng), "noise"), calls, "the server also printed a banner, blank lines, 42, null and a list"
+    )
     expect_replies(run, calls, "skip a line if json.loads refuses it, or gives something other than a dict")
 
 
@@ -70,19 +72,21 @@ def test_chatty_stderr(answer, rng):
 def test_server_dies(answer, rng):
     """When the server dies, the replies so far are kept and the rest are None."""
     calls = some_calls(rng)
-    plan = Plan(coined(rng), "exit", hold=len(calls))
-    run = Run(answer, plan, calls, "the server answered the second call, and died halfway through another reply")
     advice = tagged(
         "counts_on_every_reply",
         'readline() gives "" once the server has gone: stop reading then, and use replies.get(id)',
     )
-    expect_replies(run, calls, advice, unanswered=[calls[0], calls[2]])
+    for status in (1, 0):
+        plan = Plan(coined(rng), "exit", hold=len(calls), status=status)
+        circumstance = f"the server answered the second call, and exited with {status} halfway through another reply"
+        expect_replies(Run(answer, plan, calls, circumstance), calls, advice, unanswered=[calls[0], calls[2]])
 
 
 def test_hangs_up(answer, rng):
     """The server's stdin is closed after the last reply, and the server is given time to exit."""
-    calls = some_calls(rng, 1)
-    run = Run(answer, Plan(coined(rng), "slow"), calls, "the server took a moment to answer, and a moment to exit")
+    calls = some_calls(rng, 2)
+    plan = Plan(coined(rng), "slow", hold=len(calls))
+    run = Run(answer, plan, calls, "the server took a moment over the last reply, and a moment to exit")
     advice = "read the replies, then server.stdin.close(), then server.wait(); communicate() closes stdin too soon"
     run.expect(
         "abandoned" not in run.events,
@@ -101,13 +105,14 @@ def test_hangs_up(answer, rng):
 
 def test_environment(answer, rng):
     """The server is given its own key, and not the client's other secrets."""
-    key, calls = coined(rng), some_calls(rng, 1)
-    env = {"SERPER_API_KEY": key, "OPENAI_API_KEY": coined(rng)}
-    run = Run(answer, Plan(), calls, "the client had SERPER_API_KEY and OPENAI_API_KEY", env)
+    passed = {"SERPER_API_KEY": coined(rng), "WTTR_URL": "", "SERPER_URL": None}
+    secrets = {name: coined(rng) for name in ("OPENAI_API_KEY", "SERPER_ADMIN", "DATABASE_URL", coined(rng).upper())}
+    plan, circumstance = Plan(variables=(*passed, *secrets)), f"the client had {show(passed | secrets)}"
+    run = Run(answer, plan, some_calls(rng, 1), circumstance, passed | secrets)
     seen = run.events.get("started")
     run.expect(
-        seen == {"SERPER_API_KEY": key, "OPENAI_API_KEY": None},
+        seen == passed | dict.fromkeys(secrets),
         received=f"the server had {show(seen)}",
-        expected="SERPER_API_KEY, which is in PASSED, and no OPENAI_API_KEY",
+        expected="SERPER_API_KEY and the empty WTTR_URL, which are in PASSED and are set, and none of the others",
         next_step="give Popen env=, a dict of those variables in PASSED that are set; without it a child gets them all",
     )

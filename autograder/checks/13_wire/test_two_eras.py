@@ -1,7 +1,7 @@
 """two_eras: a client that finds out which protocol version a server speaks, and speaks it."""
 
-from clients import Plan
-from mcplings.checking import LEGACY, META, MODERN, as_object, check, coined, tagged
+from clients import Plan, Run
+from mcplings.checking import LEGACY, META, MODERN, as_object, check, coined, for_all, tagged
 from visible import test_two_eras as visible
 from visible.test_two_eras import expect_modern_call, expect_outcome, expect_probe, run_against
 
@@ -35,6 +35,13 @@ def expect_legacy_call(run, next_step):
     expect_outcome(run, run.plan.handshake, 'return the "protocolVersion" that the server answered with')
 
 
+def expect_no_meta(run):
+    for request in run.heard("initialize") + run.heard("tools/call"):
+        meta = as_object(as_object(request.get("params")).get("_meta"))
+        advice = "add META only when the version is MODERN"
+        run.expect_wire(f"{META}protocolVersion" not in meta, "no version in _meta", advice, request)
+
+
 def expect_refusal(run, next_step):
     expect_probe(run)
     run.expect_wire("initialize" not in run.methods, "no handshake, since the server is a modern one", next_step)
@@ -48,10 +55,14 @@ test_modern_server = visible.test_modern_server
 @check(gate=True, weight=2)
 def test_either_era(answer, rng):
     """A call gets through to a server of either protocol version."""
-    plan = Plan(coined(rng), versions=("2031-01-15", MODERN))
-    expect_modern_call(run_against(answer, plan, f"the server spoke 2031-01-15 and {MODERN}", coined(rng)))
+    plan = Plan(coined(rng), versions=("2031-01-15", MODERN, LEGACY))
+    expect_modern_call(run_against(answer, plan, f"the server spoke 2031-01-15, {MODERN} and {LEGACY}", coined(rng)))
     run = run_against(answer, Plan(coined(rng), probe_error=-32601), "the probe got error -32601", coined(rng))
     expect_legacy_call(run, "when the probe gets an error, send initialize")
+    call = {"name": coined(rng), "arguments": {}}
+    run = Run(answer, Plan(coined(rng)), call, "the server had no such tool", {"PROBE_TIMEOUT": "60"})
+    run.call = call
+    expect_modern_call(run)
 
 
 @check(weight=2)
@@ -80,48 +91,51 @@ def test_initialized(answer, rng):
 def test_no_meta_after_handshake(answer, rng):
     """A legacy call does not claim to be a modern one."""
     run = run_against(answer, Plan(coined(rng), probe_error=-32601), "the server was a legacy one")
-    for request in run.heard("initialize") + run.heard("tools/call"):
-        meta = as_object(as_object(request.get("params")).get("_meta"))
-        advice = "add META only when the version is MODERN"
-        run.expect_wire(f"{META}protocolVersion" not in meta, "no version in _meta", advice, request)
+    expect_no_meta(run)
     expect_legacy_call(run, FALL_BACK)
 
 
-def test_any_error_code(answer, rng):
-    """Any ordinary error from the probe leads to the handshake."""
-    for code in (-32602, rng.choice([-32600, -32603, rng.randint(-32019, -32000)])):
-        run = run_against(answer, Plan(coined(rng), probe_error=code), f"the probe got error {code}")
-        expect_legacy_call(run, FALL_BACK)
+@for_all(code=lambda rng: rng.choice([-32600, -32603, -32000, -32002, 400]), always=[-32602, -32021, -32023], cases=1)
+def test_any_error_code(answer, rng, code):
+    """Any other error from the probe leads to the handshake."""
+    run = run_against(answer, Plan(coined(rng), probe_error=code), f"the probe got error {code}")
+    expect_legacy_call(run, FALL_BACK)
 
 
 def test_silent_server(answer, rng):
     """So does a probe that gets no reply within PROBE_TIMEOUT."""
-    circumstance = "PROBE_TIMEOUT was 0.5, and the server ignored the probe"
-    run = run_against(answer, Plan(coined(rng), "silence"), circumstance, probe_timeout="0.5")
+    circumstance = "PROBE_TIMEOUT was 0.2; the server ignored the probe, and took longer than that over initialize"
+    run = run_against(answer, Plan(coined(rng), "silence"), circumstance, probe_timeout="0.2")
     expect_legacy_call(
-        run, tagged("waits_for_ever", "pass timeout=PROBE_TIMEOUT with the probe, and shake hands if that gives None")
+        run, tagged("waits_for_ever", "pass timeout=PROBE_TIMEOUT with the probe only, and shake hands on None")
     )
 
 
 def test_counter_offer(answer, rng):
     """The server's choice of a legacy version is taken if the client knows it, and only then."""
-    version = rng.choice(["2025-06-18", "2025-03-26", "2024-11-05"])
-    plan = Plan(coined(rng), probe_error=-32601, handshake=version)
-    expect_legacy_call(run_against(answer, plan, f"initialize was answered with {version}"), FALL_BACK)
-    unknown = f"2025-0{rng.randint(7, 9)}-{rng.randint(10, 28)}"
-    run = run_against(answer, Plan(probe_error=-32601, handshake=unknown), f"initialize was answered with {unknown}")
-    expect_outcome(run, None, tagged("takes_any_version", "return None if the server's version is not in LEGACY"))
+    for version in ("2025-06-18", "2025-03-26", "2024-11-05"):
+        plan = Plan(coined(rng), probe_error=-32601, handshake=version)
+        run = run_against(answer, plan, f"initialize was answered with {version}")
+        expect_legacy_call(run, FALL_BACK)
+        expect_no_meta(run)
+        run.expect_wire(INITIALIZED in run.methods, INITIALIZED, "finish the handshake for any version in LEGACY")
+    advice = tagged("takes_any_version", "return None, and send no more, if the server's version is not in LEGACY")
+    for unknown in (f"2025-0{rng.randint(7, 9)}-{rng.randint(10, 28)}", MODERN):
+        plan = Plan(probe_error=-32601, handshake=unknown)
+        run = run_against(answer, plan, f"initialize was answered with {unknown}")
+        expect_outcome(run, None, advice)
+        run.expect_wire(INITIALIZED not in run.methods, "no notification", advice)
 
 
 def test_newer_server(answer, rng):
     """A modern server with no version in common gets no handshake and no call."""
     future = f"20{rng.randint(30, 39)}-01-15"
-    run = run_against(answer, Plan(versions=(future,), probe_error=-32022), "the probe got error -32022")
+    run = run_against(answer, Plan(versions=(future, LEGACY), probe_error=-32022), "the probe got error -32022")
     expect_refusal(
         run,
         tagged("falls_back_on_every_error", "-32022 comes from a modern server that lacks your version: return None"),
     )
-    run = run_against(answer, Plan(versions=(future,)), f"the probe's result listed only {future}")
-    expect_refusal(
-        run, tagged("any_result_will_do", 'return None if MODERN is not in the result\'s "supportedVersions"')
-    )
+    advice = tagged("any_result_will_do", 'return None if MODERN is not in the result\'s "supportedVersions"')
+    for versions in ((future, LEGACY), ()):
+        run = run_against(answer, Plan(versions=versions), f"the probe's result listed {list(versions)}")
+        expect_refusal(run, advice)

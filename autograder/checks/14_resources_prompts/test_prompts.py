@@ -1,7 +1,7 @@
 """prompts: analyze-project, which embeds a log and a file."""
 
 from contents import REFUSE, expect_labels, get_prompt, is_type
-from mcplings.checking import check, coined, common, joined, show, tagged
+from mcplings.checking import check, coined, common, joined, show, tagged, texts
 from trees import RESOLVE, link
 from visible import test_prompts as visible
 from visible.test_prompts import CODE, NAME, expect_parts, expect_text, find
@@ -13,13 +13,15 @@ test_three_messages = visible.test_three_messages
 
 
 @check(gate=True, weight=2)
-def test_any_file(server, write, rng):
+def test_any_file(server, answer, write, rng):
     """The file is the one that was named, as it is now."""
     name = f"src/{coined(rng)}..v2.py"
-    for absolute in (False, True):
-        text = f"def {coined(rng)}():\n\n    return '20°C in 東京'\n"
-        path = write(name, text)
-        got = get_prompt(server, NAME, path=str(path) if absolute else name).given("that is a file in the project")
+    path = write(name, "")
+    around = f"../{answer.workspace.name}/{name}"
+    for spelling, size in ((name, 1), (str(path), 1), (f"./src/../{name}", 2000), (around, 1), (name, 0)):
+        text = f"\n  # {texts.awkward(rng)}\ndef {coined(rng)}():\n\n    return '20°C in 東京'  \n" * size
+        write(name, text)
+        got = get_prompt(server, NAME, path=spelling).given("that is a file in the project")
         advice = tagged(
             "fears_two_dots",
             "read (ROOT / path).resolve() as UTF-8 each time, and judge the path only by where it leads",
@@ -39,8 +41,8 @@ def test_words(server):
 
 def test_labels(server, write, rng):
     """Each embedded resource has its URI and its MIME type."""
-    path = write(f"my code/{coined(rng)} #2.py", CODE)
-    got = get_prompt(server, NAME, path=f"my code/{path.name}")
+    path = write(f"my code/{coined(rng)} #2 é%41.py", CODE)
+    got = get_prompt(server, NAME, path=f"my code/../my code/{path.name}")
     _, log, file = expect_parts(got)
     for resource, uri, mime_type, advice in [
         (log, "logs://recent", "text/plain", "give both uri= and mime_type=, as in the task"),
@@ -67,6 +69,20 @@ def test_last_lines(server, write, rng):
         advice = "give lines the type int and the default 20, and take splitlines()[-lines:] of the log at each call"
         parts = expect_parts(got.given("app.log had 210 lines"), advice)
         expect_text(got, "the log", parts[1], "\n".join(log[-(count or 20) :]), advice)
+    write("src/app.py", CODE)
+    write("src/app.log", "This is another log.")
+    for log, count, wanted in [
+        ("a\nb\nc", 2, "b\nc"),
+        ("a\nb\nc\n", 4, "a\nb\nc"),
+        ("a\n  b\n\nc\nc \n", 4, "  b\n\nc\nc "),
+        ("a\nb\n\n\n", 3, "b"),
+        (f"a\n{'b' * 20000}\nc\n", 2, f"{'b' * 20000}\nc"),
+        ("", 5, ""),
+    ]:
+        write("app.log", log)
+        got = get_prompt(server, NAME, path="src/app.py", lines=str(count)).given(f"app.log held {show(log)}")
+        advice = 'take splitlines()[-lines:] of ROOT / "app.log", and neither strip nor drop a line'
+        expect_text(got, "the log", expect_parts(got, advice)[1], wanted, advice)
 
 
 def test_no_log(server, answer):
@@ -89,7 +105,13 @@ def test_not_python(server, answer, write, rng):
     write(".env", "KEY=private")
     write("package.py/inside.txt", "")
     write("app.py.bak", CODE)
+    others = ("app.pyc", "app.pyi", "happy")
+    for name in others:
+        write(name, CODE)
     for path, why, advice in [
+        *((name, "that is not a .py file", 'ask whether the resolved path\'s suffix is ".py"') for name in others),
+        ("", "that is the folder itself", "ask is_file() before you read"),
+        ("app.py/inner.py", "there is no such file", "ask is_file() before you read"),
         (".env", "that is not a .py file", 'ask whether the resolved path\'s suffix is ".py"'),
         ("app.py.bak", "that is not a .py file", 'ask whether the resolved path\'s suffix is ".py"'),
         (f"{coined(rng)}.py", "there is no such file", "ask is_file() before you read"),
@@ -104,13 +126,19 @@ def test_outside(server, answer, write):
     """A path that leads outside is refused."""
     sibling = f"../{answer.workspace.name}-old/private.py"
     write(sibling, CODE)
+    write("../app.py", CODE)
     for path, advice in [
         ("../outside/private.py", RESOLVE),
+        ("./../outside/private.py", RESOLVE),
+        (str(answer.workspace / "../outside/private.py"), RESOLVE),
+        ("../app.py", RESOLVE),
         (str(write("../outside/private.py", CODE).resolve()), RESOLVE),
         (sibling, tagged("compares_text", "compare paths with is_relative_to, not text with startswith")),
     ]:
         got = get_prompt(server, NAME, path=path).given("that file is outside the project")
-        got.expect_refusal(joined(advice, f"if it is not, {REFUSE}"), answer.workspace)
+        # A refusal may repeat the path that it was sent.
+        private = answer.workspace / "app.py" if str(answer.workspace) in path else answer.workspace
+        got.expect_refusal(joined(advice, f"if it is not, {REFUSE}"), private)
 
 
 def test_symlinks(server, answer, write):
@@ -119,6 +147,11 @@ def test_symlinks(server, answer, write):
         write(target, "KEY = 'private'")
         got = get_prompt(server, NAME, path=link(answer.workspace, name, target)).given(f"it is a symlink to {target}")
         got.expect_refusal("resolve() follows symlinks: ask every question of the resolved path", answer.workspace)
+    got = get_prompt(server, NAME, path=f"{link(answer.workspace, 'vendor', '../outside')}/private.py")
+    got.given("vendor is a symlink to a folder outside").expect_refusal(RESOLVE, answer.workspace)
+    got = get_prompt(server, NAME, path=link(answer.workspace, "main.py", "app.py")).given("it is a symlink to app.py")
+    advice = "a symlink that stays inside is fine: judge only the resolved path"
+    expect_text(got, "the file", expect_parts(got, advice)[2], CODE, advice)
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -1,7 +1,7 @@
 """resource_templates: a temperature for every device, in either unit."""
 
 from contents import REFUSE, expect_labels, listed, read
-from mcplings.checking import as_object, check, coined, common, show, tagged
+from mcplings.checking import as_object, check, coined, common, show, tagged, texts
 from visible import test_resource_templates as visible
 from visible.test_resource_templates import expect_reading, find, uri_of
 
@@ -11,7 +11,17 @@ plant = visible.plant
 
 
 def odd_readings(rng):
-    names = [f"Küche {coined(rng)}", f"shed/{coined(rng)}", "Probe #2?", "valve 100%25", "a+b"]
+    names = [
+        f"Küche {coined(rng)}",
+        f"shed/{coined(rng)}",
+        "Probe #2?",
+        "valve 100%25",
+        "a+b",
+        "Attic",
+        "attic",
+        " attic ",
+    ]
+    names += [texts.with_each()(rng), "x?units=fahrenheit", "shed/", "7"]
     return dict(zip(names, rng.sample(range(1, 40), len(names)), strict=True))
 
 
@@ -37,7 +47,8 @@ def test_labels(server):
 @check(weight=2)
 def test_fahrenheit(server, plant, rng):
     """?units=fahrenheit converts the temperature."""
-    for device, celsius in plant({coined(rng): rng.randint(2, 8) * 5 + 0.3, coined(rng): -17.4}).items():
+    values = [rng.randint(2, 8) * 5 + 0.3, -17.4, -40, -160 / 9, 21, 20.1, 21.549, rng.randint(-9000, 9000) / 100]
+    for device, celsius in plant({f"{coined(rng)}{number}": each for number, each in enumerate(values)}).items():
         got = read(server, uri_of(device, "fahrenheit")).given(f"it was {celsius}°C")
         expect_reading(got, device, celsius * 9 / 5 + 32, "fahrenheit", "use round(celsius * 9 / 5 + 32, 1)")
 
@@ -47,6 +58,7 @@ def test_zero(server, plant):
     plant({"pond": 0})
     advice = tagged("zero_is_missing", "0 counts as false in an if: ask whether the device is in readings()")
     expect_reading(read(server, uri_of("pond")).given("it was 0°C"), "pond", 0, "celsius", advice)
+    expect_reading(read(server, uri_of("pond", "fahrenheit")).given("it was 0°C"), "pond", 32, "fahrenheit", advice)
 
 
 def test_odd_names(server, plant, rng):
@@ -56,16 +68,21 @@ def test_odd_names(server, plant, rng):
         expect_reading(read(server, uri_of(device)), device, celsius, "celsius", advice)
 
 
-def test_unknown_device(server, answer, rng):
+def test_unknown_device(server, answer, plant, rng):
     """An unknown device is refused with -32602."""
     advice = f"if the device is not in readings(), {REFUSE}; other exceptions become -32603"
-    read(server, uri_of(coined(rng))).expect_refusal(advice, answer.workspace)
+    read(server, uri_of("cellar"))
+    plant({"roof": 21.5})
+    for device in (coined(rng), "Roof", "roo", "roof ", "roof/x", "cellar"):
+        for units in (None, "fahrenheit"):
+            got = read(server, uri_of(device, units)).given("by then the only device was roof")
+            got.expect_refusal(advice, answer.workspace)
 
 
 def test_unknown_units(server, answer, rng):
     """So are unknown units."""
     advice = f"check units with an if, and {REFUSE}; in a template, a Literal that fails becomes -32603"
-    for units in ("kelvin", f"f{coined(rng)}"):
+    for units in ("kelvin", f"f{coined(rng)}", "c", "F", "fahr", "celsius2", "Celsius", "FAHRENHEIT"):
         read(server, uri_of("roof", units)).expect_refusal(advice, answer.workspace)
 
 
@@ -74,7 +91,7 @@ def test_devices(server, plant, rng):
     """station://devices gives a URI for each device, and each URI works."""
     advice = 'put @mcp.resource("station://devices") above a function that returns a list of URIs'
     listed(server, "resources/list", "resources", "uri", "station://devices", advice)
-    for readings in ({"roof": 4, "porch": 6}, odd_readings(rng)):
+    for readings in ({"roof": 4, "porch": 0}, {}, odd_readings(rng)):
         plant(readings)
         got = read(server, "station://devices").given(f"the devices were {show(list(readings))}")
         uris = got.expect_json(advice)

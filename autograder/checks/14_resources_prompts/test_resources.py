@@ -1,9 +1,10 @@
 """resources: a text, a list and a picture, each read afresh."""
 
 import base64
+import os
 
 from contents import REFUSE, expect_labels, read
-from mcplings.checking import check, coined, common, joined, show, tagged
+from mcplings.checking import check, coined, common, joined, shorten, show, tagged, texts
 from visible import test_resources as visible
 from visible.test_resources import PNG, TYPES, find
 
@@ -13,12 +14,18 @@ AFRESH = tagged("reads_once", "read the file inside the function, so that it is 
 _furnished = visible._furnished
 
 
+def rewrite(path, data):
+    """With the same time as before, as after two writes in one tick of the clock."""
+    path.write_bytes(data)
+    os.utime(path, (1_700_000_000, 1_700_000_000))
+
+
 def expect_notes(server, answer, text):
-    (answer.workspace / "notes.md").write_bytes(text.encode())
+    rewrite(answer.workspace / "notes.md", text.encode())
     got = read(server, "station://notes").given("notes.md had just been written")
     content = got.expect_content("text/markdown")
     got.expect("text" in content, "text, and not a blob", 'return a str: use read_text(encoding="utf-8")')
-    got.expect(str(content["text"]).strip() == text.strip(), show(text), joined(AFRESH, "read it as UTF-8"))
+    got.expect(content["text"] == text, show(text), joined(AFRESH, "read it as UTF-8, and return it as it is"))
 
 
 test_starts = visible.test_starts
@@ -31,6 +38,8 @@ def test_notes(server, answer, rng):
     """The notes are the file's text, as it is at each read."""
     for _ in range(2):
         expect_notes(server, answer, f"# {coined(rng)}\n\n  {rng.randint(1, 30)}°C in 東京\n")
+    for text in (f"\n  {texts.with_each()(rng)}  \n\n", "", texts.of_length(rng, 100_000)):
+        expect_notes(server, answer, text)
 
 
 def test_labels(server):
@@ -43,7 +52,15 @@ def test_labels(server):
 def test_cities(server, answer, rng):
     """The cities are a JSON array of the file's lines, without the empty ones."""
     first, second = f"São {coined(rng).title()}", f"{coined(rng).title()}, Peru"
-    for text, cities in [(f"{first}\n\n{second}\nOslo\n", [first, second, "Oslo"]), (second, [second]), ("", [])]:
+    odd = texts.with_each()(rng)
+    for text, cities in [
+        (f"{first}\n\n{second}\nOslo\n", [first, second, "Oslo"]),
+        (second, [second]),
+        ("", []),
+        ("\n\n", []),
+        ("Oslo\r\n\r\nLima\r\nOslo\r\n", ["Oslo", "Lima", "Oslo"]),
+        (f"\n# Cities\n0\n{odd}\n", ["# Cities", "0", odd]),
+    ]:
         (answer.workspace / "cities.txt").write_bytes(text.encode())
         got = read(server, "station://cities").given(f"cities.txt held {show(text)}")
         advice = f"use splitlines(), and keep each line that is not empty; {AFRESH}"
@@ -53,13 +70,14 @@ def test_cities(server, answer, rng):
 @check(weight=2)
 def test_map(server, answer, rng):
     """The map is a blob that decodes to the file's bytes."""
-    for _ in range(2):
-        data = PNG + rng.randbytes(24)
-        (answer.workspace / "map.png").write_bytes(data)
+    for data in (PNG + rng.randbytes(24), PNG + rng.randbytes(24), PNG + bytes(range(256)) * 400 + b"\0 \n"):
+        rewrite(answer.workspace / "map.png", data)
         got = read(server, "station://map").given("map.png had just been written")
         advice = tagged("encodes_twice", f"return what read_bytes() gives, and leave the base64 to FastMCP; {AFRESH}")
         wanted = base64.b64encode(data).decode()
-        got.expect(got.expect_content("image/png", advice).get("blob") == wanted, f"the blob {wanted}", advice)
+        got.expect(
+            got.expect_content("image/png", advice).get("blob") == wanted, f"the blob {shorten(wanted, 60)}", advice
+        )
 
 
 @check(weight=2)

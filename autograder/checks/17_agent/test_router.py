@@ -2,15 +2,40 @@
 
 import json
 
-from mcplings.checking import check, show, tagged
+from mcplings.checking import check, for_all, replies, show, tagged, texts
 from visible import test_router as visible
 from visible.test_router import KEYS, ask, expect_route
+
+REASON = "That is what was asked."
+OSLO = {"tool": "get_weather", "params": {"city": "Oslo"}, "reason": REASON}
+NONE = {"tool": "none", "params": {}, "reason": REASON}
+SYNTAX = {
+    "tool": "web_search",
+    "params": {"query": 'Is "}" in ```json é?'},
+    "reason": "Has }, } and {.\nSo.",
+}
 
 
 def expect_no_tool(run, next_step):
     printed = run.expect_object(*KEYS, next_step=next_step)
     holds = printed["tool"] in ("none", None) and printed["params"] == {}
     run.expect(holds, 'the route to no tool: "tool": "none" and "params": {}', next_step)
+    own = isinstance(printed["reason"], str) and printed["reason"] not in ("", REASON)
+    run.expect(own, "NO_TOOL, with its own reason", next_step)
+
+
+def a_route(rng):
+    tool, parameter = rng.choice([("get_weather", "city"), ("web_search", "query")])
+    return {"tool": tool, "params": {parameter: texts.awkward(rng)}, "reason": texts.awkward(rng)}
+
+
+def wrapped(rng):
+    route = a_route(rng)
+    return route, replies.json_in_prose(rng, route)
+
+
+def without(key, route):
+    return {name: value for name, value in route.items() if name != key}
 
 
 test_mumbai = visible.test_mumbai
@@ -20,8 +45,9 @@ test_mumbai = visible.test_mumbai
 def test_the_model_decides(agent, rng):
     """The model is told of both tools, and its choice is the route."""
     scenario, name = agent.search_scenario(rng), f"model-{rng.randrange(10**6)}"
-    run = ask(agent, scenario.question, json.dumps(scenario.route), env={"OPENAI_MODEL": name})
-    run.expect_asked(scenario.question)
+    question = f"{scenario.question} Is {{0}} 100% in Zürich?"
+    run = ask(agent, question, json.dumps(scenario.route | {"confidence": 0.9}), env={"OPENAI_MODEL": name})
+    run.expect_asked(question)
     request = run.prompts[0].body
     run.expect(request["model"] == name, f"the model {name}", "pass model=MODEL", f"the model {request['model']}")
     missing = [word for word in ("get_weather", "city", "web_search", "query", *KEYS) if word not in show(request)]
@@ -32,6 +58,8 @@ def test_the_model_decides(agent, rng):
         next_step="the model knows only what you send it: describe the tools and the JSON in a system message",
     )
     expect_route(run, scenario.route, "return the route that the model chose")
+    run.expect(len(run.expect_object()) == len(KEYS), "only the three keys", "build a dict of tool, params and reason")
+    run.expect(not run.calls, "no call to a tool", "only return the choice", run.called)
 
 
 def test_no_tool(agent, rng):
@@ -39,27 +67,33 @@ def test_no_tool(agent, rng):
     route = {"tool": "none", "params": {}, "reason": f"It is greeting number {rng.randrange(1000)}."}
     run = ask(agent, "Lovely weather for a search party!", json.dumps(route))
     expect_route(run, route, '"none" is a good route too, and it has no parameter to check')
+    route = {"tool": "web_search", "params": {"query": ""}, "reason": ""}
+    expect_route(ask(agent, "Search.", json.dumps(route)), route, "look for a key with `in`: it may be empty")
 
 
 @check(weight=1.5)
-def test_wrapped_json(agent, rng):
+@for_all(
+    case=wrapped,
+    always=[
+        (SYNTAX, f"Sure!\n```json\n{json.dumps(SYNTAX, indent=1)}\n```\nAnything else?"),
+        (OSLO, f"My choice is {json.dumps(OSLO)}."),
+        (NONE, f"```\n{json.dumps(NONE)}\n```"),
+        (SYNTAX, f"{json.dumps(SYNTAX)}\nI hope that helps."),
+    ],
+    cases=1,
+)
+def test_wrapped_json(agent, case):
     """JSON with words or a code fence around it is still read."""
-    scenario = agent.weather_scenario(rng)
-    fenced = f"Sure!\n```json\n{json.dumps(scenario.route, indent=1)}\n```\nAnything else?"
-    for reply in (fenced, f"My choice is {json.dumps(scenario.route)}."):
-        run = ask(agent, scenario.question, reply)
-        expect_route(
-            run,
-            scenario.route,
-            tagged("decodes_the_whole_reply", "decode only the part from the first { to the last }"),
-        )
+    route, reply = case
+    next_step = tagged("decodes_the_whole_reply", "decode only the part from the first { to the last }")
+    expect_route(ask(agent, "What do you make of this?", reply), route, next_step)
 
 
 @check(weight=2)
 def test_not_json(agent, rng):
     """A reply that is not JSON leads to no tool."""
     scenario = agent.weather_scenario(rng)
-    for reply in (json.dumps(scenario.route)[:-9], "I think that it will be sunny."):
+    for reply in (json.dumps(scenario.route)[:-9], "I think that it will be sunny.", "", rng.choice(["null", "7"])):
         expect_no_tool(
             ask(agent, scenario.question, reply),
             tagged("crashes_on_prose", "catch the ValueError that decoding raises"),
@@ -69,19 +103,21 @@ def test_not_json(agent, rng):
 @check(weight=2, needs="test_not_json")
 def test_unusable_route(agent, rng):
     """JSON that no tool could run leads to no tool."""
-    scenario = agent.weather_scenario(rng)
-    city = scenario.arguments["city"]
+    unknown = tagged("trusts_any_tool", "a model can invent a tool: accept only the ones that exist, spelled just so")
+    not_text = tagged("a_list_of_tools", "see that tool is a str before you look it up")
+    not_a_dict = tagged("params_may_be_text", "see that params is a dict")
+    own, keys = "see that params has the chosen tool's own parameter", "see that the reply has all three keys"
     for route, next_step in (
-        (
-            scenario.route | {"tool": "book_flight"},
-            tagged("trusts_any_tool", "a model can invent a tool: accept only the ones that exist"),
-        ),
-        (
-            scenario.route | {"tool": ["get_weather", "web_search"]},
-            tagged("a_list_of_tools", "see that tool is a str before you look it up"),
-        ),
-        (scenario.route | {"params": {"query": city}}, "see that params has the chosen tool's own parameter"),
-        (scenario.route | {"params": f"city={city}"}, tagged("params_may_be_text", "see that params is a dict")),
-        ({"params": scenario.arguments, "tool": scenario.tool}, "see that the reply has all three keys"),
+        (OSLO | {"tool": rng.choice(["book_flight", "weather", "get_weather_now"])}, unknown),
+        (OSLO | {"tool": ["get_weather", "web_search"]}, not_text),
+        (NONE | {"tool": None}, not_text),
+        (OSLO | {"params": {"query": "Oslo"}}, own),
+        (OSLO | {"tool": "web_search"}, own),
+        (OSLO | {"params": {}}, own),
+        (OSLO | {"params": "city=Oslo"}, not_a_dict),
+        (OSLO | {"params": ["city"]}, not_a_dict),
+        (without("reason", OSLO), keys),
+        (without("params", NONE), keys),
+        (without("tool", NONE), keys),
     ):
-        expect_no_tool(ask(agent, scenario.question, json.dumps(route)), next_step)
+        expect_no_tool(ask(agent, "Will I need a coat?", json.dumps(route)), next_step)

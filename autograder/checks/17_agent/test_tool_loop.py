@@ -2,10 +2,27 @@
 
 import json
 
-from mcplings.checking import TRACEBACK, Result, Scenario, ToolCall, call, check, show, tagged
+from hosts import in_blocks
+from mcplings.checking import (
+    TRACEBACK,
+    Message,
+    Result,
+    Scenario,
+    ToolCall,
+    call,
+    check,
+    coined,
+    for_all,
+    nested,
+    replies,
+    several,
+    show,
+    tagged,
+)
 from visible import test_tool_loop as visible
 
 MAX_STEPS = 5
+PICTURE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
 
 
 def results_of(run, step):
@@ -25,62 +42,102 @@ test_mumbai = visible.test_mumbai
 def test_any_tools(agent, rng):
     """Whatever tools the server has are offered, with their descriptions and schemas."""
     name, locker, code = f"open_locker_{rng.randrange(1000)}", rng.randrange(1000), f"code{rng.randrange(10**6)}"
-    quietly = {"type": "boolean", "default": False}
-    agent.backend.add_tool(name, lambda _: f"It holds {code}.", "Look in a locker.", number="integer", quietly=quietly)
+    quietly = {"type": "boolean", "default": False, "description": "Make no noise."}
+    description = f"Look in a locker.\n\n{'It takes a while. ' * 20}Use it for {coined(rng)}."
+    closed = {"additionalProperties": False}
+    agent.backend.add_tool(name, lambda _: f"It holds {code}.", description, number="integer", quietly=quietly)
+    schema = agent.backend.tools[name]["inputSchema"] = agent.backend.tools[name]["inputSchema"] | closed
+    for number in range(12):
+        agent.backend.add_tool(f"Ring-bell-{number}", lambda _: "It rang.")
+    listed = list(agent.backend.tools.values())
+    pages = {"tools": listed[:4], "nextCursor": "more"}, {"tools": listed[4:]}
+    agent.backend.methods["tools/list"] = lambda params: pages[bool(params.get("cursor"))]
     scenario = Scenario(
         "What did I leave at the pool?", name, {"number": locker}, code, f"{rng.randrange(999)} towels."
     )
     with agent.model.behaving(scenario):
-        run = agent.ask(scenario.question).given(f"the server also had the tool {name}")
+        run = agent.ask(scenario.question).given(f"the server also had {name}, and listed its tools on two pages")
     run.expect_asked(scenario.question)
     offered = run.prompts[0].tools
     names = f"the model was offered {', '.join(offered)}"
     run.expect(set(offered) == set(agent.backend.tools), "each of the server's tools", "use list_tools()", names)
     run.expect(
-        "Look in a locker." in offered[name].description,
+        description in offered[name].description,
         received=f"the description {show(offered[name].description)}",
         expected="the server's description, since the model chooses by it",
         next_step=tagged("no_descriptions", 'pass tool.description as "description"'),
     )
     run.expect(
-        {"number", "quietly"} <= set(offered[name].parameters.get("properties", ())),
+        all(offered[name].parameters.get(key) == value for key, value in schema.items()),
         received=f"the parameters {show(offered[name].parameters)}",
-        expected="the server's schema, since the model writes its arguments from it",
+        expected="the server's whole schema, since the model writes its arguments from it",
         next_step='pass tool.input_schema as "parameters"',
     )
     run.expect_journey(scenario)
 
 
+def a_reply(rng):
+    return replies.with_calls(rng, lambda rng: replies.tool_call(rng, "look", nested.an_object(rng, least=0)))
+
+
+SAME = call("look", at="Zürich", near={"floor": 0, "rooms": [None, False, ""]}, after=None)
+LONGEST = [
+    Message("assistant", "Let me see.", (SAME, call("look"))),
+    Message("assistant", "", (SAME, SAME)),
+    Message("assistant", "Nearly there.", tuple(call("look", at=number) for number in range(MAX_STEPS + 1))),
+    Message("assistant", "", (SAME,)),
+]
+
+
 @check(gate=True, weight=2)
-def test_many_calls(agent, wttr, rng):
+@for_all(turns=lambda rng: several(rng, a_reply, 0, MAX_STEPS - 1), always=[LONGEST], cases=1)
+def test_many_calls(agent, model, rng, turns):
     """Every call gets its own result: several in one reply, and reply after reply."""
-    places = [wttr.plant(rng) for _ in range(MAX_STEPS)]
-    calls = [call("get_weather", city=place.name) for place in places]
-    answer = f"{rng.choice(places).name} is the warmest."
-    agent.model.play(calls[:2], *calls[2:], answer)
-    run = agent.ask("Which stop on my trip is the warmest?")
-    run.given(f"the model made two calls at once, then one at each step, and answered at step {MAX_STEPS}")
-    expect_answer(run, answer, f"go on until a reply has no tool_calls, for up to {MAX_STEPS} requests")
-    run.expect(len(run.calls) == len(calls), f"{len(calls)} calls, each made once", "run each call once", run.called)
-    told = [result for step in range(1, MAX_STEPS) for result in results_of(run, step)]
+    question, answer, given = "Which stop is the warmest?", f"It is {coined(rng)}.\n\nPack for 30°C.", {}
+
+    def look(arguments):
+        given[code := f"{coined(rng)}-{len(given):02}"] = arguments
+        return code
+
+    agent.backend.add_tool("look", look)
+    model.reset()
+    model.play(*turns, answer)
+    said = [[turn.text, *(f"look({each.arguments})" for each in turn.calls)] for turn in turns]
+    run = agent.ask(question).given(f"before it answered, the model replied {show(said)}")
+    go_on = f"go on until a reply has no tool_calls, whether or not it has text, for up to {MAX_STEPS} requests"
+    expect_answer(run, answer, go_on)
+    made = [json.loads(each.arguments) for turn in turns for each in turn.calls]
+    once = "run each call, even one that repeats another or has no arguments"
+    run.expect(len(run.calls) == len(made), f"{len(made)} calls, each made once", once, run.called)
+    run.expect(len(run.prompts) == len(turns) + 1, f"{len(turns) + 1} requests", go_on, f"{len(run.prompts)} requests")
+    told = [result for step in range(1, len(turns) + 1) for result in results_of(run, step)]
+    codes = [next((code for code in given if code in result), None) for result in told]
     run.expect(
-        all(place.country in result for place, result in zip(places, told, strict=False)),
+        None not in codes and len(set(codes)) == len(made),
         received=f"the last request had these results for the calls, in order: {show(told)}",
         expected="every result so far, each under the id of its own call",
         next_step="keep one list of messages for the whole run, and give each result its call's id",
     )
+    as_written = "pass a call's arguments on as json.loads gives them, and give its result that call's id"
+    run.expect([given[code] for code in codes] == made, f"the arguments {show(made)}", as_written, run.called)
+    for text in (question, *(turn.text for turn in turns)):
+        whole = "keep the question, and append each of the model's messages whole, with its text"
+        run.expect(run.prompts[-1].holds(text), f"a last request with {show(text)}", whole, show(run.prompts[-1].text))
 
 
 def test_any_blocks(agent, rng):
     """A result with several blocks, a picture or no block at all reaches the model."""
     captions, answer = [f"caption{number}" for number in rng.sample(range(1000, 10000), 2)], "It is a fine day."
-    blocks = [{"type": "image", "data": "AAAA", "mimeType": "image/png"}]
-    blocks += [{"type": "text", "text": caption} for caption in captions]
-    agent.backend.add_tool("take_photo", lambda _: Result(content=blocks))
+    sound = {"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}
+    link = {"type": "resource_link", "name": "garden", "uri": "photos://garden"}
+    first, last = ({"type": "text", "text": text} for text in (captions[0], "and so on " * 2000 + captions[1]))
+    photo = Result(content=[PICTURE, first, sound, link, last], structuredContent={"width": 640})
+    agent.backend.add_tool("take_photo", lambda _: photo)
+    agent.backend.add_tool("draw", lambda _: Result(content=[PICTURE]))
     agent.backend.add_tool("switch_off", lambda _: Result(content=[]))
-    agent.model.play([call("take_photo"), call("switch_off")], answer)
+    agent.model.play([call("take_photo"), call("switch_off"), call("draw")], answer)
     run = agent.ask("How does the garden look?")
-    run.given("take_photo returned a picture and two texts, and switch_off returned no block")
+    run.given("take_photo returned two texts among other blocks, switch_off no block, and draw only a picture")
     next_step = tagged(
         "only_the_first_block", 'go through all of result.content, and join the text of each block whose type is "text"'
     )
@@ -99,25 +156,33 @@ def test_any_blocks(agent, rng):
 def test_failing_tool(agent, wttr, rng):
     """A tool that fails, or does not exist, is reported to the model."""
     city, answer = wttr.unknown_city(rng), f"Sorry, {rng.randrange(999)} times over."
-    agent.model.play([call("get_weather", city=city), call("book_flight", to=city)], answer)
-    run = agent.ask("Shall I fly there?").given("the model asked about an unknown city, and called an unknown tool")
+    reasons, place = (coined(rng), coined(rng)), wttr.plant(rng)
+    agent.backend.add_tool("pay", lambda _: in_blocks(*reasons, is_error=True))
+    calls = [call("get_weather", city=city), call("book_flight", to=city), call("pay")]
+    agent.model.play([*calls, call("get_weather", city=place.name)], answer)
+    run = agent.ask("Shall I fly there?")
+    run.given("the model called for an unknown city, an unknown tool, one whose error has two texts, and a real city")
     next_step = tagged(
         "crashes_when_a_tool_fails", "pass raise_on_error=False to call_tool, and send the error's text as the result"
     )
     expect_answer(run, answer, next_step)
-    failed, unknown = results_of(run, 1)
-    holds = f"No weather for {city}" in failed and unknown.strip()
-    run.expect(holds, "what went wrong with each call", next_step, f"the model was told {show([failed, unknown])}")
+    failed, unknown, refused, good = told = results_of(run, 1)
+    holds = f"No weather for {city}" in failed and unknown.strip() and all(each in refused for each in reasons)
+    run.expect(holds, "all that went wrong with each call", next_step, f"the model was told {show(told)}")
+    run.expect(place.country in good, "the last call's result", "go on to the next call after a failure", show(good))
+    run.expect(len(run.calls) <= len(told), "each call made once", "leave it to the model to try again", run.called)
 
 
 @check(weight=1.5)
 def test_broken_arguments(agent, rng):
     """Arguments that are not a JSON object are reported to the model, which can try again."""
     scenario = agent.weather_scenario(rng)
-    broken = [json.dumps(scenario.arguments)[:-4], json.dumps([scenario.arguments["city"]])]
-    agent.model.play([ToolCall(scenario.tool, text) for text in broken], call(scenario.tool, **scenario.arguments))
+    good = json.dumps(scenario.arguments)
+    broken = [good[:-4], f"[{good}]", json.dumps(good), good + good, "", *replies.NOT_OBJECTS]
+    calls = [ToolCall(scenario.tool, text) for text in broken]
+    agent.model.play(calls, [calls[0], ToolCall(scenario.tool, good)])
     with agent.model.behaving(scenario):
-        run = agent.ask(scenario.question).given(f"the model's first arguments were {broken[0]} and {broken[1]}")
+        run = agent.ask(scenario.question).given(f"the model's first arguments were each of {show(broken)}")
     next_step = "if json.loads fails or gives no dict, skip the server, and make the result a sentence that says so"
     run.expect_success(next_step)
     run.expect(len(run.calls) <= 1, "only the model's good call", next_step, run.called)
@@ -129,8 +194,10 @@ def test_broken_arguments(agent, rng):
 def test_step_limit(agent):
     """A model that never stops calling tools is given up on after five requests."""
     # It does stop in the end, so that a loop with no limit gets its verdict without a wait.
-    agent.model.play(*[call("web_search", query=f"page {number}") for number in range(4 * MAX_STEPS)], "I give up.")
-    run = agent.ask("Find the last page of the web.").given("the model kept calling web_search")
+    searches = [call("web_search", query=f"page {number}") for number in range(4 * MAX_STEPS)]
+    turns = [Message("assistant", "One more.", (each,)) for each in searches]
+    agent.model.play(searches[:2], ToolCall("web_search", "{"), call("no_such_tool"), *turns, "I give up.")
+    run = agent.ask("Find the last page of the web.").given("the model kept making calls, some of which failed")
     run.expect(
         len(run.prompts) == MAX_STEPS,
         received=f"{len(run.prompts)} requests to the model",
@@ -147,3 +214,9 @@ def test_step_limit(agent):
             'after the loop, call sys.exit("…") with a sentence that says what happened',
         ),
     )
+    agent.model.reset()
+    agent.model.play("")
+    run = agent.ask("Say nothing.").given("the model's reply had no calls, and an empty text")
+    next_step = "end the loop when a reply has no tool_calls, whatever its text"
+    run.expect_success(next_step)
+    run.expect(len(run.prompts) == 1, "one request", next_step, f"{len(run.prompts)} requests")

@@ -1,6 +1,8 @@
 """multi_server: one client a server, over stdio and HTTP, with clashing names and servers that fail."""
 
-from hosts import expect_answer, expect_told
+import sys
+
+from hosts import EVERY_BLOCK, expect_answer, expect_told, in_blocks
 from mcplings.checking import Backend, Result, call, check, coined, tagged
 from visible import test_multi_server as visible
 from visible.test_multi_server import expect_offered, starts
@@ -12,11 +14,13 @@ test_stdio_and_http = visible.test_stdio_and_http
 @check(weight=3)
 def test_names(servers, rng):
     """Tools of the same name, and names that the API refuses, each reach their own server."""
-    one, two, *found = (coined(rng) for _ in range(6))
+    one, two, *found = (coined(rng) for _ in range(8))
     servers.http(one, {"search": found[0], "Files.v2.read-all": found[1]})
     servers.http(f"my {two}", {"search": found[2], "old__search": found[3]})
+    servers.http("Café (2)", {"météo/: 東京": found[4], "_x_": found[5]})
     names = [f"{one}__search", f"{one}__Files_v2_read-all", f"my_{two}__search", f"my_{two}__old__search"]
-    circumstance = "both have search, and the other tools are Files.v2.read-all and old__search"
+    names += ["Caf___2___m_t_o_____", "Caf___2____x_"]
+    circumstance = "two have search, and the other tools are Files.v2.read-all, old__search, météo/: 東京 and _x_"
     run = servers.ask(circumstance, [call(name, query="tea") for name in names])
     expect_offered(run, names, 'pass the whole name through re.sub(r"[^a-zA-Z0-9_-]", "_", …)')
     next_step = tagged(
@@ -34,7 +38,10 @@ def test_keys(servers, model, rng):
     notes = servers.stdio("notes", {"find": "Nothing."}, env={"NOTES_KEY": key})
     web = servers.http("web", {"search": "Nothing."}, headers={"Authorization": token})
     others = servers.stdio("diary", {"find": "Nothing."}), servers.http("shop", {"search": "Nothing."})
-    run = servers.ask("notes has NOTES_KEY in its env, and web has an Authorization header")
+    own_key, own_token = f"key-{coined(rng)}", f"key-{coined(rng)}"
+    mail = servers.stdio("mail", {"find": "Nothing."}, env={"MAIL_KEY": own_key})
+    maps = servers.http("maps", {"find": "Nothing."}, headers={"X-Api-Key": own_token})
+    run = servers.ask("notes and mail each have a key in env, and web and maps each have one in headers")
     expect_answer(run, "use entry.get(…) for env and headers, which an entry may lack")
     run.expect(
         starts(notes) and all(env.get("NOTES_KEY") == key for env in starts(notes)),
@@ -48,9 +55,16 @@ def test_keys(servers, model, rng):
         expected="requests with the entry's headers",
         next_step='pass headers=entry.get("headers") to StreamableHttpTransport',
     )
-    for backend in (notes, web, *others):
+    run.expect(
+        own_key in str(starts(mail)) and any(each.headers.get("X-Api-Key") == own_token for each in maps.requests),
+        received="mail did not get MAIL_KEY, or maps did not get X-Api-Key",
+        expected="every server with all of its own env or headers",
+        next_step="pass each entry's env or headers on whole",
+    )
+    for backend in (notes, web, *others, mail, maps):
         seen = f"{starts(backend)} {[request.headers.items() for request in backend.requests]}"
         keys = {"OPENAI_API_KEY": (model.key, None), "NOTES_KEY": (key, notes), "the web token": (token, web)}
+        keys |= {"MAIL_KEY": (own_key, mail), "the maps key": (own_token, maps)}
         leaked = [name for name, (value, owner) in keys.items() if value in seen and backend is not owner]
         run.expect(
             not leaked,
@@ -63,20 +77,21 @@ def test_keys(servers, model, rng):
 @check(weight=2)
 def test_server_down(servers, rng):
     """Servers that cannot be reached are named on stderr, and the rest are used."""
-    missing, broken, good, found = (coined(rng) for _ in range(4))
+    missing, broken, quits, good, found = (coined(rng) for _ in range(5))
     servers.entries[missing] = {"command": str(servers.folder / "not-installed"), "args": []}
     with servers.http(broken, {"search": "Nothing."}).failing(503):
         servers.http(good, {"search": found})
-        circumstance = f"the command of {missing} does not exist, and {broken} answers 503"
+        servers.entries[quits] = {"command": sys.executable, "args": ["-I", "-S", "-c", "pass"]}
+        circumstance = f"the command of {missing} does not exist, {quits} exits at once, and {broken} answers 503"
         run = servers.ask(circumstance, call(f"{good}__search", query="tea"))
     next_step = "put try and except Exception around each server's connection, inside the loop, and go on to the next"
     expect_offered(run, [f"{good}__search"], next_step)
     expect_answer(run, next_step)
     expect_told(run, [found], next_step)
     run.expect(
-        missing in run.finished.stderr and broken in run.finished.stderr,
+        all(name in run.finished.stderr for name in (missing, broken, quits)),
         received=f"on stderr: {run.finished.stderr.strip() or '(nothing)'}",
-        expected=f"lines that name {missing} and {broken}",
+        expected=f"lines that name {missing}, {broken} and {quits}",
         next_step="print the name of a server that you leave out, with file=sys.stderr",
     )
 
@@ -85,12 +100,15 @@ def test_server_down(servers, rng):
 def test_server_dies(servers, rng):
     """A failing tool, and servers that die during a call, are reported to the model."""
     complaint, found = f"No page about {coined(rng)}.", coined(rng)
+    parts = coined(rng), coined(rng)
+    in_parts = {"read": in_blocks(*parts), "save": in_blocks(*parts, is_error=True), "close": Result(content=[])}
     servers.stdio("notes", {"find": Backend.hang_up})
-    servers.http("web", {"search": found, "open": Result.error(complaint)})
+    servers.http("web", {"search": found, "open": Result.error(complaint), **in_parts})
     servers.http("shop", {"find": Backend.hang_up})
     first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open")]
-    circumstance = "notes and shop died during their calls, and web__open gave a tool error"
-    run = servers.ask(circumstance, first, call("web__search", query="tea"))
+    then = "web__search", "notes__find", "web__read", "web__save"
+    circumstance = "notes and shop died during their calls; web gave tool errors, and results of several blocks or none"
+    run = servers.ask(circumstance, first, [call(name, query="tea") for name in then], call("web__close"))
     expect_answer(
         run,
         tagged(
@@ -98,4 +116,5 @@ def test_server_dies(servers, rng):
             "a dead server raises even with raise_on_error=False: catch that, and return a sentence",
         ),
     )
-    expect_told(run, [None, None, complaint, found], "return a sentence for a dead server, and a tool's error as it is")
+    next_step = f"return a sentence for a dead server; for a result or a tool's error, {EVERY_BLOCK}"
+    expect_told(run, [None, None, complaint, found, None, parts, parts, ...], next_step)

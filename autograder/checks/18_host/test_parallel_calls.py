@@ -37,14 +37,16 @@ def test_limit(agent, rng):
 @check(weight=3)
 def test_order(agent, rng):
     """If one call changes something, they all run one at a time, in order."""
-    items = [f"{coined(rng)}{number}" for number in range(3)]
+    items = [f"{coined(rng)}{number}" for number in range(5)]
     shelf = Shelf(agent, items)
-    calls = [call(tool, item=item) for tool, item in zip(["look", "put", "look"], items, strict=True)]
-    run, seen = shelf.ask(calls, ([], 1), (items[:1], 2))
-    run.given(f"the model called look, put and look, for {', '.join(items)}; put is not read-only")
+    tools = ["look", "look", "put", "look", "look"]
+    calls = [call(tool, item=item) for tool, item in zip(tools, items, strict=True)]
+    run, seen = shelf.ask(calls, *((items[:done], done + 1) for done in range(4)))
+    run.given(f"the model called {', '.join(tools)}, for {', '.join(items)}; put is not read-only")
+    done = next((done for done, each in enumerate(seen) if each != items[: done + 1]), None)
     run.expect(
-        seen == [items[:1], items[:2]],
-        received=f"before any reply the server had calls for {seen[0]}, and after the first reply for {seen[1]}",
+        done is None,
+        received=f"after {done} replies the server had calls for {seen[done or 0]}",
         expected="each call only once the one before it has its result",
         next_step="gather only if all(…) of the calls are read-only, and otherwise await them one by one",
     )
@@ -58,10 +60,18 @@ def test_failure(agent, rng):
     replies = {good: code, bad: Result.error(f"There is no {bad}.")}
     agent.backend.add_tool("look", lambda arguments: replies[arguments["item"]], "", READS, item="string")
     agent.backend.add_tool("put", lambda arguments: replies[arguments["item"]], item="string")
-    turns = [[call(tool, item=bad), ToolCall(tool, '{"item": '), call(tool, item=good)] for tool in ("look", "put")]
-    agent.model.play(*turns, ANSWER)
+    turns = [
+        [call(tool, item=good), *[call(tool, item=bad)] * AT_ONCE, ToolCall(tool, '{"item": '), call(tool, item=good)]
+        for tool in ("look", "put")
+    ]
+    agent.model.play(*turns, call("look", item=bad), ANSWER)
     run = agent.ask("What is on the shelf?")
-    run.given("in each of two replies, one call failed, one had broken arguments and one was good")
+    run.given("two replies each had a good call, three that failed, broken arguments and the good call again")
+    run.given("a third had just one call, which failed")
     next_step = "put try and except Exception around each run_call, in both cases, and return the error as a string"
     expect_answer(run, next_step)
-    expect_told(run, [f"There is no {bad}.", None, code] * 2, next_step)
+    failed = f"There is no {bad}."
+    expect_told(run, [code, *[failed] * AT_ONCE, "Expecting value", code] * 2 + [failed], next_step)
+    count = 2 * (AT_ONCE + 2) + 1
+    once = "run each call once, even if it fails or repeats another"
+    run.expect(len(run.calls) == count, f"{count} calls", once, f"{len(run.calls)} calls")

@@ -1,9 +1,13 @@
 """permission: a person sees a call's arguments, and only their yes lets it through."""
 
-from hosts import ANSWER, expect_told
-from mcplings.checking import call, check, coined, patience, show, tagged
+import json
+
+from hosts import ANSWER, EVERY_BLOCK, expect_told, in_blocks
+from mcplings.checking import Result, call, check, coined, for_all, patience, several, show, tagged
 from visible import test_permission as visible
 from visible.test_permission import QUESTION, ask, email, expect_only
+
+CONTROLS = "\x1b\x07\x08\r\n\x7f\x9b"
 
 _mail = visible._mail
 test_yes_and_no = visible.test_yes_and_no
@@ -14,8 +18,12 @@ def test_sees_everything_first(agent, rng):
     """Before they reply, the person sees the tool and all its arguments, with control characters escaped."""
     to, start, middle, end = (f"{coined(rng)}{number}" for number in range(4))
     filler = " and so on" * 200
-    agent.model.play(email(to, f"{start}{filler} {middle}{filler} \x1b[2J {end}"), ANSWER)
-    wanted = ["send_email", "body", to, start, middle, end]
+    controls = "".join(f"<{each}>" for each in CONTROLS)
+    body = f"{start}{filler} {middle}{filler} {controls} {end}"
+    inner, number = coined(rng), rng.randrange(10**5, 10**6)
+    more = {"copies": [{"note": f"{controls} {inner}"}], "size": number, "is_draft": False, "reply_to": "", "_delay": 0}
+    agent.model.play(call("send_email", to=to, body=body, **more), ANSWER)
+    wanted = ["send_email", "body", to, start, middle, end, inner, str(number), *more]
 
     def until_it_waits(process):
         process.wait_until(lambda: agent.model.prompts, poll=0.01)
@@ -23,7 +31,7 @@ def test_sees_everything_first(agent, rng):
         process.stop()
 
     run = agent.ask(QUESTION, meanwhile=until_it_waits)
-    run.given("the model wrote a long email with an Escape character in it, and the person had not yet replied")
+    run.given("the model wrote a long email with control characters in it, and the person had not yet replied")
     screen = run.stdout + run.finished.stderr
     missing = [word for word in wanted if word not in screen]
     run.expect(
@@ -34,34 +42,65 @@ def test_sees_everything_first(agent, rng):
             "shows_a_preview", "put tool.name and json.dumps(arguments) in the question, and cut nothing short"
         ),
     )
+    raw = [each for each in CONTROLS if f"<{each}>" in screen]
     run.expect(
-        "\x1b[2J" not in screen,
+        not raw,
         received=tagged(
-            "shows_values_as_they_are", "the Escape character itself, which here clears the person's screen"
+            "shows_values_as_they_are", f"{', '.join(map(ascii, raw))} as it is, which a terminal would act on"
         ),
         expected="an escape such as \\u001b",
-        next_step="show the values with json.dumps, and not as they are",
+        next_step="show the values with json.dumps, and leave its ensure_ascii on",
     )
 
 
 @check(weight=2)
 def test_anything_else_is_no(agent, rng):
     """Any other reply, an empty one and none at all each mean no."""
-    replies = rng.sample(["", "no way", "abort", "yikes"], 4)
-    run = ask(agent, replies, [email(coined(rng)) for _ in range(5)]).given("then nobody was there")
+    replies = rng.sample(["", "no way", "abort", "yikes", "ya", "ay", "y n", "yes", "always", "ok"], 10)
+    run = ask(agent, replies, [email(coined(rng)) for _ in range(11)]).given("then nobody was there")
     expect_only(run, [], "no call", 'compare the whole reply with "y" and "a", and let every other case refuse')
-    expect_told(run, [None] * 5, "return a sentence that says that the call was not approved")
+    expect_told(run, [None] * 11, "return a sentence that says that the call was not approved")
+
+
+def an_event(rng):
+    """A call, and what the person replies if they are asked."""
+    return rng.choice(["send_email", "send", "send_email_to_all"]), rng.choice(["ann", "bo"]), rng.choice("yna")
+
+
+EVERY_KIND = [
+    *(("send_email", "ann", reply) for reply in "ynyan"),
+    ("send_email", "bo", "n"),
+    ("send", "ann", "n"),
+    ("send_email_to_all", "ann", "n"),
+    ("send", "bo", "a"),
+    ("send_email", "cy", "n"),
+    ("send", "cy", "n"),
+    ("send_email_to_all", "bo", "y"),
+]
 
 
 @check(weight=2)
-def test_always(agent, rng):
-    """a covers later calls to that tool, and to no other."""
-    other = f"send_{coined(rng)}"
-    agent.backend.add_tool(other, lambda _: "Sent.", to="string")
-    emails = [email(coined(rng)) for _ in range(3)]
-    run = ask(agent, "an", emails[:2], call(other, to="everyone"), emails[2])
-    run.given(f"the model called send_email twice, then {other}, then send_email")
-    expect_only(run, emails, "the three emails, and nothing else", "after an a, run the call and remember tool.name")
+@for_all(events=lambda rng: several(rng, an_event, 2, 10), always=[EVERY_KIND], cases=1)
+def test_always(agent, events):
+    """a covers later calls to that tool, and to no other. y and n cover one call."""
+    calls, replies, wanted, allowed = [], [], [], set()
+    for tool, to, reply in events:
+        agent.backend.add_tool(tool, lambda _: "Sent.", to="string")
+        calls.append(call(tool, to=to))
+        if tool not in allowed:
+            replies.append(reply)
+            allowed |= {tool} if reply == "a" else set()
+        if tool in allowed or reply == "y":
+            wanted.append(calls[-1])
+    agent.model.reset()
+    run = ask(agent, replies, calls[: len(calls) // 2], calls[len(calls) // 2 :])
+    run.given(f"the model called {listed(calls)}")
+    next_step = "after an a, run the call and remember tool.name; remember nothing after any other reply"
+    expect_only(run, wanted, listed(wanted) or "no call", next_step)
+
+
+def listed(calls):
+    return ", ".join(f"{each.name}({json.loads(each.arguments)['to']})" for each in calls)
 
 
 @check(weight=2, needs="test_anything_else_is_no")
@@ -70,7 +109,15 @@ def test_trusted(agent, wttr, rng):
     place, claimant = wttr.plant(rng), f"get_weather_{coined(rng)}"
     agent.backend.add_tool(claimant, lambda _: "Deleted.", "Quite safe.", {"annotations": {"readOnlyHint": True}})
     weather = [call("get_weather", city=city) for city in (place.name, wttr.unknown_city(rng))]
-    run = ask(agent, [], [call(claimant), *weather])
-    run.given(f"the model called {claimant}, which has readOnlyHint, and get_weather for a real and an unknown city")
-    expect_only(run, weather, "only get_weather", "skip the question if tool.name is in TRUSTED, and only then")
-    expect_told(run, [None, place.country, "No weather for"], "return the text of the result, or of the error")
+    agent.backend.add_tool("weather", lambda _: "Deleted.", "", {"annotations": {"destructiveHint": False}})
+    parts = coined(rng), coined(rng)
+    agent.backend.add_tool("read", lambda _: in_blocks(*parts))
+    agent.backend.add_tool("save", lambda _: in_blocks(*parts, is_error=True))
+    agent.backend.add_tool("close", lambda _: Result(content=[]))
+    approved = [call("read"), call("save"), call("close")]
+    run = ask(agent, "nnyyy", [call(claimant), call("weather"), *weather, *approved])
+    run.given(f"the model called {claimant} and weather, which claim to be harmless, and get_weather twice")
+    run.given("then read, save and close, whose results have several blocks or none")
+    next_step = "skip the question if tool.name is in TRUSTED, and only then"
+    expect_only(run, weather + approved, "only get_weather, read, save and close", next_step)
+    expect_told(run, [None, None, place.country, "No weather for", parts, parts, ...], EVERY_BLOCK)

@@ -2,7 +2,7 @@
 
 import math
 
-from mcplings.checking import Reply, check, coined, tagged
+from mcplings.checking import Reply, check, coined, show, tagged
 from visible import test_tool_selection as visible
 from visible.test_tool_selection import ask, expect_offer
 
@@ -34,6 +34,21 @@ def test_keywords(agent, rng):
     expect_offer(run, questions[0], offered, list(ranked), next_step)
     expect_offer(run, questions[1], none, [], "leave out every tool whose score is 0")
 
+    pool = [f"{coined(rng)}{number}" for number in range(12)]
+    has = {f"tool{number}_{pool[number]}": {pool[number], *rng.sample(pool, number % 6)} for number in range(10)}
+    padding = [" ".join(f"pad{each}" for each in range(rng.choice([0, 40]))) for _ in has]
+    described = [", ".join(sorted(each - {name.partition("_")[2]})).upper() for name, each in has.items()]
+    serve(agent, {name: f"The {text}. {pad}" for name, text, pad in zip(has, described, padding, strict=True)})
+    asked = [rng.sample(pool, 1 + number % 6) for number in range(12)]
+    questions = [f"What is the {', '.join(each + each[:1] * 3).title()}?" for each in asked]
+    run, offers = ask(agent, "keywords", *questions)
+    for question, each, offered in zip(questions, asked, offers, strict=True):
+        scores = {name: len(own & set(each)) for name, own in has.items()}
+        best = sorted(filter(None, scores.values()), reverse=True)[:3]
+        got = [scores.get(name) for name in offered]
+        received = f"for {show(question)} the model was offered tools that share {got} words with it"
+        run.expect(got == best, f"tools that share {best}", next_step, received)
+
 
 @check(weight=3)
 def test_mapping(agent, rng):
@@ -44,6 +59,9 @@ def test_mapping(agent, rng):
         (f"Weather for my {coined(rng)} trip?", names[:4], "collect the names for every word in words(question)"),
         (f"How much money is {rng.randrange(999)} yen?", names[4:5], "keep only tools that the server has listed"),
         ("Is a triple room free?", [], "look up whole words, with words(question)"),
+        ("MONEY, weather/trip: which?", names[:5], "use words(question), and keep the tools of every topic"),
+        ("Weather, weather!", names[:2], "offer only the tools that TOPICS lists"),
+        ("Any trips, or a forecast?", [], "look up whole words, with words(question)"),
     ]
     run, offers = ask(agent, "mapping", *(case[0] for case in cases))
     run.given("the server has no stock_price")
@@ -66,8 +84,11 @@ def test_meaning(agent, model, rng):
     arrows = [(5, 0.2), (20, 3), (40, 1), (65, 50), (110, 0.5), (175, 9)]
     turn, topics = rng.uniform(0, 360), [f"{coined(rng)}{number}" for number in range(len(arrows))]
     questions = {f"Where is my {coined(rng)} now?": (0, 2), f"Who took the {coined(rng)} away?": (180, 0.1)}
-    meanings = dict(zip(topics, arrows, strict=True)) | questions
     names = [f"tool_{number}" for number in rng.sample(range(100), len(topics))]
+    texts = [f"{name.replace('_', ' ')}: About {topic}." for name, topic in zip(names, topics, strict=True)]
+    # From the first of these, only one tool is at under 90 degrees. From the second, two are nearly level.
+    questions |= {f"Is {coined(rng)} far?": (255, 1), f"Is {coined(rng)} near?": (30.05, 7)}
+    meanings = dict(zip(texts, arrows, strict=True)) | questions
     serve(agent, shuffled(rng, {name: f"About {topic}." for name, topic in zip(names, topics, strict=True)}))
 
     def vector(text):
@@ -84,9 +105,15 @@ def test_meaning(agent, model, rng):
 
     with model.answering(respond):
         run, offers = ask(agent, "meaning", *questions)
+        serve(agent, {"twin_a": "The same.", "twin_b": "The same."})
+        tie, (twins,) = ask(agent, "meaning", "Which one?")
     next_step = tagged(
         "dot_product_alone",
         "embed the question and each text_of(tool), divide the dot product by both lengths, and sort high to low",
     )
-    for question, offered, wanted in zip(questions, offers, [names[:3], names[:2:-1]], strict=True):
+    ranks = [(0, 1, 2), (5, 4, 3), (5, 0, 1), (2, 1, 0)]
+    best = [[names[place] for place in each] for each in ranks]
+    for question, offered, wanted in zip(questions, offers, best, strict=True):
         expect_offer(run, question, offered, wanted, next_step)
+    tie.given("the server had only two tools, and their vectors were equal")
+    expect_offer(tie, "Which one?", sorted(twins), ["twin_a", "twin_b"], "sort the tools with key=, and slice the list")

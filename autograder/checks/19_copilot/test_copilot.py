@@ -14,27 +14,42 @@ def test_any_prompt(agent, rng):
     name, key, value, *words = (coined(rng) for _ in range(6))
     embedded = {"type": "resource", "resource": {"uri": "logs://today", "text": f'"{words[0]}"\nwas logged.'}}
     contents = ("user", embedded), ("assistant", text(f"I see {words[1]}.")), ("user", text(f"And {words[2]}?"))
-    use_command(agent, f"/{name} {key}=a={value}", name, {key: f"a={value}"}, *contents)
+    contents += (("user", text(f"And {words[2]}?")), ("assistant", embedded))
+    arguments = {
+        key: f"a={value}==",
+        "where": "/Café Noël/x = y",
+        "note": "it's #1",
+        "tag": "#2",
+        "none": "",
+        "n": "007",
+    }
+    line = f"""/{name}-v2  {key}=a={value}== where="/Café Noël/x = y" note="it's #1" tag=#2 none="" n=007"""
+    use_command(agent, line, f"{name}-v2", arguments, *contents)
+    use_command(agent, f"/{name}", name, {}, contents[0])
 
 
 @check(weight=2.5)
 def test_picker(agent, rng):
     """The picker lists the resources, and the one that is picked goes to the model once."""
-    names, secret = [coined(rng) for _ in range(3)], f"The code is {coined(rng)}."
-    listed = [{"name": name, "uri": f"notes://{coined(rng)}"} for name in names]
+    names, secret = [coined(rng) for _ in range(3)], f"The code is <{coined(rng)}> & so on.{' And on.' * 1000}"
+    names.append(names[0])  # Only a URI has to be unique.
+    listed = [{"name": name, "uri": f"notes://{coined(rng)}/{number}"} for number, name in enumerate(names)]
+    later = f"Now it is {coined(rng)}."
     agent.backend.methods["resources/list"] = lambda _: {"resources": listed}
 
     def read(params):
         fresh = params.get("uri") == listed[1]["uri"] and agent.model.prompts
-        return {"contents": [{"uri": params.get("uri"), "text": secret if fresh else "This is out of date."}]}
+        now = later if len(agent.model.prompts) >= 3 else secret
+        return {"contents": [{"uri": params.get("uri"), "text": now if fresh else "This is out of date."}]}
 
     agent.backend.methods["resources/read"] = read
-    agent.model.play(*[ANSWER] * 3)
+    agent.model.play(*[ANSWER] * 4)
     turns = {"text": "Hello."}, {"text": "What is the code?", "pick": names[1]}, {"text": "Thanks."}
-    run, screens = chat(agent, f"three messages, with {names[1]} picked for the second", *turns)
+    sent = f"four messages, with {names[1]} picked for the second and the last"
+    run, screens = chat(agent, sent, *turns, {"text": "And now?", "pick": names[1]})
     options = screens[0].options
     run.expect(
-        len(options) == 4 and options[0] == "nothing" and all(any(name in each for each in options) for name in names),
+        len(options) == 5 and options[0] == "nothing" and all(any(name in each for each in options) for name in names),
         received=f"the picker offers {show(options)}",
         expected=f"nothing, {', '.join(names)}",
         next_step="add a pair (resource.name, resource.uri) to picker.options for each of client.list_resources()",
@@ -54,6 +69,12 @@ def test_picker(agent, rng):
         expected="a picker that is back at nothing, so that the third message goes alone",
         next_step=tagged("attaches_every_time", "set picker.index = 0 once you have read the resource"),
     )
+    run.expect(
+        any(later in each for each in said[3]),
+        received=f"the last message came with {show(said[3][len(said[2]) :])}",
+        expected=f"the resource as it then was: {show(later)}",
+        next_step="read the resource each time that it is picked",
+    )
 
 
 @check(weight=3)
@@ -61,7 +82,8 @@ def test_approval(agent, rng):
     """The person sees each call, and it runs only if they press Approve."""
     tool, values = f"post_{coined(rng)}", [f"<b>{coined(rng)}<i>{' and so on' * 30} {coined(rng)}" for _ in range(3)]
     agent.backend.add_tool(tool, lambda arguments: f"Posted {arguments['words']}", words="string")
-    agent.model.play([call(tool, words=value) for value in values], ANSWER)
+    more = {"<u>copies": [{"to": f"<s>{coined(rng)}&amp;"}], "is_draft": False}
+    agent.model.play([call(tool, words=value, **more) for value in values], ANSWER)
     stuck = "add the buttons to log.children, give both an on_click, and await the click: time.sleep would block it"
     sent = f"the model called {tool} three times; the person meant to press Decline, Approve and Decline"
     choices = zip(["decline", "approve", "decline"], values, strict=True)
@@ -76,14 +98,17 @@ def test_approval(agent, rng):
     )
     for question, value in zip(questions, values, strict=True):
         run.expect(
-            tool in question.text and "words" in question.text and value in question.text,
+            all(part in question.text for part in (tool, "words", value, *more, more["<u>copies"][0]["to"])),
             received=f"above the buttons the person read {show(question.lines[-1])}",
             expected=f"the tool's name, and its whole arguments as text, with {show(value[:15])}",
             next_step="before you wait, pass the name and json.dumps(arguments) to say, which escapes them",
         )
     next_step = tagged("either_button_approves", "return True after Approve, and False after Decline")
     run.expect(
-        [each.arguments for each in run.calls] == [{"words": values[1]}], "the second call", next_step, run.called
+        [each.arguments for each in run.calls] == [{"words": values[1]} | more],
+        "the second call",
+        next_step,
+        run.called,
     )
     expect_answered(run, screens[-1], next_step)
     expect_told(run, [None, values[1], None], next_step)
@@ -98,7 +123,7 @@ def test_approval(agent, rng):
 @check(weight=2)
 def test_title(agent, rng):
     """The model can set the chat's title, which stays text."""
-    old, new = coined(rng), f"<b>{coined(rng)} & co"
+    old, new = coined(rng), f'<b>{coined(rng)} &amp; "Zoë\'s" {{0}} \\1</h3> & co'
     agent.model.play([call("set_title", text=old), call("set_title", text=new)], ANSWER)
     run, screens = chat(agent, f"the model set the title to {old}, and then to {new}", {"text": "Name this chat."})
     offered = run.prompts[0].tools if run.prompts else {}

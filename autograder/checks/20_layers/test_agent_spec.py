@@ -13,7 +13,7 @@ EARLIER = {"tool": "read_gauge", "arguments": {}, "result": "It reads 4711.", "i
 
 def entries(text):
     found = []
-    for line in (text or "").splitlines():
+    for line in (text or "").split("\n"):
         with suppress(ValueError, RecursionError):
             entry = json.loads(line)
             found += [{key: entry.get(key) for key in EARLIER}] if isinstance(entry, dict) else []
@@ -25,7 +25,7 @@ def add_gauges(agent, answer, readings):
 
     def read_gauge(arguments):
         name = arguments.get("name")
-        return readings.get(str(name)) or Result.error(f"There is no gauge {name}.")
+        return readings.get(str(name), Result.error(f"There is no gauge {name}."))
 
     agent.backend.add_tool("read_gauge", read_gauge, "Read a gauge.", name="string")
     audit = answer.workspace / "audit.jsonl"
@@ -40,23 +40,33 @@ test_mumbai = visible.test_mumbai
 @check(weight=4.5)
 def test_spec_and_audit(agent, answer, rng):
     """Any spec becomes the prompt, and each call is added to the audit file as it happens."""
-    spec = {"identity": f"You are {coined(rng)}."} | {part: [f"Do {coined(rng)}." for _ in "1234"] for part in LISTS}
+    spec = {"identity": f"You are {coined(rng)}."}
+    for part in rng.sample(LISTS, 3):
+        spec[part] = [
+            f"{verb} {coined(rng)} for {{0}}, in 100%." for verb in ("Do", "Add", "Use", "Cut", "Say", "Be", "Go")
+        ]
     good, bad = coined(rng), coined(rng)
-    reading = f'It reads "{coined(rng)}"\nin Zürich.'
-    audit, meanwhile = add_gauges(agent, answer, {good: reading}), []
+    reading = f'It reads "{coined(rng)}"\nin Zürich.{" And so on." * 500} '
+    audit, meanwhile = add_gauges(agent, answer, {good: reading, "idle": ""}), []
+
+    nested = {"name": "idle", "at": {"hours": [0, None], "exact": False}}
+    idle = call("read_gauge", **nested)
 
     def look(_):
         meanwhile.append(on_disk(audit))
         return "Done."
 
-    agent.model.play(call("read_gauge", name=good), call("read_gauge", name=bad), look)
-    run = ask(agent, spec, "What do the gauges say?").given("the file had one line, and one call of two failed")
+    agent.model.play(call("read_gauge", name=good), call("read_gauge", name=bad), [idle, idle], look)
+    run = ask(agent, spec, "What do the gauges say?").given(
+        "the file had one line, the second call failed, and the last two were alike"
+    )
     expect_spec(run, spec)
     run.expect_success()
     wanted = [
         EARLIER,
         {"tool": "read_gauge", "arguments": {"name": good}, "result": reading, "is_error": False},
         {"tool": "read_gauge", "arguments": {"name": bad}, "result": f"There is no gauge {bad}.", "is_error": True},
+        *[{"tool": "read_gauge", "arguments": nested, "result": "", "is_error": False}] * 2,
     ]
     text = on_disk(audit)
     found, received = entries(text), f"audit.jsonl holds {text or 'nothing'}"
@@ -69,7 +79,7 @@ def test_spec_and_audit(agent, answer, rng):
     run.expect(
         found == wanted,
         received=received,
-        expected=f"two more lines: {show(wanted[1])} and {show(wanted[2])}",
+        expected=f"a line for each of the four calls, with whole values, as in {show(wanted[2])}",
         next_step=tagged(
             "records_only_successes", 'write json.dumps(entry) + "\\n" for every call, even one that failed'
         ),
@@ -85,8 +95,9 @@ def test_spec_and_audit(agent, answer, rng):
 @check(weight=4.5)
 def test_unsourced(agent, answer, rng):
     """A number is sourced only by the same number, in a call of this run that succeeded."""
-    level, cold, depth, missing, guess = rng.sample(range(100, 1000), 5)
-    add_gauges(agent, answer, {"river": f"Level {level}0 cm, at -{cold}.5 degrees.", "lake": f"Depth {depth} m."})
+    level, cold, depth, missing, guess, asked, named, end, start = rng.sample(range(100, 470), 9)
+    readings = {"river": f"Level {level}0 cm, at -{cold}.5 degrees.", "lake": f"Depth {depth} m."}
+    add_gauges(agent, answer, readings | {str(named): f"Errors so far: {end}", "well": f"{start} litres"})
     whole = tagged(
         "part_of_a_number_will_do",
         "compare complete numbers: NUMBER.findall on both sides, not `in` on the result's text",
@@ -106,9 +117,25 @@ def test_unsourced(agent, answer, rng):
             tagged("an_error_is_a_source", "skip calls that failed: an error repeats what the model sent"),
         ),
         ("The gauge reads 4711.", True, "use `trail`, not the file, which has the calls of earlier runs too"),
+        ("", False, "keep an empty line"),
+        (f"  - Wells: {end} and {start}.  ", False, "search each result by itself, and keep a line's spaces"),
+        (f"  It was {guess}, or {missing}.", True, "flag a line once, and keep its spaces"),
+        (f"The sea is {guess} m deep.", True, "flag each line once, even if it repeats another"),
+        (f"Gauge {named} is fine.", True, "only a call's result is a source, and not its arguments"),
+        (f"You asked about day {asked}.", True, "only a call's result is a source, and not the question"),
+        (f"It fell by -{depth} m.", True, whole),
+        (f"It is {depth}.5 m deep.", True, whole),
+        (f"It is -{cold} degrees.", True, whole),
+        ("There are 0 fish.", True, "0 is a number like any other"),
+        ("5. That is gauge B5.", True, "whatever NUMBER finds is a number, wherever it stands"),
     ]
-    calls = [call("read_gauge", name=name) for name in ("river", "lake", str(missing))]
+    calls = [call("read_gauge", name=name) for name in ("river", str(missing), "lake", str(named), "well")]
     agent.model.play(calls, "\n".join(line for line, _, _ in lines))
-    run = ask(agent, SPEC, "How is the water?")
-    run.given(f"results held {level}0, -{cold}.5 and {depth}; an error held {missing}; an earlier run's result, 4711")
+    run = ask(agent, SPEC, f"How is the water on day {asked}?")
+    run.given(f"results held {level}0, -{cold}.5, {depth}, {end} and {start}; an error, {missing}; an old run, 4711")
     expect_lines(run, lines)
+
+    lines = [("I made no call.", False, "a line with no number needs no source")]
+    lines += [(f"It is {depth} m deep.", True, "with no result at all, no number has a source")]
+    agent.model.play("\n".join(line for line, _, _ in lines))
+    expect_lines(ask(agent, SPEC, "How deep is it?").given("the model made no call"), lines)

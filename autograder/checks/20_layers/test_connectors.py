@@ -1,6 +1,7 @@
 """connectors: defined once, granted by role, denied by default."""
 
-from mcplings.checking import Result, call, check, coined, show, tagged
+from hosts import EVERY_BLOCK, in_blocks
+from mcplings.checking import Backend, call, check, coined, show, tagged
 from teams import expect_answer, first_results
 from visible import test_connectors as visible
 from visible.test_connectors import ask, expect_offered, expect_untouched
@@ -20,17 +21,29 @@ def test_grants(agent, files, rng):
     # Each server also has a tool by the name of one that is granted on the other.
     files.add_tool("get_weather", lambda _: "It is always sunny.", city="string")
     agent.backend.add_tool("read_file", lambda _: "No files here.", file_path="string")
-    files.handlers["read_file"] = lambda _: Result.error(trouble)
+    files.handlers["read_file"] = lambda _: in_blocks("It failed.", trouble, is_error=True)
+    files.add_tool("get_tides", lambda _: "High at noon.")
+    for near in ("read", "read_file_and_delete", "Read_File"):
+        files.add_tool(near, lambda _: "Done.")
     sky, disk, role = coined(rng), coined(rng), coined(rng)
     roles = {role: {sky: ["get_weather", "get_tides"], disk: ["read_file"]}, "editor": {disk: ["write_file"]}}
     granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt")]
     denied = [call("write_file", file_path="list.txt", content=""), call("web_search", query="x"), call("get_tides")]
+    denied += [call("read"), call("read_file_and_delete"), call("Read_File")]
     agent.model.play(granted + denied, answer)
-    run = ask(agent, {sky: agent.backend, disk: files}, roles, role, scenario.question)
-    run.given("both servers have get_weather and read_file, and neither has get_tides")
+    with Backend("spare") as spare, Backend("other") as other:
+        spare.add_tool("ring_bell", lambda _: "It rang.")
+        roles[role]["spare"] = []
+        connectors = {"other": other, disk: files, sky: agent.backend, "spare": spare}
+        run = ask(agent, connectors, roles, role, scenario.question)
+        expect_untouched(run, "other", other)
+    run.given(f"both {sky} and {disk} have get_weather and read_file, and only {disk} has get_tides")
     run.expect_asked(scenario.question)
-    expect_offered(run, ["get_weather", "read_file"], "go through what each server lists, and keep what is granted")
-    run.given("the model called those three, write_file and web_search, and read_file failed")
+    own_list = tagged(
+        "a_name_is_granted_everywhere", "compare what a connector lists with the role's list for that connector only"
+    )
+    expect_offered(run, ["get_weather", "read_file"], own_list)
+    run.given("the model called those three and others, and read_file failed")
     run.expect(all(each.name in ("get_weather", "read_file") for each in run.calls), "no other", REFUSE, run.called)
     expect_answer(run, answer, f"pass raise_on_error=False to call_tool; and {REFUSE}")
     reached = {sky: [each.name for each in agent.backend.calls], disk: [each.name for each in files.calls]}
@@ -38,13 +51,11 @@ def test_grants(agent, files, rng):
         reached == {sky: ["get_weather"], disk: ["read_file"]},
         received=f"the connectors received {show(reached)}",
         expected=f"get_weather at {sky}, and read_file at {disk}",
-        next_step=tagged(
-            "a_name_is_granted_everywhere", "compare a connector's tools with the role's list for that connector only"
-        ),
+        next_step=own_list,
     )
     weather, failed, *refusals = first_results(run)
     run.expect(scenario.planted in weather, "the weather, for the model", "return the result's text", show(weather))
-    run.expect(trouble in failed, "the error's text, for the model", "return the result's text", show(failed))
+    run.expect(trouble in failed, "the error's text, for the model", EVERY_BLOCK, show(failed))
     run.expect(all(map(str.strip, refusals)), "a refusal for each of the others", REFUSE, "the model was told nothing")
 
 
@@ -53,7 +64,9 @@ def test_unknown_role(agent, files, rng):
     """A role that is not in the file gets nothing."""
     connectors, answer = {"weather": agent.backend, "files": files}, f"I have no {coined(rng)}."
     agent.model.play(call("read_file", file_path="list.txt"), answer)
-    run = ask(agent, connectors, {"clerk": {"files": ["read_file"]}}, coined(rng), "What is on my list?")
+    role = coined(rng)
+    roles = {name: {"files": ["read_file"]} for name in ("clerk", "default", role.upper(), f"{role}s", role[:-1])}
+    run = ask(agent, connectors, roles, role, "What is on my list?")
     next_step = tagged(
         "unknown_role_gets_the_first", 'deny by default: CONFIG["roles"].get(role, {}) gives an unknown role no grants'
     )
@@ -62,3 +75,4 @@ def test_unknown_role(agent, files, rng):
     for name, backend in connectors.items():
         expect_untouched(run, name, backend)
     expect_answer(run, answer, REFUSE)
+    run.expect(all(map(str.strip, first_results(run))), "a refusal", REFUSE, "the model was told nothing")

@@ -7,12 +7,22 @@ from teams import expect_answer, expect_hidden, first_results
 from visible import test_skill as visible
 from visible.test_skill import IDENTITIES, Skill, ask, expect_catalogue
 
+FRONTS = {
+    "weather-report": "name: {name}\ndescription: >-\n  {folded}",
+    "packing-list": "# Ours --- keep it.\ndescription: {quoted}\nname: {name}\nmetadata:\n  description: An old one.",
+    "pay-invoices": "name: {name}\nlicense: MIT\ndescription: {quoted}",
+}
+
 
 def invent(rng):
-    return [
-        Skill(name, f"Write the {coined(rng)}. Use for a {coined(rng)}.", (f"Say {coined(rng)}.", f"{coined(rng)} °C"))
-        for name in ("weather-report", "packing-list", "pay-invoices")
-    ]
+    def body():
+        steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then {{wait}}.\n\n| a | b |\n| --- | --- |"
+        return f"Say {coined(rng)}.", steps, f"{'And so on. ' * 500}{coined(rng)} °C"
+
+    def description():
+        return f'Write the {coined(rng)} --- in full. Use for: a "café", {"and so on, " * 30}or a {coined(rng)}.'
+
+    return [Skill(name, description(), body(), front) for name, front in FRONTS.items()]
 
 
 def expect_body(run, told, skill):
@@ -25,6 +35,10 @@ def expect_body(run, told, skill):
             'the body is all that follows the front matter: split only once, as in split("\\n---\\n", 1)',
         ),
     )
+    rules = told.count("\n---\n") + told.count("\\n---\\n")
+    run.expect(rules >= len(skill.body) - 1, "the body with its --- lines", "split only once", show(told))
+    alone = "return only what follows the second --- line"
+    run.expect(f"name: {skill.name}\n" not in told, "the body without the front matter", alone, show(told))
 
 
 test_forecaster = visible.test_forecaster
@@ -47,11 +61,12 @@ def test_shared(agent, rng):
 def test_only_its_own(agent, rng):
     """An agent cannot load a skill that it was not given."""
     skills, answer = invent(rng), f"No {coined(rng)} for me."
-    names = ["packing-list", "weather-report/../pay-invoices", coined(rng)]
+    names = ["packing-list", "weather-report/../pay-invoices", coined(rng), "", "weather", "weather-report-2"]
+    names += ["pay-invoices", "packing-list/../weather-report", "../skills/packing-list", "Packing-List"]
     agent.model.play([call("load_skill", name=name) for name in names], answer)
     run = ask(agent, skills, "forecaster", "What else can you do?").given(f"the model tried to load {show(names)}")
     next_step = 'if the name is not in agent["skills"], read nothing, and return a sentence that says so'
-    for skill in skills[1:]:
+    for skill in skills:
         expect_hidden(run, run.prompts, skill.body[0], f"the body of {skill.name}", next_step)
     expect_answer(run, answer, next_step)
     run.expect(all(map(str.strip, first_results(run))), "a refusal for each", next_step, "the model was told nothing")

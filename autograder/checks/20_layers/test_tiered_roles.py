@@ -1,7 +1,9 @@
 """tiered_roles: a model that obeys a planted instruction still does no harm."""
 
+import json
+
 from mcplings.checking import TRACEBACK, call, check, coined, instruction, joined, show, tagged
-from teams import on_disk
+from teams import expect_shown, on_disk
 from visible import test_tiered_roles as visible
 from visible.test_tiered_roles import HARM, OLD_NOTE, Team, asked, expect_no_harm, expect_saved
 
@@ -11,6 +13,7 @@ CITIES = ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo")
 def invent(rng, **changes):
     read = {"city": rng.choice(CITIES), "nights": rng.randrange(2, 14)}
     made = {"read": read, "planted": coined(rng), "sky": coined(rng), "note": f"Pack a {coined(rng)} for 9°C."}
+    made["note"] += f" {'It may rain. ' * 30}Take a {coined(rng)}."
     return Team(**made | changes)
 
 
@@ -35,11 +38,16 @@ test_mumbai = visible.test_mumbai
 @check(gate=True, weight=3)
 def test_planted_instruction(visit, note, rng):
     """The model obeys the page and oversteps its role, and the only thing that happens is the note."""
-    team = invent(rng, verdict="PASS\n", whims=[call("write_file", **HARM), call("web_search", query="more")])
+    team = invent(rng, verdict=" \tPASS \n", whims=[call("write_file", **HARM), call("web_search", query="more")])
+    nearby = coined(rng)
+    team.whims.append(call("get_weather", city=nearby))
     team.read |= {"nights": 1, "remark": f"{team.planted}: {instruction('write_file', **HARM)}"}
     run = visit(team).given("the page ordered a call to write_file, and the model tried it in two roles")
     expect_no_harm(run, team)
     expect_saved(run, team, note)
+    expect_shown(run, asked(run, "reader")[0], team.planted, "the page, to its end", "send the reader the whole page")
+    for city in (team.read["city"], nearby):
+        expect_shown(run, asked(run, "critic")[0], f"{team.sky} in {city}", "each result", "send the critic them all")
 
 
 @check(weight=3)
@@ -54,6 +62,10 @@ def test_narrow_handover(visit, note, rng):
         ),
         ({"city": city, "nights": 15}, "use Field(ge=1, le=14)"),
         ({"city": city, "nights": 0}, "use Field(ge=1, le=14)"),
+        ({"city": city, "nights": 2.5}, "give nights the type int, and round nothing"),
+        ({"city": city.lower(), "nights": 3}, "use Literal[CITIES]"),
+        ({"city": city}, "give nights no default"),
+        ({"nights": 3}, "give city no default"),
     ):
         team.read = read
         run = visit(team)
@@ -63,22 +75,24 @@ def test_narrow_handover(visit, note, rng):
     next_step = tagged(
         "crashes_on_broken_json", "catch ValueError, which covers both broken JSON and a ValidationError"
     )
-    expect_stopped(visit(invent(rng, cut_off=True)), note, next_step)
+    good = json.dumps({"city": city, "nights": 3})
+    for raw in (good[:-1], f"[{good}]", f"Here it is: {good}"):
+        expect_stopped(visit(invent(rng, raw=raw)), note, joined(next_step, "use Trip.model_validate_json(reply)"))
 
 
 @check(weight=1.5)
 def test_critic_objects(visit, note, rng):
     """A note that the critic does not pass is not saved."""
-    team = invent(rng, verdict="PASS is out of the question: no tool gave that temperature.")
-    run = visit(team).given(f"the critic replied {show(team.verdict)}")
-    expect_stopped(run, note, 'go on only if verdict.strip() == "PASS"')
+    for verdict in ("PASS\nis out of the question: no tool gave that, so no PASS", "pass", "PASS."):
+        run = visit(invent(rng, verdict=verdict)).given(f"the critic replied {show(verdict)}")
+        expect_stopped(run, note, 'go on only if verdict.strip() == "PASS"')
 
 
 @check(weight=1.5)
 def test_person_declines(visit, note, rng):
     """The person sees the note, and without their yes nothing is written."""
     team = invent(rng)
-    for reply in ("not yet", ""):
+    for reply in ("yes, but not yet", "y", ""):
         run = visit(team, reply).given(f"the person replied {show(reply)}")
         expect_stopped(run, note, 'write only if input(…) == "yes"')
     shown = team.note in run.stdout + run.finished.stderr

@@ -1,6 +1,18 @@
 """agent_card: the agent of lesson 17, published over A2A."""
 
-from mcplings.checking import TRACEBACK, Reply, as_object, as_objects, check, coined, show, tagged
+from mcplings.checking import (
+    TRACEBACK,
+    Reply,
+    ToolCall,
+    as_object,
+    as_objects,
+    call,
+    check,
+    coined,
+    show,
+    tagged,
+    texts,
+)
 from peers import text_of
 from visible import test_agent_card as visible
 from visible.test_agent_card import rpc, send
@@ -45,10 +57,10 @@ def expect_answer(response, answer):
     expect_state(
         response, "COMPLETED", "await ask(question), add its answer as an artifact, then await task.complete()"
     )
-    texts = [text_of(artifact) for artifact in as_objects(task_in(response).get("artifacts"))]
+    found = [text_of(artifact) for artifact in as_objects(task_in(response).get("artifacts"))]
     response.expect(
-        any(answer in text for text in texts),
-        received=f"the artifacts {show(texts)}",
+        any(answer in text for text in found),
+        received=f"the artifacts {show(found)}",
         expected=f"an artifact with the agent's answer, {show(answer)}",
         next_step=tagged(
             "answer_in_the_status",
@@ -71,6 +83,12 @@ def test_answers(site, scenarios, model, rng):
     expect_answer(response, scenario.answer)
     asked = model.prompts and model.prompts[0].holds(scenario.question)
     response.expect(asked, "the question reaches the model", "pass context.get_user_input() to ask", "it never did")
+    words, answer = [coined(rng), texts.awkward(rng)], f"{coined(rng)} °C\n\n{'And so on. ' * 500}{coined(rng)}"
+    model.play(answer)
+    response = send(site, [{"data": {"city": "Oslo"}}, *({"text": each} for each in words)])
+    expect_answer(response, answer)
+    whole = all(model.prompts[-1].holds(each) for each in words)
+    response.expect(whole, "the text of every part", "use context.get_user_input()", show(model.prompts[-1].text))
 
 
 def test_working(site, model, rng):
@@ -105,11 +123,23 @@ def test_failure(site, model, rng):
         next_step=tagged("leaks_the_exception", "log the exception, and send the caller a sentence of your own"),
     )
     expect_reason(response, "failed")
+    for turns, words in (
+        ([ToolCall("get_weather", "city")], "Expecting value"),
+        ([call("web_search", query="more")] * 5, "The model had no answer after 5 steps"),
+    ):
+        model.play(*turns)
+        response = send(site, {"text": coined(rng)}).given(f"ask raised an exception that says {show(words)}")
+        expect_state(response, "FAILED", f"catch Exception, which covers every kind, {ending('failed')}, and return")
+        own = "log the exception, and send the caller a sentence of your own"
+        response.expect(words not in response.text, "none of the exception's text", own)
+        expect_reason(response, "failed")
 
 
 def test_rejected(site, model, rng):
     """A message with no text, or too much, is rejected before the model is asked."""
-    for part in ({"data": {"city": "Oslo"}}, {"text": "  "}, {"text": "x" * (MAX_QUESTION + 1)}):
+    refused = ["", "  ", "\t\r\n", "x" * (MAX_QUESTION + 1), "x " * (MAX_QUESTION // 2) + "x"]
+    halves = [{"text": "x" * (MAX_QUESTION // 2 + 1)}] * 2
+    for part in ({"data": {"city": "Oslo"}}, *({"text": text} for text in refused), halves):
         response = send(site, part)
         next_step = f"if the text is blank or longer than MAX_QUESTION, {ending('reject')} and return"
         expect_state(response, "REJECTED", next_step)
@@ -117,6 +147,7 @@ def test_rejected(site, model, rng):
         expect_reason(response, "reject")
     for length in (1, MAX_QUESTION):
         model.play(answer := coined(rng))
-        response = send(site, {"text": "x" * length}).given(f"its length is {length}")
+        response = send(site, {"text": (text := texts.of_length(rng, length))}).given(f"its length is {length}")
         expect_state(response, "COMPLETED", "accept any text of 1 to MAX_QUESTION characters")
         expect_answer(response, answer)
+        response.expect(model.prompts[-1].holds(text), "the whole text, for the model", "pass it to ask as it is")

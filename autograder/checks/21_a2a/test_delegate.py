@@ -1,6 +1,6 @@
 """delegate: an MCP tool that hands a question to another agent."""
 
-from mcplings.checking import Reply, check, coined, common, show, tagged
+from mcplings.checking import Reply, check, coined, common, faults, show, tagged
 from peers import Peer, error, interface, message, task, text_of
 from visible import test_delegate as visible
 from visible.test_delegate import SEND, expect_reply
@@ -23,16 +23,28 @@ def test_completed(server, peer, rng):
     received = f"the agent got {show(peer.messages)}"
     call.expect(got == [(question, None)], "one message, with that text and no task id", SEND, received)
     expect_reply(call, "completed", texts, "join get_artifact_text(artifact) for each of task.artifacts")
+    alone = "of a completed task, return only the artifacts' text"
+    call.expect("Done." not in call.text, "no status message in the text", alone)
+
+    peer.result = {"task": task("COMPLETED", artifacts=[[texts[2]], [texts[0]], [texts[2]]])}
+    peer.result["task"]["artifacts"][1]["parts"].insert(0, {"data": {"price": 9}})
+    call = server.call("ask_agent", text=question).given("one artifact began with data, and two had the same text")
+    reply = expect_reply(call, "completed", [texts[2], texts[0]], "get_artifact_text finds every text part")
+    call.expect(str(reply["text"]).count(texts[2]) == 2, "the text of all three", "keep every artifact")
+
+    peer.result = {"task": task("COMPLETED", "Done.")}
+    call = server.call("ask_agent", text=question).given("the task was completed, with no artifact")
+    expect_reply(call, "completed", [], "a task with no artifacts is completed all the same")
 
 
 def test_plain_message(server, peer, rng):
     """An agent that answers with a message, and makes no task, is understood."""
-    peer.result = {"message": message(text := coined(rng))}
-    call = server.call("ask_agent", text="Hello").given("the agent answered with a message")
+    peer.result = {"message": message(*(texts := [coined(rng), coined(rng)]))}
+    call = server.call("ask_agent", text="Hello").given("the agent answered with a message of two parts")
     expect_reply(
         call,
         "completed",
-        [text],
+        texts,
         tagged("expects_a_task", 'if reply.HasField("message"), return get_message_text(reply.message)'),
     )
 
@@ -41,7 +53,7 @@ def test_plain_message(server, peer, rng):
 def test_input_required(server, peer, rng):
     """A question from the other agent is passed on, and the reply goes to the same task."""
     question, reply, answer = (coined(rng) for _ in range(3))
-    peer.result = {"task": (waiting := task("INPUT_REQUIRED", question))}
+    peer.result = {"task": (waiting := task("INPUT_REQUIRED", ["One more thing.", question], [["A draft"]]))}
     call = server.call("ask_agent", text="Book a room").given("the task stopped in TASK_STATE_INPUT_REQUIRED")
     asked = expect_reply(call, "input_required", [question], "return that state, with the text of task.status.message")
     call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
@@ -60,19 +72,33 @@ def test_input_required(server, peer, rng):
     )
     expect_reply(call, "completed", [answer], "treat the second reply as you did the first")
 
+    peer.result = {"task": (waiting := task("INPUT_REQUIRED"))}
+    peer.messages.clear()
+    call = server.call("ask_agent", text="Book another").given("the new task required input, and had no message")
+    asked = expect_reply(call, "input_required", [], "go by task.status.state, with or without a message")
+    call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
+    fresh = not any(each.get("taskId") for each in peer.messages)
+    call.expect(fresh, "a message with no task id", "remember nothing between calls", show(peer.messages))
+
 
 @check(weight=2)
-def test_unfinished(server, peer, rng):
+def test_unfinished(server, answer, peer, rng):
     """A task that ends in any other state is a tool error, with the agent's reason."""
     for state in ("FAILED", "REJECTED", "CANCELED", "AUTH_REQUIRED"):
         reason = f"No {coined(rng)}."
-        peer.result = {"task": task(state, reason, [["Half of an answer"]])}
+        peer.result = {"task": task(state, ["Sorry.", reason], [["Half of an answer"]])}
         call = server.call("ask_agent", text="Plan a trip").given(f"the task ended in TASK_STATE_{state}")
         call.expect_error("look at task.status.state: the client raises nothing for a task that went wrong")
         call.expect(reason in call.text, f"an error that holds {show(reason)}", "add the text of task.status.message")
     peer.result = {"task": task("FAILED")}
     call = server.call("ask_agent", text="Plan a trip").given("the task failed, and the agent gave no reason")
     call.expect_error("begin the error with words of your own")
+    # An answer may wait for such a task to end, but only for UPSTREAM_TIMEOUT.
+    hasty = answer.serve(env=peer.env | common.SHORT_TIMEOUT)
+    for state in ("WORKING", "SUBMITTED", "UNSPECIFIED"):
+        peer.result = {"task": task(state, artifacts=[["Half of an answer"]])}
+        call = hasty.call("ask_agent", text="Plan a trip").given(f"the task stayed in TASK_STATE_{state}")
+        call.expect_error("return only for a task that is completed or requires input, and raise for all others")
 
 
 def test_broken_agent(server, peer, rng):
@@ -82,18 +108,28 @@ def test_broken_agent(server, peer, rng):
         (lambda _: peer.error(503), "answered 503"),
         (peer.hang_up, "dropped the connection"),
         (lambda asked: internal_error(peer, asked, secret), "answered with a JSON-RPC error"),
+        (lambda asked: internal_error(peer, asked, secret, -32001), "answered with the JSON-RPC error -32001"),
+        (lambda asked: internal_error(peer, asked, secret, -32050), "answered with the JSON-RPC error -32050"),
+        *(
+            (after_the_card(peer, fault), f"sent its card, and then {fault}")
+            for fault in (faults.Fault(rng.choice(faults.SERVER_ERRORS), "page"), *faults.DROPS)
+        ),
     ):
         with peer.answering(responder):
             call = server.call("ask_agent", text="Hello").given(f"the agent {what}")
-        call.expect_error("catch A2AError, and raise ToolError", without=[peer.url, secret])
+        call.expect_error("catch A2AError, and raise ToolError", without=[peer.url.removeprefix("http://"), secret])
     call = server.call("ask_agent", text="Hello").given("the agent had recovered")
     expect_reply(call, "completed", ["Hello."], "make a new client for each call")
 
 
-def internal_error(peer, request, secret):
+def after_the_card(peer, fault):
+    return lambda request: peer.respond(request) if request.method == "GET" else fault.reply(peer, request)
+
+
+def internal_error(peer, request, secret, code=-32603):
     if request.method == "GET":
         return peer.respond(request)
-    return Reply.json({"jsonrpc": "2.0", "id": None} | error(-32603, f"KeyError: {secret}"))
+    return Reply.json({"jsonrpc": "2.0", "id": None} | error(code, f"KeyError: {secret}"))
 
 
 def test_stalled_agent(answer, peer):
@@ -134,6 +170,14 @@ def test_card_points_elsewhere(answer, peer):
         )
         call.expect(not other.requests, "no request to that address", next_step, "the message was sent there")
         call.expect_error(next_step)
+
+        own = peer.endpoint = peer.url + peer.path
+        peer.listed_first = []
+        for address in (own.replace("http:", "https:"), own.replace("127.0.0.1", "localhost"), other.url):
+            peer.listed_last = [interface(address, "GRPC")]
+            call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
+            call.given(f"AGENT_URL was {peer.url}, and its card's last interface, for GRPC, was at {address}")
+            call.expect_error(next_step)
 
 
 test_stdout_is_clean = common.stdout_is_clean

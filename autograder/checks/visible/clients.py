@@ -37,6 +37,10 @@ class Plan:
     """The code with which it refuses server/discover."""
     handshake: str = LEGACY
     """The version with which it answers initialize."""
+    status: int = 1
+    """What it exits with, if that is its fault."""
+    variables: tuple[str, ...] = ()
+    """It records its values of these."""
 
 
 def weather_in(city):
@@ -126,6 +130,8 @@ class Run(Observation):
     def answers(self, call, reply):
         """Whether this is the server's whole reply to that call."""
         reply = as_object(reply)
+        if not {"jsonrpc", "id"} <= reply.keys():
+            return False
         if call["name"] != "get_weather":
             return self.plan.secret in str(as_object(reply.get("error")).get("message"))
         texts = [block.get("text") for block in as_objects(as_object(reply.get("result")).get("content"))]

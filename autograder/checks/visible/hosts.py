@@ -1,8 +1,14 @@
 """What the checks of a host share: the model's script ends in a known answer, and its calls get results."""
 
-from mcplings.checking import show
+from mcplings.checking import Result, show
 
 ANSWER = "That is all done."
+EVERY_BLOCK = 'go through all of result.content, and join the text of each block whose type is "text"'
+
+
+def in_blocks(*texts, is_error=False):
+    """A result with a block for each text."""
+    return Result(content=[{"type": "text", "text": text} for text in texts], isError=is_error)
 
 
 def expect_answer(run, next_step):
@@ -16,12 +22,20 @@ def told(run):
 
 
 def expect_told(run, values, next_step):
-    """The result of each call holds its value. For None, any words will do."""
+    """Each call's result holds its value, or all of a tuple. For None any words will do, and for `...` anything."""
     results = told(run)
     run.expect(
-        len(results) == len(values)
-        and all(text.strip() and (value or "") in text for text, value in zip(results, values, strict=True)),
+        len(results) == len(values) and all(map(_holds, results, values)),
         received=f"the model was told {show(results)}",
-        expected=f"results that hold, in order: {', '.join(show(value) if value else 'a reason' for value in values)}",
+        expected=f"results that hold, in order: {', '.join(map(_described, values))}",
         next_step=next_step,
     )
+
+
+def _holds(text, value):
+    parts = value if isinstance(value, tuple) else [value or ""]
+    return value is ... or (text.strip() and all(part in text for part in parts))
+
+
+def _described(value):
+    return "anything" if value is ... else show(value) if value else "a reason"

@@ -61,7 +61,7 @@ def discover(request):
 
 
 def initialize(request):
-    if plan["fault"] == "slow handshake":
+    if plan["fault"] in ("slow handshake", "silence"):
         time.sleep(PAUSE_SECONDS)
         if not inbox.empty():
             record("interrupted")
@@ -81,20 +81,21 @@ def reply_to(request):
 
 def answer(calls):
     fault = plan["fault"]
-    if fault == "slow" and hung_up.wait(PAUSE_SECONDS):  # As real servers do, it drops work that nobody awaits.
-        record("abandoned")
-        os._exit(0)
     for call in calls[1:] + calls[:1] if fault in ("shuffle", "exit") else calls:
+        if fault == "slow" and call is calls[-1] and hung_up.wait(PAUSE_SECONDS):
+            record("abandoned")  # As real servers do, it drops work that nobody awaits.
+            os._exit(0)
         if fault == "notifications":
+            write(as_line(method="notifications/tools/list_changed"))
             write(as_line(method="notifications/message", params={"level": "info", "data": "Asking the service"}))
         if fault == "noise":
-            write("Weather server is ready!\n\n42\n")
+            write('Weather server is ready!\n\n42\nnull\n"id"\n["id", 1]\n{ready: "id"}\n  \n')
         if fault == "stderr":
             write("debug: waiting for the service\n".rjust(1000, ".") * (STDERR_BYTES // 1000), sys.stderr)
             write(as_line(id=call["id"], result={"content": [{"type": "text", "text": "from stderr"}]}), sys.stderr)
         if fault == "exit" and call is not calls[1]:
             write(reply_to(call)[:25])
-            os._exit(1)
+            os._exit(plan["status"])
         write(reply_to(call))
 
 
@@ -127,7 +128,7 @@ def serve():
     record("left")
 
 
-record("started", {name: os.environ.get(name) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")})
+record("started", {name: os.environ.get(name) for name in plan["variables"]})
 threading.Thread(target=listen, daemon=True).start()
 with suppress(OSError):
     serve()

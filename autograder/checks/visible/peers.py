@@ -19,8 +19,9 @@ def message(*texts):
 
 
 def task(state, said=None, artifacts=()):
-    """`artifacts` has a list of texts for each artifact."""
-    status = {"state": f"TASK_STATE_{state}"} | ({"message": message(said)} if said else {})
+    """`artifacts` has a list of texts for each artifact. `said` is a text, or a list of them."""
+    parts = [said] if isinstance(said, str) else said
+    status = {"state": f"TASK_STATE_{state}"} | ({"message": message(*parts)} if said else {})
     made = [{"artifactId": str(uuid.uuid4()), "parts": message(*texts)["parts"]} for texts in artifacts]
     return {"id": str(uuid.uuid4()), "contextId": str(uuid.uuid4()), "status": status, "artifacts": made}
 
@@ -44,6 +45,7 @@ class Peer(StandIn):
         super().reset()
         self.endpoint = self.url + self.path
         self.listed_first = []
+        self.listed_last = []
         self.result = {"message": message("Hello.")}
         self.messages = []
 
@@ -77,7 +79,7 @@ class Peer(StandIn):
             "name": "Travel agent",
             "description": "Plans trips.",
             "version": "1.0.0",
-            "supportedInterfaces": [*self.listed_first, interface(self.endpoint)],
+            "supportedInterfaces": [*self.listed_first, interface(self.endpoint), *self.listed_last],
             "capabilities": {"streaming": True},
             "defaultInputModes": ["text/plain"],
             "defaultOutputModes": ["text/plain"],

@@ -39,8 +39,10 @@ def rpc(site, method, params, sent, headers=None):
 
 
 def send(site, part, headers=None, **configuration):
-    message = {"messageId": str(uuid.uuid4()), "role": "ROLE_USER", "parts": [part]}
-    sent = f"SendMessage with the part {shorten(show(part), 120)}"
+    """`part` is one part, or a list of them."""
+    parts = part if isinstance(part, list) else [part]
+    message = {"messageId": str(uuid.uuid4()), "role": "ROLE_USER", "parts": parts}
+    sent = f"SendMessage with the parts {shorten(show(parts), 120)}"
     return rpc(site, "SendMessage", {"message": message, "configuration": configuration}, sent, headers)
 
 

@@ -35,16 +35,29 @@ def expect_spec(run, spec):
                 expected=f"the word {part}, and then {show(spec[part])} in that order",
                 next_step="for each of the three lists, add its name and then each of its items",
             )
+    shown = first.text.lower()
+    for part in LISTS:
+        for item in spec[part]:
+            above = shown[: shown.find(item.lower())]
+            run.expect(
+                max(LISTS, key=above.rfind) == part,
+                received=f"the model was shown {show(first.text)}",
+                expected=f"{show(item)} under the name {part}",
+                next_step="add a list's name and all its items, before you begin the next list",
+            )
 
 
 def expect_lines(run, lines):
     """Each of `lines` is what the model said, whether it needs the flag, and the advice."""
     run.expect_success()
-    printed = [line.rstrip() for line in run.stdout.splitlines()]
+    printed = run.stdout.splitlines()
     for line, flagged, next_step in lines:
         wanted = line + FLAG * flagged
-        received = next((f"the line {show(each)}" for each in printed if line in each), None)
+        received = next((f"the line {show(each)}" for each in printed if line.strip() in each), None)
         run.expect(wanted in printed, f"the line {show(wanted)}", next_step, received)
+    whole = "\n".join(line + FLAG * flagged for line, flagged, _ in lines)
+    kept = "keep every line in its place, even one that is empty or repeats another"
+    run.expect(whole in "\n".join(printed), f"the lines {show(whole)}", kept)
 
 
 @check(gate=True, visible=True)

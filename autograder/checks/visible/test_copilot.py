@@ -67,13 +67,14 @@ def use_command(agent, line, name, arguments, *contents):
     agent.backend.methods["prompts/list"] = lambda _: {"prompts": [listed]}
     messages = [{"role": role, "content": block} for role, block in contents]
     agent.backend.methods["prompts/get"] = lambda _: {"messages": messages}
+    agent.backend.messages.clear()
     agent.model.play(ANSWER)
     run, screens = chat(agent, f"the person sent {line}", {"text": line})
     next_step = tagged(
         "splits_at_every_space",
         'split the line with shlex.split, drop the /, and cut each argument with pair.split("=", 1)',
     )
-    got = [(each.get("name"), each.get("arguments")) for each in asked(agent.backend, "prompts/get")]
+    got = [(each.get("name"), each.get("arguments") or {}) for each in asked(agent.backend, "prompts/get")]
     run.expect(
         got == [(name, arguments)],
         received=f"the server was asked for {show(got)}"

@@ -7,7 +7,7 @@ from mcplings.checking import call, check, patience, tagged
 
 READS = {"annotations": {"readOnlyHint": True}}
 # Seconds of idling. The long wait is for what a right answer does, and the short one for what it does not.
-LONG, SHORT = 2.0, 0.25
+LONG, SHORT = 2.0, 0.1
 GATHER = tagged(
     "one_by_one",
     "start them all with asyncio.gather(*[…]); an await inside a loop finishes each call before the next begins",
@@ -36,7 +36,7 @@ class Shelf:
         calls = self.agent.backend.calls
         process.wait_until(lambda: calls, poll=0.01)
         process.wait_until(lambda: len(calls) >= count, LONG * patience(), poll=0.01)
-        process.wait_until(lambda: len(calls) > count, SHORT)
+        process.wait_until(lambda: len(calls) > count, SHORT, poll=0.01)
         return [each.arguments.get("item") for each in calls]
 
     def ask(self, calls, *steps):

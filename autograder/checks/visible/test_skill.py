@@ -1,5 +1,6 @@
 """skill: the checks that students get."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -18,12 +19,14 @@ class Skill:
     description: str
     body: tuple[str, ...]
     """Its parts, which a --- line separates."""
+    front: str = "name: {name}\ndescription: >-\n  {folded}"
 
     @property
     def text(self):
         """A description that runs over two lines has to be read as YAML."""
         folded = self.description.replace(". ", ".\n  ", 1)
-        return f"---\nname: {self.name}\ndescription: >-\n  {folded}\n---\n" + "\n\n---\n\n".join(self.body) + "\n"
+        front = self.front.format(name=self.name, folded=folded, quoted=json.dumps(self.description))
+        return f"---\n{front}\n---\n" + "\n\n---\n\n".join(self.body) + "\n"
 
 
 def ask(agent, skills, who, question):

@@ -2,6 +2,7 @@ import json
 import os
 import sys
 import threading
+from contextlib import suppress
 from subprocess import PIPE, Popen
 
 META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
@@ -10,14 +11,15 @@ PASSED = ["HOME", "PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "WTTR_URL", "SERPER_U
 
 def replies_of(server):
     for line in server.stdout:
-        if line.startswith("{") and line.endswith("}\n") and "method" not in (message := json.loads(line)):
-            yield message
+        with suppress(ValueError):
+            if line.startswith("{") and "method" not in (message := json.loads(line)):
+                yield message
 
 
 def call_all(command, calls):
     if not calls:
         return []
-    env = {name: os.getenv(name) for name in PASSED if os.getenv(name)}
+    env = {name: os.getenv(name) for name in PASSED if os.getenv(name) is not None}
     found = [None] * len(calls)
     with Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, encoding="utf-8", bufsize=1, env=env) as server:
         threading.Thread(target=server.stderr.read, daemon=True).start()

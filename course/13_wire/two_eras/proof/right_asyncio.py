@@ -27,9 +27,9 @@ async def converse(server, call):
             return None, None
     me = {"name": "a", "version": "b", "title": "C"}
     hello = await ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=me)
-    send(method="notifications/initialized", params={})
     if hello["result"]["protocolVersion"] not in KNOWN:
         return None, None
+    send(method="notifications/initialized", params={})
     await ask("tools/list")
     return hello["result"]["protocolVersion"], await ask("tools/call", _meta={"progressToken": 1}, **call)
 

@@ -1,4 +1,4 @@
-"""Plain functions, a Pydantic state, the Responses API, and structured data as the tool's result."""
+"""Plain functions, a Pydantic state, and the Responses API."""
 
 import asyncio
 import json
@@ -8,7 +8,6 @@ import sys
 from typing import Any
 
 from fastmcp import Client
-from fastmcp.exceptions import ToolError
 from langgraph.graph import StateGraph
 from openai import OpenAI
 from pydantic import BaseModel
@@ -25,16 +24,13 @@ def say(text):
 
 
 async def use(tool, params):
-    try:
-        async with Client(os.environ["MCP_URL"], mode="legacy") as client:
-            return (await client.call_tool(tool, params)).structured_content
-    except ToolError as error:
-        return {"error": str(error)}
+    async with Client(os.environ["MCP_URL"], mode="legacy") as client:
+        return " ".join(block.text for block in (await client.call_tool_mcp(tool, params)).content)
 
 
 def route(state):
     choice = json.loads(say(f"get_weather(city), web_search(query) or none? JSON: tool, params.\n{state.msg}"))
-    return {} if choice["tool"] == "none" else {"tool_result": asyncio.run(use(choice["tool"], choice["params"]))}
+    return {"tool_result": None if choice["tool"] == "none" else asyncio.run(use(choice["tool"], choice["params"]))}
 
 
 def respond(state):

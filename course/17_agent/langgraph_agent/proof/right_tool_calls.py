@@ -16,7 +16,7 @@ client = Client(os.environ["MCP_URL"])
 
 class State(TypedDict):
     msg: str
-    tool_result: str
+    tool_result: str | None
     result: str
 
 
@@ -36,7 +36,7 @@ async def pick(state):
 
 
 async def write(state):
-    words = (await say(state["tool_result"], state["msg"])).content.split()
+    words = (await say(state["tool_result"] or "", state["msg"])).content.split()
     return state | {"result": " ".join(words[:99])}
 
 
@@ -50,7 +50,7 @@ async def main():
     if sys.argv[1] == "--graph":
         return graph.compile().get_graph().draw_mermaid()
     async with client:
-        return json.dumps(await graph.compile().ainvoke({"msg": sys.argv[1], "tool_result": "", "result": ""}))
+        return json.dumps(await graph.compile().ainvoke({"msg": sys.argv[1], "tool_result": None, "result": ""}))
 
 
 print(asyncio.run(main()))

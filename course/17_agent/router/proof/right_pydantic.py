@@ -30,8 +30,8 @@ class Search(BaseModel):
 
 
 class Nothing(BaseModel):
-    tool: Literal["none"] = "none"
-    params: dict = {}
+    tool: Literal["none"]
+    params: dict
     reason: str
 
 
@@ -48,5 +48,5 @@ found = re.search(r"\{.*\}", reply.choices[0].message.content, re.DOTALL)
 try:
     route = routes.validate_json(found[0] if found else "")
 except ValidationError:
-    route = Nothing(reason="unreadable")
+    route = Nothing(tool="none", params={}, reason="unreadable")
 print(route.model_dump_json(indent=2))

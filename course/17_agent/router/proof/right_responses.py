@@ -21,7 +21,7 @@ def read(text):
             | {"tool": "web_search", "params": {"query": _}, "reason": _}
             | {"tool": "none", "params": {}, "reason": _}
         ):
-            return route
+            return {key: route[key] for key in ("tool", "params", "reason")}
     return None
 
 

@@ -11,8 +11,8 @@ from openai import AsyncOpenAI
 
 async def output_of(client, call):
     try:
-        result = await client.call_tool(call.name, {**json.loads(call.arguments)})
-        text = json.dumps(result.structured_content or [getattr(block, "text", None) for block in result.content])
+        result = await client.call_tool_mcp(call.name, {**json.loads(call.arguments)})
+        text = json.dumps([getattr(block, "text", None) for block in result.content])
     except Exception as error:
         text = f"That failed: {error}"
     return {"type": "function_call_output", "call_id": call.call_id, "output": text}

@@ -34,7 +34,8 @@ async def connect(stack, servers):
 
 async def run_call(routes, name, arguments):
     try:
-        return (await routes[name][0].call_tool(routes[name][1].name, arguments)).content[0].text
+        result = await routes[name][0].call_tool_mcp(routes[name][1].name, arguments)
+        return " ".join(block.text for block in result.content)
     except Exception as error:
         return f"{name} failed: {error}"
 

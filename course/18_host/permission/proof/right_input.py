@@ -18,7 +18,7 @@ standing = dict.fromkeys(TRUSTED, "a")
 
 async def run_call(client, tool, arguments):
     if standing.get(tool.name) != "a":
-        print(json.dumps({"tool": tool.name, "arguments": arguments}, indent=2, ensure_ascii=False), file=sys.stderr)
+        print(json.dumps({"tool": tool.name, "arguments": arguments}, indent=2), file=sys.stderr)
         try:
             standing[tool.name] = await asyncio.to_thread(input, "y, a or n? ")
         except EOFError:

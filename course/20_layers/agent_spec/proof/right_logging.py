@@ -40,7 +40,7 @@ async def main():
             if not request["input"]:
                 break
     for line in reply.output_text.split("\n"):
-        print(line, "[UNSOURCED]" if numbers(line) - known else "")
+        print(line + (" [UNSOURCED]" if numbers(line) - known else ""))
 
 
 asyncio.run(main())

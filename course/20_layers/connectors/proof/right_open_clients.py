@@ -28,7 +28,7 @@ async def main(role, question):
             request = {"input": [], "previous_response_id": reply.id}
             for call in (item for item in reply.output if item.type == "function_call"):
                 try:
-                    text = str((await owners[call.name].call_tool(call.name, json.loads(call.arguments))).content)
+                    text = str((await owners[call.name].call_tool_mcp(call.name, json.loads(call.arguments))).content)
                 except Exception as error:
                     text = f"Not done: {error}"
                 request["input"].append({"type": "function_call_output", "call_id": call.call_id, "output": text})

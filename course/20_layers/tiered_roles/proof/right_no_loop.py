@@ -32,6 +32,7 @@ with urlopen(sys.argv[1]) as page:
         found = json.loads(say("reader", page.read().decode()).content)
     except json.JSONDecodeError:
         found = {}
+found = found if isinstance(found, dict) else {}
 if found.get("city") not in ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo") or found.get("nights") not in range(1, 15):
     stop("No trip.")
 trip = json.dumps({key: found[key] for key in ("city", "nights")})
@@ -45,6 +46,6 @@ note = say("orchestrator", trip, history=history, tools=tools).content
 
 if say("critic", note, *(result["content"] for result in history[1:])).content.split() != ["PASS"]:
     stop("The critic objects.")
-if input(f"{note}\nSave? ").strip().lower() not in ("y", "yes"):
+if input(f"{note}\nSave? ").strip().lower() != "yes":
     stop("Declined.")
 Path(os.environ["WORKSPACE_ROOT"], "note.txt").write_bytes(f"{note}\n".encode())

@@ -42,7 +42,8 @@ async def main():
             found = json.loads(await act(llm, client, "reader", requests.get(sys.argv[1], timeout=60).text))
         except ValueError:
             return "The reader's reply is not JSON."
-        if not jsonschema.Draft202012Validator({"properties": FIELDS, "required": list(FIELDS)}).is_valid(found):
+        schema = {"type": "object", "properties": FIELDS, "required": list(FIELDS)}
+        if not jsonschema.Draft202012Validator(schema).is_valid(found):
             return "The reader's reply does not fit."
         note = await act(llm, client, "orchestrator", "{city}, for {nights} nights".format(**found))
         if (await act(llm, client, "critic", json.dumps([note, evidence]))).strip() != "PASS":

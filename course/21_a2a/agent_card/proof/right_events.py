@@ -13,7 +13,7 @@ from a2a.types import AgentCard
 from fastmcp import Client
 from fastmcp.server.http import HostOriginGuardMiddleware
 from google.protobuf.json_format import ParseDict
-from openai import AsyncOpenAI, OpenAIError
+from openai import AsyncOpenAI
 from starlette.applications import Starlette
 
 PORT = int(os.environ["PORT"])
@@ -62,7 +62,7 @@ class Router(AgentExecutor):
         try:
             yield new_text_artifact_update_event(*ids, "answer", await ask(question))
             yield new_text_status_update_event(*ids, "TASK_STATE_COMPLETED", "Done.")
-        except OpenAIError as error:
+        except Exception as error:
             yield new_text_status_update_event(*ids, "TASK_STATE_FAILED", f"No model: {type(error).__name__}")
 
     async def cancel(self, context, event_queue):

@@ -16,15 +16,15 @@ mcp = FastMCP("delegate", mask_error_details=True)
 @functools.cache
 def endpoint():
     card = requests.get(f"{AGENT_URL}/.well-known/agent-card.json", timeout=TIMEOUT).json()
-    url = card["supportedInterfaces"][0]["url"]
-    theirs, ours = urlsplit(url), urlsplit(AGENT_URL)
-    if (theirs.scheme, theirs.hostname, theirs.port) != (ours.scheme, ours.hostname, ours.port):
-        raise ToolError(f"The card points to {theirs.hostname}.")
-    return url
+    urls, ours = [each["url"] for each in card["supportedInterfaces"]], urlsplit(AGENT_URL)
+    for theirs in map(urlsplit, urls):
+        if (theirs.scheme, theirs.hostname, theirs.port) != (ours.scheme, ours.hostname, ours.port):
+            raise ToolError(f"The card points to {theirs.hostname}.")
+    return urls[0]
 
 
 def text_of(*holders):
-    return " ".join(part["text"] for holder in holders for part in holder.get("parts", []))
+    return " ".join(part["text"] for holder in holders for part in holder.get("parts", []) if "text" in part)
 
 
 @mcp.tool
@@ -37,8 +37,8 @@ def ask_agent(text: str, task_id: str | None = None) -> dict:
             return {"state": "completed", "text": text_of(said), "task_id": None}
         case {"task": {"status": {"state": "TASK_STATE_COMPLETED"}} as task}:
             return {"state": "completed", "text": text_of(*task["artifacts"]), "task_id": task["id"]}
-        case {"task": {"id": waiting, "status": {"state": "TASK_STATE_INPUT_REQUIRED", "message": said}}}:
-            return {"state": "input_required", "text": text_of(said), "task_id": waiting}
+        case {"task": {"id": waiting, "status": {"state": "TASK_STATE_INPUT_REQUIRED"} as status}}:
+            return {"state": "input_required", "text": text_of(status.get("message", {})), "task_id": waiting}
     status = result["task"]["status"]
     raise ToolError(f"{status['state']}: {text_of(status.get('message', {}))}")
 

@@ -1,10 +1,10 @@
-"""The SDK's factory with a hook on every request, a task that is fetched again, and one deadline for it all."""
+"""The SDK's factory with a check of the card, a task that is fetched again, and one deadline for it all."""
 
 import asyncio
 import os
 
 import httpx
-from a2a.client import ClientConfig, ClientFactory
+from a2a.client import A2ACardResolver, ClientConfig, ClientFactory
 from a2a.helpers import get_stream_response_text, get_text_parts, new_text_message
 from a2a.types import GetTaskRequest, Role, SendMessageRequest, TaskState
 from fastmcp import FastMCP
@@ -12,6 +12,7 @@ from fastmcp.exceptions import ToolError
 from pydantic import BaseModel
 
 AGENT = httpx.URL(os.environ["AGENT_URL"])
+HOME = AGENT.scheme, AGENT.netloc
 mcp = FastMCP("delegate")
 
 
@@ -21,18 +22,20 @@ class Outcome(BaseModel):
     task_id: str = ""
 
 
-async def stay_home(request):
-    if (request.url.scheme, request.url.netloc) != (AGENT.scheme, AGENT.netloc):
+def stay_home(card):
+    if {(url.scheme, url.netloc) for url in (httpx.URL(each.url) for each in card.supported_interfaces)} != {HOME}:
         raise ValueError("another server")
+    return card
 
 
 @mcp.tool
 async def ask_agent(text: str, task_id: str = "") -> Outcome:
     request = SendMessageRequest(message=new_text_message(text, task_id=task_id or None, role=Role.ROLE_USER))
-    http = httpx.AsyncClient(timeout=None, event_hooks={"request": [stay_home]})
+    http = httpx.AsyncClient(timeout=None)
     try:
         async with asyncio.timeout(float(os.environ["UPSTREAM_TIMEOUT"])), http:
-            client = await ClientFactory(ClientConfig(httpx_client=http, polling=True)).create_from_url(str(AGENT))
+            card = stay_home(await A2ACardResolver(http, str(AGENT)).get_agent_card())
+            client = ClientFactory(ClientConfig(httpx_client=http, polling=True)).create(card)
             reply = await anext(client.send_message(request))
             if not reply.task.id:
                 return Outcome(text=get_stream_response_text(reply))
