@@ -67,6 +67,9 @@ def test_no_tool(agent, rng):
     route = {"tool": "none", "params": {}, "reason": f"It is greeting number {rng.randrange(1000)}."}
     run = ask(agent, "Lovely weather for a search party!", json.dumps(route))
     expect_route(run, route, '"none" is a good route too, and it has no parameter to check')
+    run = ask(agent, "Hello, Oslo!", json.dumps(OSLO | {"tool": "none"}))
+    printed, next_step = run.expect_object(*KEYS), 'for "none", give {} as params, whatever the model put there'
+    run.expect((printed["tool"], printed["params"]) == ("none", {}), '"tool": "none" and "params": {}', next_step)
     route = {"tool": "web_search", "params": {"query": ""}, "reason": ""}
     expect_route(ask(agent, "Search.", json.dumps(route)), route, "look for a key with `in`: it may be empty")
 

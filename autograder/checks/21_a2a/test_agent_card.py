@@ -137,11 +137,11 @@ def test_failure(site, model, rng):
 
 def test_rejected(site, model, rng):
     """A message with no text, or too much, is rejected before the model is asked."""
-    refused = ["", "  ", "\t\r\n", "x" * (MAX_QUESTION + 1), "x " * (MAX_QUESTION // 2) + "x"]
+    refused = ["", "  ", "\t\r\n", "x" * (MAX_QUESTION + 1), "x" * MAX_QUESTION + " "]
     halves = [{"text": "x" * (MAX_QUESTION // 2 + 1)}] * 2
     for part in ({"data": {"city": "Oslo"}}, *({"text": text} for text in refused), halves):
         response = send(site, part)
-        next_step = f"if the text is blank or longer than MAX_QUESTION, {ending('reject')} and return"
+        next_step = f"if the text is blank, or longer than MAX_QUESTION with its spaces, {ending('reject')} and return"
         expect_state(response, "REJECTED", next_step)
         response.expect(not model.requests, "no request to the model", next_step, "the model was asked")
         expect_reason(response, "reject")

@@ -33,7 +33,7 @@ def route(question: str) -> dict:
     if not isinstance(tool, str):
         return NO_TOOL
     if tool == "none" or (tool in PARAMETER and isinstance(params, dict) and PARAMETER[tool] in params):
-        return {"tool": tool, "params": params, "reason": reason}
+        return {"tool": tool, "params": {} if tool == "none" else params, "reason": reason}
     return NO_TOOL
     ### END SOLUTION
 

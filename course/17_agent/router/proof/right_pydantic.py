@@ -29,9 +29,13 @@ class Search(BaseModel):
     reason: str
 
 
+class Empty(BaseModel):
+    pass
+
+
 class Nothing(BaseModel):
     tool: Literal["none"]
-    params: dict
+    params: Empty
     reason: str
 
 

@@ -21,7 +21,8 @@ def read(text):
             | {"tool": "web_search", "params": {"query": _}, "reason": _}
             | {"tool": "none", "params": {}, "reason": _}
         ):
-            return {key: route[key] for key in ("tool", "params", "reason")}
+            params = {} if route["tool"] == "none" else route["params"]
+            return {"tool": route["tool"], "params": params, "reason": route["reason"]}
     return None
 
 

@@ -51,12 +51,12 @@ async def ask(question):
 
 class Router(AgentExecutor):
     async def execute(self, context, event_queue):
-        async for event in self.events(context.get_user_input().strip(), context.task_id, context.context_id):
+        async for event in self.events(context.get_user_input(), context.task_id, context.context_id):
             await event_queue.enqueue_event(event)
 
     async def events(self, question, *ids):
         yield new_task(*ids, "TASK_STATE_WORKING")
-        if len(question) not in range(1, 2001):
+        if question.isspace() or len(question) not in range(1, 2001):
             yield new_text_status_update_event(*ids, "TASK_STATE_REJECTED", "Ask a short question.")
             return
         try:
