@@ -18,7 +18,7 @@ from mcplings.course.catalog import Course
 from mcplings.workspace import Workspace
 
 sys.path.insert(0, str(Path(__file__).parent))
-from verdict import CASES, cold_start, verdict  # type: ignore[import-not-found]
+from verdict import COLD_SERVER, cold_start, verdict  # type: ignore[import-not-found]
 
 THINKING_SECONDS = 10
 MEDIAN, SLOWEST, MEGABYTES = 0.5, 3, 600
@@ -36,13 +36,13 @@ def held() -> float:
 
 def main(names: list[str]) -> int:
     course, rows, peak = Course(), [], 0.0
-    exercises = list(map(course.exercise, names)) or [each for lesson in course.lessons for each in lesson.exercises]
+    exercises = list(map(course.exercise, names)) or course.exercises
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         Workspace.create(Path(root))
-        (server := Path(root, "server.py")).write_text(course.exercise("calculate_sum").solution, encoding="utf-8")
+        (server := Path(root, "server.py")).write_text(course.exercise(COLD_SERVER).solution, encoding="utf-8")
 
         def cold() -> float:
-            return float(cold_start(server, CASES["calculate_sum"][0], {}))
+            return float(cold_start(server))
 
         def watch() -> None:
             nonlocal peak

@@ -139,6 +139,9 @@ def main(names):
     groups["all"] = steps = {name: step for group in groups.values() for name, step in group.items()}
     failed = []
     for name in (name for given in names for name in groups.get(given, [given])):
+        if name in ("08", "git_log") and not shutil.which("git"):
+            print(f"{name}: not run, since there is no git")
+            continue
         began = time.monotonic()
         if name not in groups["answers"]:
             grader.close()
