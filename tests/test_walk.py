@@ -1,4 +1,4 @@
-"""The main job, in a real browser. With MCPLINGS_SCREENSHOTS=docs/images it also makes the README's picture."""
+"""The main job, in a real browser."""
 
 from playwright.sync_api import expect
 from support import screenshot

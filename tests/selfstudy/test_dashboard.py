@@ -52,7 +52,8 @@ def test_a_newcomer_is_welcomed_and_every_notebook_is_linked(workspace, monkeypa
     states = {each["data-exercise"]: "not started" in each.text for each in page.select("[data-exercise]")}
     assert states == {exercise.id: True for exercise in workspace.course.exercises}
     notebooks = {path for each in workspace.course.lessons for path in (each.lesson_notebook, each.exercise_notebook)}
-    assert {link["href"] for link in page.select("a")} == {f"../../{path}" for path in notebooks}
+    linked = {link["href"].partition("#")[0] for link in page.select("a")}
+    assert linked == {f"../../{path}" for path in [*notebooks, "lessons/glossary.md"]}
 
 
 def test_the_page_the_terminal_and_the_json_agree(workspace, under_way):
@@ -69,7 +70,7 @@ def test_the_page_the_terminal_and_the_json_agree(workspace, under_way):
     assert page.select("script") == []
     assert "passed" in page.select_one('[data-exercise="weather"]').text
     assert "tried" in (search := page.select_one('[data-exercise="search"]').text) and "2 hints" in search
-    assert page.select_one("a.next")["href"] == data["next_notebook"]
+    assert page.select_one("a.next")["href"].startswith(data["next_notebook"] + "#cell-id=")
     assert data["next_notebook"] == "exercises/02_weather_search/02_weather_search.ipynb"
 
 
@@ -131,7 +132,8 @@ def test_in_a_browser_it_is_filled_keeps_up_and_works_by_keyboard(lab, workspace
 
     board.locator("a.next").focus()
     page.keyboard.press("Tab")
-    expect(board.locator("h3 a").first).to_be_focused()
+    expect(board.get_by_role("link", name="glossary")).to_be_focused()
+    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     tabs = page.locator("#jp-main-dock-panel .lm-TabBar-tab")
     expect(tabs.and_(page.locator(".jp-mod-current"))).to_contain_text("01_first_server.ipynb")

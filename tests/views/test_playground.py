@@ -62,7 +62,8 @@ async def test_no_call_is_made_without_arguments(shown):
     ("arguments", "as_json"),
     [
         ({"city": "Oslo", "days": 2, "units": "imperial", "hourly": False}, False),
-        ({"city": "123", "near": {"lat": 1.5}, "tags": ["a", "b\nc"]}, False),
+        ({"city": "123", "near": {"lat": 1.5}, "tags": ["a", "b c"]}, False),
+        ({"city": "two\nlines"}, True),
         ({"city": "Oslo", "days": "2"}, False),
         ({"city": ""}, True),
         ({"city": 3}, True),

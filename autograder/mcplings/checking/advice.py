@@ -47,6 +47,40 @@ ADVICE = (
         "the line that sets that variable did not run: after a failure, raise ToolError at once",
     ),
     Advice(
+        "pasted_character",
+        r"^invalid (non-printable )?character",
+        "that character came from a web page or a word processor: type the line again, with plain quotes and spaces",
+    ),
+    Advice(
+        "tabs", r"^inconsistent use of tabs", "this line is indented with a tab, and others with spaces: use spaces"
+    ),
+    Advice(
+        "await_at_the_top",
+        r"^'(await|async with|async for)' outside (async )?function(?<!'await' outside async function)",
+        "only a notebook can await outside an async def, and an answer is a plain program: "
+        "a server ends with mcp.run(), and any other program with asyncio.run(main())",
+    ),
+    Advice(
+        "asks_for_input",
+        r"^EOFError: EOF when reading a line",
+        "input() got no line: a server has no keyboard, so a tool takes what it needs as an argument",
+    ),
+    Advice(
+        "raised_text",
+        r"^TypeError: exceptions must derive from BaseException",
+        'only an exception can be raised: write raise ToolError("…")',
+    ),
+    Advice(
+        "server_not_made",
+        r"^AttributeError: '\w+' object has no attribute '_local_provider'",
+        'make the server by calling the class, with brackets: mcp = FastMCP("name")',
+    ),
+    Advice(
+        "misspelt_decorator",
+        r"^AttributeError: 'FastMCP' object has no attribute '(tools|Tool|resources|prompts)'",
+        "the decorators are @mcp.tool, @mcp.resource(...) and @mcp.prompt, in the singular and in lower case",
+    ),
+    Advice(
         "await_outside_async",
         r"'await' outside async function",
         "await belongs in an async def; with a client that is not async, such as the plain OpenAI one, leave it out",

@@ -30,13 +30,16 @@ class Finished(Observation):
     stderr: str
     crash: Failure | None
     """The diagnosis, if an exception ended it."""
+    printed: str = ""
 
     @property
     def summary(self) -> str:
         return f"exit status {self.status}, and on stdout: {self.stdout or '(nothing)'}"
 
     def failure(self, expected: str, next_step: str, received: str | None = None) -> Failure:
-        return self.crash or super().failure(expected, next_step, received)
+        failure = self.crash or super().failure(expected, next_step, received)
+        failure.printed = self.printed
+        return failure
 
 
 class Answer:
@@ -112,7 +115,8 @@ class Answer:
             raise outside
         crashed = process.last_note("syntax", "crash")
         crash = explain("ended", process, program.source, sent, "the program runs to its end") if crashed else None
-        return Finished(sent, process.status, "\n".join(process.lines), process.stderr, crash)
+        printed = process.printed(kinds=("own stderr",))
+        return Finished(sent, process.status, "\n".join(process.lines), process.stderr, crash, printed)
 
     @property
     def running(self) -> list[Process]:

@@ -20,11 +20,13 @@ def explain(trouble: Trouble, process: Process, source: str, sent: str, expected
     if outside := reached_outside(process, source, sent):
         return outside
     if trouble == "flood":
-        failure = too_much(sent, f"a flood of output on {process.flooded}, so the program was stopped")
-        failure.line = process.last_line(process.flooded or "")
+        own = process.last_note("own stdout", "own stderr")  # A running server sends what is printed to stderr.
+        stream = own.kind.removeprefix("own ") if own else process.flooded
+        failure = too_much(sent, f"a flood of output on {stream}, so the program was stopped")
+        failure.line = own.line if own else process.last_line(process.flooded or "")
     else:
         failure = _ending(process, source) if trouble == "ended" else _hang(trouble, process, source)
-    failure.sent, failure.expected = sent, expected
+    failure.sent, failure.expected, failure.printed = sent, expected, process.printed(kinds=("own stderr",))
     return failure
 
 
@@ -79,6 +81,8 @@ def _ending(process: Process, source: str) -> Failure:
     note = process.last_note("syntax", "crash", "exit")
     if note and note.kind == "syntax":
         advice = "fix this line; if it looks right, look for an unclosed bracket or quote above it"
+        if _text_of(note.line, source).lstrip().startswith(("!", "%", "```")):
+            advice = tagged("not_python", "remove this line: an answer is a Python file, with no !, % or ``` lines")
         received = f"Python cannot read the program: {note.text}"
         return _failure("syntax", received, advice_for(note.text) or advice, note.line)
     if note and note.kind == "crash":
@@ -87,6 +91,13 @@ def _ending(process: Process, source: str) -> Failure:
     if note:
         advice = "remove the exit: a server runs until its host hangs up, and a tool fails by raising ToolError"
         return _failure("exit", f"the program ended itself with {note.text}", advice, note.line)
+    if process.status == 0 and (line := _unreached_run(source)):
+        advice = (
+            'this line is never reached: put it last, under `if __name__ == "__main__":`, spelled so and not indented'
+        )
+        return _failure(
+            "exit", "the program ran to its end and exited without replying", tagged("never_runs", advice), line
+        )
     if process.status == 0:
         advice = tagged("never_runs", 'end the file with mcp.run(), under `if __name__ == "__main__":`')
         return _failure("exit", "the program ran to its end and exited without replying", advice, _uncalled_run(source))
@@ -95,6 +106,12 @@ def _ending(process: Process, source: str) -> Failure:
 
 def _failure(kind: Kind, received: str, advice: str, line: int | None = None, general: bool = False) -> Failure:
     return Failure(received=received, expected="", next_step=advice, line=line, kind=kind, general=general)
+
+
+def _unreached_run(source: str) -> int | None:
+    """The line of an indented `mcp.run()`, as under a misspelt `"__main__"` or after a tool's `return`."""
+    lines = enumerate(source.split("\n"), 1)
+    return next((number for number, text in lines if re.match(r"\s+(mcp|gateway|server)\.run\(", text)), None)
 
 
 def _uncalled_run(source: str) -> int | None:

@@ -1,6 +1,7 @@
 """The way an answer fell short: in the parts that a learner reads, and by names that code and proofs can rely on."""
 
-from typing import Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 from mcplings.base.text import shorten
 from mcplings.verdict.report import Kind
@@ -32,6 +33,17 @@ def _with_tags(text: str, tags: tuple[str, ...]) -> Tagged:
     return message
 
 
+@dataclass(frozen=True)
+class MadeCall:
+    """A tool call as it was made. The times are `time.perf_counter`'s."""
+
+    tool: str
+    arguments: dict[str, Any]
+    env: dict[str, str]
+    began: float
+    ended: float
+
+
 class Failure(AssertionError):
     """Raised by a check, or by the grader on its behalf."""
 
@@ -56,6 +68,10 @@ class Failure(AssertionError):
         self.kind = kind
         self.general = general
         """Its advice would suit any crash or hang, so a check's own is better."""
+        self.printed = ""
+        """What the answer printed meanwhile."""
+        self.call: MadeCall | None = None
+        """The call that failed, if it could be made again without the check."""
 
     @property
     def tags(self) -> tuple[str, ...]:

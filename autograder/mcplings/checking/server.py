@@ -1,13 +1,15 @@
 """An answer that is running as an MCP server, as a check sees it."""
 
+import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mcplings.base.text import shorten
 from mcplings.checking.diagnosis import explain, reached_outside, too_much
-from mcplings.checking.failure import Failure, tagged
+from mcplings.checking.failure import Failure, MadeCall, tagged
 from mcplings.checking.tool import Tool
 from mcplings.checking.tool_call import Call
 from mcplings.client.protocol import Message, Mode, as_object, as_objects, show
@@ -27,6 +29,7 @@ class Pending:
     id: int
     sent: str
     notes_before: int
+    made: MadeCall | None = None
 
     @property
     def done(self) -> bool:
@@ -34,11 +37,13 @@ class Pending:
 
     def result(self) -> Call:
         process, program = self.server.process, self.server.program
-        with self.server.explaining(self.sent):
+        with self.server.explaining(self.sent, self.notes_before):
             reply = self.server.session.reply(self.id)
         if outside := reached_outside(process, program.source, self.sent, self.notes_before):
             raise outside
-        return Call(self.sent, reply, process.last_note("raised", since=self.notes_before), program.path.parent)
+        raised, printed = process.last_note("raised", since=self.notes_before), process.printed(self.notes_before)
+        made = self.made and replace(self.made, ended=time.perf_counter())
+        return Call(self.sent, reply, raised, program.path.parent, printed, made)
 
     def cancel(self) -> None:
         self.server.session.notify("notifications/cancelled", {"requestId": self.id})
@@ -60,7 +65,17 @@ class Server:
         listed = ", ".join(f"{name}={shorten(show(value), 200)}" for name, value in arguments.items())
         notes_before = len(self.process.notes)
         params = {"name": tool, "arguments": arguments, **({"_meta": meta} if meta else {})}
-        return Pending(self, self.session.send("tools/call", params), f"{tool}({listed})", notes_before)
+        alone = not meta and self._needs_no_files()
+        made = MadeCall(tool, arguments, dict(self.program.env), time.perf_counter(), 0) if alone else None
+        return Pending(self, self.session.send("tools/call", params), f"{tool}({listed})", notes_before, made)
+
+    def _needs_no_files(self) -> bool:
+        """Whether the check has given the program nothing on disk, beside it or in its workspace."""
+        try:
+            beside = os.listdir(self.program.path.parent)
+            return not (self.program.args or beside[1:] or os.listdir(self.program.env["WORKSPACE_ROOT"]))
+        except (OSError, KeyError):
+            return False
 
     def request(self, method: str, params: Message | None = None) -> Message:
         """Any request. Gives the whole reply, with `result` or `error`."""
@@ -114,11 +129,13 @@ class Server:
         self.session.read()
 
     @contextmanager
-    def explaining(self, sent: str) -> Iterator[None]:
+    def explaining(self, sent: str, notes_before: int = 0) -> Iterator[None]:
         try:
             yield
         except NoReply as silence:
             if silence.trouble == "ended":
                 self.process.finish()
             self.process.stop()
-            raise explain(silence.trouble, self.process, self.program.source, sent) from None
+            failure = explain(silence.trouble, self.process, self.program.source, sent)
+            failure.printed = self.process.printed(notes_before)
+            raise failure from None

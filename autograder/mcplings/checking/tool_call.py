@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mcplings.checking.advice import READ_THE_ERROR, UNDEFINED_NAME, advice_for
-from mcplings.checking.failure import Failure, Observation, tagged
+from mcplings.checking.failure import Failure, MadeCall, Observation, tagged
 from mcplings.client.protocol import Message, show
 from mcplings.client.result import TRACEBACK, CallResult
 from mcplings.runner.process import Note
@@ -17,6 +17,8 @@ class Call(CallResult, Observation):
     raised: Note | None = None
     """An exception that escaped the tool during the call."""
     program_folder: Path | None = None
+    printed: str = ""
+    made: MadeCall | None = None
 
     def holds(self, secret: str) -> bool:
         """Whether this text is anywhere in the reply."""
@@ -25,6 +27,7 @@ class Call(CallResult, Observation):
     def failure(self, expected: str, next_step: str, received: str | None = None) -> Failure:
         failure = super().failure(expected, next_step, received)
         failure.line = self.raised.line if self.raised else None
+        failure.printed, failure.call = self.printed, self.made
         return failure
 
     def expect_success(self, next_step: str = READ_THE_ERROR) -> Any:

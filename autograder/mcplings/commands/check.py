@@ -11,7 +11,7 @@ from mcplings.course.answers import read_answer
 from mcplings.course.catalog import Exercise
 from mcplings.course.handed_in import class_around, is_students_file
 from mcplings.grading.grader import Grader
-from mcplings.study.attempts import attempt, current_course
+from mcplings.study.attempts import NotRecorded, attempt, current_course
 from mcplings.verdict.report import Report
 from mcplings.verdict.text import as_text
 from mcplings.workspace import Workspace
@@ -33,7 +33,12 @@ def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, 
     file = file or saved_answer(exercise)
     source = read_answer(file, exercise.id)
     with grader_for(file, no_sandbox) as grader:
-        report = attempt(own_workspace(file), grader, exercise, source, seed)
+        try:
+            report = attempt(own_workspace(file), grader, exercise, source, seed)
+        except NotRecorded as error:
+            if not as_json:
+                echo_verdict(error.report, file)
+            raise
     if as_json:
         echo_json(report.to_json())
     else:

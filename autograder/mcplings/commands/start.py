@@ -44,6 +44,7 @@ def command(folder: Path | None, no_browser: bool, port: int | None, no_lab: boo
         "--MappingKernelManager.transport_encryption=auto",  # Or any account on this machine could read the outputs.
         f"--ServerApp.terminado_settings=shell_command={shlex.join(shell_command())}",
         "--LabApp.news_url=None",
+        "--LabApp.custom_css=True",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         *(["--no-browser"] if no_browser else []),
         *([f"--port={port}"] if port else []),

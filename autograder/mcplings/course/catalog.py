@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from mcplings.base.errors import UsageError, unknown
-from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text
+from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text, source_of
 from mcplings.course.check_files import CHECKS, VISIBLE
 from mcplings.course.regions import solution_of, starter_of
 from mcplings.verdict.report import whole
@@ -41,6 +41,17 @@ class Exercise:
             if grading.get("grade_id") == self.id + TEST_CELL_SUFFIX:
                 return whole(grading.get("points", 0))
         raise UsageError(f"{self.lesson.source} has no test cell with the id {self.id}{TEST_CELL_SUFFIX}.")
+
+    @property
+    def link(self) -> str:
+        """Its notebook, at the cell that holds its heading."""
+        heading = ""
+        for cell in self.lesson.cells:
+            if cell.get("cell_type") == "markdown" and source_of(cell).startswith("## ") and "id" in cell:
+                heading = f"#cell-id={cell['id']}"
+            elif grading_of(cell).get("grade_id") == self.id:
+                break
+        return self.lesson.exercise_notebook + heading
 
     @property
     def starter(self) -> str:

@@ -1,4 +1,4 @@
-"""The parts that a course's lessons fall into, read from course/parts.toml."""
+"""The parts that a course's lessons fall into, and the routes through them, read from course/parts.toml."""
 
 import tomllib
 from dataclasses import dataclass, field
@@ -15,6 +15,30 @@ class Part:
     first: str = ""
     """Its lessons' ids sort at or after this."""
     lessons: list[Lesson] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Route:
+    title: str
+    about: str
+    hours: int
+    lessons: list[Lesson]
+
+
+def routes_of(course: Course) -> list[Route]:
+    """Those whose lessons the course has."""
+    path = course.root / "course" / "parts.toml"
+    if not path.exists():
+        return []
+    numbered = {lesson.id.partition("_")[0].lstrip("0"): lesson for lesson in course.lessons}
+    try:
+        return [
+            Route(entry["title"], entry["about"], entry["hours"], [numbered[str(each)] for each in entry["lessons"]])
+            for entry in tomllib.loads(read_text(path, MAX_MANIFEST_BYTES)).get("route", [])
+            if all(str(each) in numbered for each in entry["lessons"])
+        ]
+    except (tomllib.TOMLDecodeError, KeyError, TypeError) as error:
+        raise UsageError(f"{path} must give each [[route]] its title, about, hours and lessons ({error}).") from None
 
 
 def parts_of(course: Course) -> list[Part]:

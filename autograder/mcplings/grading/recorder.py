@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Generator, Iterator
 from contextlib import chdir, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,11 @@ import pytest
 from mcplings.base.errors import GraderFault, McplingsError
 from mcplings.base.text import shorten
 from mcplings.checking import fixtures, plugin
-from mcplings.checking.failure import Failure
+from mcplings.checking.failure import Failure, tagged
+from mcplings.checking.lookalikes import lookalike
 from mcplings.course.check_files import VISIBLE
 from mcplings.runner.launcher import Launcher
+from mcplings.standins import replay
 from mcplings.verdict.report import CheckResult, Kind, Status
 
 # Each costs time in every run, and the checks use none of them.
@@ -66,6 +69,8 @@ class Recorder:
             self.not_run += [str(error)] if plugin.rules(item).weight else []
             self.record(item, "skipped", "unavailable", {"Skipped": str(error)})
         elif failure := _as_failure(error, item):
+            if found := lookalike(self.source, failure.received, failure.expected):
+                failure.next_step, failure.line = tagged("lookalike", found[0]), found[1]
             self.record(item, "failed", failure.kind, failure.parts(), failure)
         elif error is not None:
             cause = f"{item.name} raised {type(error).__name__}: {shorten(str(error), 300)}"
@@ -85,9 +90,17 @@ class Recorder:
         text = shorten(lines[line - 1].strip(), 200) if line else ""
         weight = 0 if kind == "unavailable" else rules.weight  # It neither earns nor costs anything.
         title = plugin.title(item)
-        self.results.append(
-            CheckResult(item.name, title, status, not rules.visible, weight, parts, line, text, kind, tags)
-        )
+        result = CheckResult(item.name, title, status, not rules.visible, weight, parts, line, text, kind, tags)
+        if failure:
+            result = replace(result, printed=shorten(failure.printed), replay=_replay_of(failure, item))
+        self.results.append(result)
+
+
+def _replay_of(failure: Failure, item: pytest.Item) -> replay.Replay:
+    services = getattr(item, "funcargs", {}).get("services")
+    if not (failure.call and services and os.environ.get(replay.WANTED)):
+        return {}
+    return replay.record(services, **vars(failure.call))
 
 
 def _as_failure(error: BaseException | None, item: pytest.Item) -> Failure | None:

@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from mcplings.base.errors import UsageError
 from mcplings.base.files import keep_copy, write_atomically
 from mcplings.course.answers import MAX_NOTEBOOK_BYTES, read_text
+from mcplings.course.parts import routes_of
 from mcplings.notebook.html import bundle, render
 from mcplings.progress.summary import MARKS, summarize
 from mcplings.workspace import Workspace
@@ -30,7 +31,14 @@ def dashboard_view(workspace: Workspace, folder: Path | None = None) -> dict[str
     stamp = stamp_of(workspace)  # First, so that an attempt which lands meanwhile makes the page ask again.
     summary = summarize(workspace.course, workspace.progress)
     top = Path(os.path.relpath(workspace.root, folder or Path.cwd())).as_posix()
-    html = render("dashboard", summary=summary, marks=MARKS, stamp=stamp, top="" if top == "." else f"{top}/")
+    html = render(
+        "dashboard",
+        summary=summary,
+        routes=routes_of(workspace.course),
+        marks=MARKS,
+        stamp=stamp,
+        top="" if top == "." else f"{top}/",
+    )
     return bundle(html, f"{summary.score:g} of {summary.points:g} points. Next: {summary.next_notebook or 'nothing'}")
 
 

@@ -10,6 +10,7 @@ from tornado import web
 
 from mcplings.base.errors import McplingsError
 from mcplings.notebook.dashboard import dashboard_view, stamp_of
+from mcplings.notebook.lab import adapt
 from mcplings.notebook.saving import keep_static_forms
 from mcplings.workspace import Workspace
 
@@ -42,6 +43,7 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
+    adapt(server)
     server.contents_manager.register_pre_save_hook(keep_static_forms)
     route = url_path_join(server.base_url, "mcplings/dashboard")
     server.web_app.add_handlers(".*$", [(route, DashboardHandler, {"workspace": Workspace(Path(server.root_dir))})])

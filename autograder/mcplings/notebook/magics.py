@@ -3,6 +3,9 @@
 import atexit
 import logging
 import os
+import re
+import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -11,15 +14,17 @@ from IPython.display import display
 
 from mcplings.base.errors import McplingsError, UsageError
 from mcplings.base.proxies import proxy_variables
-from mcplings.course.answers import as_file, read_answer
+from mcplings.course.answers import answers_in, as_file, read_answer, read_cells
 from mcplings.course.catalog import Exercise
 from mcplings.grading.grader import Grader
 from mcplings.notebook.dashboard import dashboard_view
+from mcplings.notebook.early import PUT_BELOW, accept_comments
 from mcplings.notebook.history import HistoryMagics
 from mcplings.notebook.quiz import show_quiz
 from mcplings.notebook.review import ReviewMagics
-from mcplings.notebook.verdict import hints_view, offer_hints, show_verdict
-from mcplings.study.attempts import attempt, take_hint
+from mcplings.notebook.verdict import hints_view, offer_help, show_verdict
+from mcplings.standins import replay
+from mcplings.study.attempts import NotRecorded, attempt, take_hint
 from mcplings.verdict.report import Report
 from mcplings.verdict.text import as_text
 from mcplings.workspace import Workspace
@@ -29,14 +34,21 @@ class ChecksFailed(McplingsError):
     """Raised in a test cell, which is how nbgrader's Validate button learns of a failure."""
 
 
+@dataclass(frozen=True)
+class Graded:
+    source: str
+    report: Report
+    at: float
+
+
 @magics_class
 class CourseMagics(Magics):
     def __init__(self, shell: InteractiveShell) -> None:
         super().__init__(shell)
         self.workspace = Workspace.find() or Workspace.create(Path.cwd())
         self.course = self.workspace.course
-        self.grader = Grader()
-        self._passed: set[tuple[str, str]] = set()
+        self.grader = Grader({replay.WANTED: "1"})
+        self._last: dict[str, Graded] = {}
         atexit.register(self.grader.close)
         if Path.cwd().name != "lessons":  # A lesson grades nothing, so it need not hold a worker's memory.
             self.grader.warm_up()
@@ -44,32 +56,47 @@ class CourseMagics(Magics):
     @cell_magic
     def exercise(self, line: str, cell: str) -> None:
         """%%exercise ID: save the cell as answers/ID.py, and grade it."""
-        exercise, source = self._named(line, "%%exercise"), as_file(cell)
-        kept = self.workspace.save_answer(exercise.id, source)
-        footer = f"Saved as answers/{exercise.id}.py."
-        if kept:
-            footer += f" The file held other work, which is now in answers/earlier/{kept.name}."
+        moved = re.match(rf"{PUT_BELOW}(\d+) ", line)
+        exercise, source = self._named(line[moved.end() :] if moved else line, "%%exercise"), as_file(cell)
+        troubles, footer = [], ""
         try:
-            report = attempt(self.workspace, self.grader, exercise, source)
+            footer = self._save(exercise, source)
+        except UsageError as error:
+            troubles.append(f"The answer was not saved. {error}")
+        try:
+            report = attempt(None if _validating() else self.workspace, self.grader, exercise, source)
+        except NotRecorded as error:
+            report = error.report
+            troubles.append(str(error))
         except KeyboardInterrupt:
             raise McplingsError(f"Interrupted, so nothing was graded. {footer}") from None
-        show_verdict(report, f"{footer} Seed {report.seed}.")
-        self._follow_up(exercise, source, report)
+        self._last[exercise.id] = Graded(source, report, time.time())
+        show_verdict(exercise, report, f"{footer} Seed {report.seed}.", first_line=2 + (int(moved[1]) if moved else 0))
+        if troubles:
+            raise UsageError("\n".join(troubles))
+        if not report.passed:
+            offer_help(self.workspace, exercise, source, report)
 
     @line_magic
     def verify(self, line: str) -> None:
         """%verify ID [--all]: run the visible checks, or all, on the saved answer, and raise if one fails."""
         everything = "--all" in line.split()
         exercise = self._named(line.replace("--all", ""), "%verify")
-        path = self.workspace.answer_path(exercise.id)
+        path, last = self.workspace.answer_path(exercise.id), self._last.get(exercise.id)
         if not path.exists():
             raise ChecksFailed(f"There is no saved answer yet. Run the %%exercise {exercise.id} cell first.")
+        if last and _edited_since(exercise, last):
+            raise ChecksFailed(f"You have edited the %%exercise {exercise.id} cell since you ran it. Run it again.")
         source = read_answer(path, exercise.id)
-        if (exercise.id, source) not in self._passed:
+        known = last.report if last and last.source == source else None
+        if known and not _validating() and any(everything or not check.hidden for check in known.failures):
+            raise ChecksFailed(f"{exercise.id} does not pass yet. The verdict under your answer says why.")
+        if not (known and known.passed):
             report = self.grader.grade(exercise, source, visible_only=not everything)
             if not report.passed:
                 raise ChecksFailed(as_text(report, first_line=2).rpartition("\n\n")[0])
         print(f"✓ {exercise.id} passes {'all its' if everything else 'its visible'} checks.")
+        print(f"That is the answer in answers/{exercise.id}.py. An edit to its cell counts once you run the cell.")
 
     @line_magic
     def hint(self, line: str) -> None:
@@ -90,11 +117,10 @@ class CourseMagics(Magics):
         """%progress: show where you stand."""
         display(dashboard_view(self.workspace), raw=True)
 
-    def _follow_up(self, exercise: Exercise, source: str, report: Report) -> None:
-        if report.passed:
-            self._passed.add((exercise.id, source))
-        elif exercise.hints:
-            offer_hints(self.workspace, exercise)
+    def _save(self, exercise: Exercise, source: str) -> str:
+        kept = self.workspace.save_answer(exercise.id, source)
+        other = f" The file held other work, which is now in answers/earlier/{kept.name}." if kept else ""
+        return f"Saved as answers/{exercise.id}.py.{other}"
 
     def _named(self, line: str, magic: str) -> Exercise:
         words = line.partition("#")[0].split()
@@ -103,9 +129,25 @@ class CourseMagics(Magics):
         return self.course.exercise(words[0])
 
 
+def _validating() -> bool:
+    """nbgrader's Validate runs the whole notebook out of sight, which is no attempt of the learner's."""
+    return os.environ.get("NBGRADER_VALIDATING") == "1"
+
+
+def _edited_since(exercise: Exercise, last: Graded) -> bool:
+    """A kernel cannot see the editor, only the notebook as it was last saved."""
+    notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    try:
+        is_newer = notebook.suffix == ".ipynb" and notebook.stat().st_mtime > last.at
+        return is_newer and last.source not in answers_in(read_cells(notebook)).get(exercise.id, [last.source])
+    except (OSError, UsageError):
+        return False
+
+
 def load(shell: InteractiveShell) -> None:
     os.environ.update(proxy_variables(os.environ))
     magics = CourseMagics(shell)
+    accept_comments(shell)
     shell.register_magics(magics, HistoryMagics(shell, magics.workspace), ReviewMagics(shell, magics.workspace))
     # A server in the kernel would log a traceback into the cell for each error that a lesson shows on purpose.
     logging.getLogger("fastmcp").setLevel(os.environ.setdefault("FASTMCP_LOG_LEVEL", "CRITICAL"))

@@ -3,6 +3,8 @@
 from typing import Any
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+WAITING = "mcplings_waiting"
+"""In an output's metadata: a running cell waits for its buttons, which must still be there after a reload."""
 
 
 def keep_static_forms(model: dict[str, Any], **_: object) -> None:
@@ -12,4 +14,5 @@ def keep_static_forms(model: dict[str, Any], **_: object) -> None:
         return  # JupyterLab can draw the widgets of a notebook that was saved with their state.
     for cell in notebook.get("cells", []):
         for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET, None)
+            if not output.get("metadata", {}).get(WAITING):
+                output.get("data", {}).pop(WIDGET, None)

@@ -1,27 +1,45 @@
-"""A Report in a notebook, and the button that uncovers hints."""
+"""A Report in a notebook, and the buttons under it."""
+
+import time
+from contextlib import suppress
 
 import ipywidgets
 from IPython.display import display
 
 from mcplings.course.catalog import Exercise
+from mcplings.notebook.debugging import replay_button
 from mcplings.notebook.html import bundle, render
 from mcplings.study.attempts import hints_seen, take_hint
 from mcplings.verdict.report import MARKS, Report
 from mcplings.verdict.text import as_text, waiting_line
 from mcplings.workspace import Workspace
 
+DOUBLE_CLICK_SECONDS = 0.7
 
-def show_verdict(report: Report, footer: str) -> None:
+
+def show_verdict(exercise: Exercise, report: Report, footer: str, first_line: int) -> None:
     """Plain HTML and no widget, so that it is still there when the notebook is opened again."""
-    html = render("verdict", report=report, marks=MARKS, waiting=waiting_line(report), footer=footer)
-    display(bundle(html, as_text(report, first_line=2)), raw=True)
+    values = {"waiting": waiting_line(report), "footer": footer, "first_line": first_line}
+    html = render("verdict", exercise=exercise, report=report, marks=MARKS, **values)
+    display(bundle(html, as_text(report, first_line)), raw=True)
 
 
 def hints_view(exercise: Exercise, hints: tuple[str, ...]) -> dict[str, str]:
     return bundle(render("hints", hints=hints, total=len(exercise.hints)), "\n".join(hints))
 
 
-def offer_hints(workspace: Workspace, exercise: Exercise) -> None:
+def offer_help(workspace: Workspace, exercise: Exercise, source: str, report: Report) -> None:
+    rows = [_hint_button(workspace, exercise)] if exercise.hints else []
+    if replay := next((check.replay for check in report.failures if check.replay), None):
+        with suppress(RuntimeError):  # IPython in a terminal has no event loop, and draws no buttons.
+            rows.append(replay_button(exercise.id, source, replay))
+    if rows:
+        text = f"For a hint, run: %hint {exercise.id}" if exercise.hints else ""
+        display(ipywidgets.VBox(rows)._repr_mimebundle_() | {"text/plain": text}, raw=True)
+
+
+def _hint_button(workspace: Workspace, exercise: Exercise) -> ipywidgets.VBox:
+    shown_at = -DOUBLE_CLICK_SECONDS
     panel = ipywidgets.HTML()
     button = ipywidgets.Button(icon="lightbulb-o", layout={"width": "auto", "align_self": "flex-start"})
 
@@ -32,7 +50,12 @@ def offer_hints(workspace: Workspace, exercise: Exercise) -> None:
             "No more hints" if button.disabled else f"Show hint {len(hints) + 1} of {len(exercise.hints)}"
         )
 
+    def click(_: object) -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at >= DOUBLE_CLICK_SECONDS:
+            show(take_hint(workspace, exercise))
+            shown_at = time.monotonic()
+
     show(hints_seen(workspace, exercise))
-    button.on_click(lambda _: show(take_hint(workspace, exercise)))
-    box = ipywidgets.VBox([panel, button])
-    display(box._repr_mimebundle_() | {"text/plain": f"For a hint, run: %hint {exercise.id}"}, raw=True)
+    button.on_click(click)
+    return ipywidgets.VBox([panel, button])

@@ -1,6 +1,7 @@
 """The progress database. Any number of kernels and terminals may use it at once."""
 
 import json
+import logging
 import sqlite3
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from mcplings.base.errors import UsageError
+from mcplings.base.files import unused_name, write_atomically
 from mcplings.progress.tables import BUSY_SECONDS, COLUMNS, SCHEMA, VERSION, Row, insert
 from mcplings.verdict.report import Report
 
@@ -103,7 +105,29 @@ class Progress:
     def _add(self, table: str, *values: object) -> None:
         self.merge({table: [(uuid.uuid4().hex, datetime.now(UTC).isoformat(timespec="microseconds"), *values)]})
 
+    def _holds_anything(self) -> bool:
+        return self.path.exists() and self.path.stat().st_size > 0
+
+    def _create(self) -> None:
+        """The file appears whole, so one that is empty has lost what it held, as after a copy to a full disk."""
+        with closing(sqlite3.connect(self.path.with_suffix(".lock"), timeout=BUSY_SECONDS)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            if self._holds_anything():
+                return  # Another kernel got here first.
+            was_emptied = self.path.exists()
+            with closing(sqlite3.connect(":memory:")) as db:
+                db.executescript(SCHEMA)
+                write_atomically(self.path, db.serialize())
+            if was_emptied:
+                write_atomically(unused_name(self.path.with_stem(f"{self.path.stem} (damaged)")), b"")
+                logging.getLogger("mcplings").warning(
+                    f"The progress file {self.path} was empty, so a new one is begun. Your answers and notebooks are "
+                    "untouched. If you have an export, `mcplings merge` brings its attempts back."
+                )
+
     def _open_for(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        if not self._holds_anything():
+            self._create()
         with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as db:
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > VERSION:

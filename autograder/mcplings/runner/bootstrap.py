@@ -4,6 +4,7 @@ A note travels on the answer's stdout behind NOTE_MARK, so it stays in order wit
 Notes word a failure, and tell an error that was meant from an accident. No note can stand in for a right reply.
 """
 
+import asyncio
 import atexit
 import ipaddress
 import json
@@ -21,6 +22,9 @@ from typing import Any, NoReturn
 
 NOTE_MARK = b"\0mcplings:"
 SAMPLE_SECONDS = 0.2
+MAX_PRINTED = 200_000
+"""Characters of a stream that are noted, so that the notes themselves can never make a flood."""
+WRITES_FOR_OTHERS = ("logging", "pprint", "traceback")
 
 
 class Watcher:
@@ -80,20 +84,27 @@ class Watcher:
         os._exit = noting_exit
         if sys.platform == "win32":
             self.watch_listening()
+        self.watch_exits_in_tools()
         sys.addaudithook(self.keep_to_loopback)
         threading.Thread(target=self.sample, daemon=True).start()
 
     def watch_writes(self, stream: Any, kind: str) -> None:
         vars(stream).pop("write", None)  # That of an earlier run.
-        write, last = stream.write, None
+        write, last, unfinished, room = stream.write, None, "", MAX_PRINTED
 
         def noting_write(text: str) -> int:
-            nonlocal last
+            nonlocal last, unfinished, room
             line = self.line_in(sys._getframe())
             if line != last and line is not None:
                 last = line
                 self.note(kind, line)
-            return int(write(text))
+            written = int(write(text))
+            if line is not None and room > 0 and self.is_own(sys._getframe(1)):
+                *whole, unfinished = (unfinished[:300] + text).split("\n")
+                for each in whole[-20:]:
+                    room -= min(len(each), 300) + 20
+                    self.note(f"own {kind}", line, each)
+            return written
 
         stream.write = noting_write
 
@@ -109,6 +120,28 @@ class Watcher:
                 self.note("listens", None, f"{host} {port}")
 
         socket.socket.listen = noting_listen  # type: ignore[assignment, method-assign]
+
+    def is_own(self, writer: FrameType | None) -> bool:
+        """Whether the answer itself prints or logs this, and not a library that it runs."""
+        while writer and writer.f_globals.get("__name__") in WRITES_FOR_OTHERS:
+            writer = writer.f_back
+        return writer is not None and writer.f_code.co_filename == self.path
+
+    def watch_exits_in_tools(self) -> None:
+        """`sys.exit` in a tool ends the event loop, and leaves the server waiting for its thread that reads stdin."""
+        run_forever = asyncio.BaseEventLoop.run_forever
+
+        def noting_run(loop: asyncio.BaseEventLoop) -> None:
+            try:
+                run_forever(loop)
+            except SystemExit as stop:
+                modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(stop.__traceback__)]
+                if any(module.startswith("fastmcp.tools") for module in modules):
+                    self.note_exception("exit", stop)
+                    self.hard_exit(1)
+                raise
+
+        asyncio.BaseEventLoop.run_forever = noting_run  # type: ignore[assignment, method-assign]
 
     def keep_to_loopback(self, event: str, args: tuple[Any, ...]) -> None:
         if event in ("socket.getaddrinfo", "socket.gethostbyname"):

@@ -31,6 +31,10 @@ class Process(Pipes):
     def last_note(self, *kinds: str, since: int = 0) -> Note | None:
         return next((note for note in reversed(self.notes[since:]) if note.kind in kinds), None)
 
+    def printed(self, since: int = 0, kinds: tuple[str, ...] = ("own stdout", "own stderr")) -> str:
+        """What the answer's own code has printed or logged, since it had that many notes."""
+        return "\n".join(note.text for note in self.notes[since:] if note.kind in kinds)
+
     def last_line(self, kind: str) -> int | None:
         return self._places.get(kind)
 

@@ -11,6 +11,14 @@ from mcplings.verdict.report import Report
 from mcplings.workspace import Workspace
 
 
+class NotRecorded(UsageError):
+    """The answer was graded, and the disk would not take the attempt. The verdict is still worth showing."""
+
+    def __init__(self, cause: UsageError, report: Report) -> None:
+        super().__init__(f"This attempt was not recorded. {cause}")
+        self.report = report
+
+
 def current_course() -> Course:
     return course_at(Path.cwd())
 
@@ -20,8 +28,11 @@ def attempt(
 ) -> Report:
     """Grade an answer and, in a workspace, record it."""
     report = replace(grader.grade(exercise, source, seed), visible_only=exercise.lesson.released)
-    if workspace:
-        workspace.progress.record_attempt(source, report)
+    try:
+        if workspace:
+            workspace.progress.record_attempt(source, report)
+    except UsageError as error:
+        raise NotRecorded(error, report) from None
     return report
 
 

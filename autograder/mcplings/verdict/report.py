@@ -45,16 +45,23 @@ class CheckResult:
     """Why it did not pass, for code: the parts are for people, and may be reworded."""
     tags: list[str] = field(default_factory=list)
     """The names of the messages in its parts."""
+    printed: str = field(default="", compare=False)
+    """What the answer printed or logged while it failed."""
+    replay: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The failing call, for the playground. It is never stored."""
 
     def rows(self, first_line: int = 1) -> dict[str, str]:
-        """The parts, with the line. In a notebook cell the answer's first line is line 2."""
-        if self.line is None:
-            return self.parts
-        return self.parts | {f"Line {self.line + first_line - 1}": self.source}
+        """The parts, the line and what was printed. In a notebook cell the answer's first line is line 2."""
+        line = {} if self.line is None else {f"Line {self.line + first_line - 1}": self.source}
+        return self.parts | line | ({"Printed": self.printed} if self.printed else {})
+
+    def to_json(self) -> dict[str, Any]:
+        left_out = ("replay",) if self.printed else ("replay", "printed")
+        return {name: value for name, value in asdict(self).items() if name not in left_out} | {"message": self.message}
 
     @property
     def message(self) -> str:
-        return "\n".join(f"{label:<9} {text}" for label, text in self.rows().items())
+        return "\n".join(f"{label:<9} {text}" for label, text in self.rows().items() if label != "Printed")
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,7 @@ class Report:
             "points": whole(self.points),
             "seed": self.seed,
             **({"visible_only": True} if self.visible_only else {}),
-            "checks": [asdict(check) | {"message": check.message} for check in self.checks],
+            "checks": [check.to_json() for check in self.checks],
         }
 
     @classmethod

@@ -1,6 +1,7 @@
 """Approve and Decline buttons that a running cell can wait for."""
 
 import asyncio
+from contextlib import nullcontext
 from typing import Any, Literal
 
 import ipywidgets
@@ -10,6 +11,8 @@ from IPython.display import display
 from mcp_types import ElicitRequestParams
 
 from mcplings.notebook.html import bundle, render
+from mcplings.notebook.saving import WAITING
+from mcplings.notebook.views.stopping import Stopped, stoppable
 
 PATIENCE_SECONDS = 240  # The finished gateway forgets a question after 300.
 Outcome = Literal["approved", "declined", "unanswered", "unattended"]
@@ -36,17 +39,22 @@ async def ask_approval(
     row = ipywidgets.HBox(list(buttons.values()))
     box = ipywidgets.VBox([panel, row])
     if within is None:
-        shown = display(box._repr_mimebundle_() | _view(question), raw=True, display_id=True)
+        view = box._repr_mimebundle_() | _view(question)
+        shown = display(view, raw=True, display_id=True, metadata={WAITING: True})
+        call = display(bundle(render("attention"), ""), raw=True, display_id=True) if somebody_is_there() else None
     else:
         within.children += (box,)
     outcome: Outcome = "unanswered"
     try:
-        outcome = await _first_click(buttons, seconds) if somebody_is_there() else "unattended"
+        with stoppable("Stopped, so nothing was approved.") if within is None else nullcontext():
+            outcome = await _first_click(buttons, seconds) if somebody_is_there() else "unattended"
     finally:  # Also when the cell is interrupted, so that no live button is left behind.
         record = _view(question, outcome)
         panel.value, box.children = record["text/html"], [panel]
         if within is None and shown:
             shown.update(record, raw=True)
+            if call:
+                call.update({"text/plain": ""}, raw=True)
         for widget in (row, *buttons.values()):
             widget.close()
     return outcome
@@ -63,7 +71,10 @@ async def approval_buttons(
     fields = (schema or {}).get("properties", {})
     if schema is None or [field.get("type") for field in fields.values()] not in ([], ["boolean"]):
         return ElicitResult(action="cancel")
-    outcome = await ask_approval(message, **options)
+    try:
+        outcome = await ask_approval(message, **options)
+    except Stopped:  # The server is told, and so can end the call in its own words.
+        outcome = "unanswered"
     if outcome == "approved":
         return ElicitResult(action="accept", content=dict.fromkeys(fields, True))
     return ElicitResult(action="decline" if outcome == "declined" else "cancel")

@@ -12,6 +12,7 @@ from mcp_types import Tool
 
 from mcplings.base.errors import McplingsError, UsageError, unknown
 from mcplings.notebook.views.output import brief
+from mcplings.notebook.views.stopping import stoppable
 from mcplings.verdict.text import printable
 
 CONNECT_SECONDS = 90
@@ -46,8 +47,9 @@ async def connect(
     defaults: dict[str, Any] = {"timeout": CALL_SECONDS, "init_timeout": CONNECT_SECONDS}
     client = Client(through or transport, **(defaults | {"log_handler": _ignore} | options))
     try:
-        async with client:
-            yield client
+        with stoppable("Stopped before the server had answered."):
+            async with client:
+                yield client
     except McplingsError:
         raise
     except Exception as error:

@@ -31,15 +31,16 @@ class Input(ABC):
 
 
 class Words(Input):
+    """One line, so that Enter can make the call. A text of several is typed as JSON."""
+
     def __init__(self, field: Field, label: str) -> None:
-        self.widget = ipywidgets.Textarea(description=label, placeholder=field.default, rows=1, **LOOK)
+        self.widget = ipywidgets.Text(description=label, placeholder=field.default, **LOOK)
 
     def get(self) -> Any:
         return self.widget.value or LEFT_OUT
 
     def set(self, value: Any) -> None:
-        self.widget.value = value if isinstance(value, str) else ""
-        self.widget.rows = min(self.widget.value.count("\n") + 1, 10)
+        self.widget.value = value if isinstance(value, str) and not {"\n", "\r"} & set(value) else ""
 
 
 class Json(Input):

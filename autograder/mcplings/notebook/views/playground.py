@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -10,12 +12,16 @@ from fastmcp.client.transports import ClientTransport
 from mcp_types import Tool
 
 from mcplings.base.errors import McplingsError, UsageError
+from mcplings.base.text import shorten
 from mcplings.notebook.html import render
 from mcplings.notebook.views.connection import as_arguments, connect, find_tool, transport_of
 from mcplings.notebook.views.fields import fields_of
 from mcplings.notebook.views.form import BUTTON, LOOK, Group
 from mcplings.notebook.views.output import clip, compact, pretty, show
 from mcplings.notebook.views.result import call
+
+TYPING_SECONDS = 0.2
+"""The browser holds back a field's last keystrokes for a moment, so Enter can overtake them."""
 
 
 async def playground(
@@ -40,7 +46,15 @@ async def playground(
 
 
 class Playground:
-    def __init__(self, transport: ClientTransport, options: dict[str, Any], tools: list[Tool], chosen: Tool) -> None:
+    def __init__(
+        self,
+        transport: ClientTransport,
+        options: dict[str, Any],
+        tools: list[Tool],
+        chosen: Tool,
+        before_call: Callable[[], object] = lambda: None,
+    ) -> None:
+        self.before_call = before_call
         self.transport, self.options, self.tools = transport, options, tools
         self.loop = asyncio.get_running_loop()
         self.picker = ipywidgets.Dropdown(
@@ -50,7 +64,7 @@ class Playground:
         self.json = ipywidgets.Textarea(description="Arguments", rows=5, **LOOK)
         self.as_json = ipywidgets.Checkbox(description="Edit as JSON, to send anything", indent=False)
         self.button = ipywidgets.Button(description="Call", button_style="primary", layout=BUTTON | {"width": "90px"})
-        self.busy = False
+        self.turn = asyncio.Lock()
         self.picker.observe(lambda _: self._pick(), "value")
         self.as_json.observe(lambda _: self._switch(), "value")
         self.button.on_click(lambda _: self._start())
@@ -80,6 +94,7 @@ class Playground:
         self.as_json.value = False
         self.form = Group(fields_of(tool.input_schema))
         self.about.value = render("about", text=clip(tool.description or "This tool has no description.", 1000))
+        self._call_on_enter(self.form.widget)
         self.body.children = [self.form.widget]
         self.result.value = ""
 
@@ -91,21 +106,45 @@ class Playground:
                 self.form.set(json.loads(self.json.value))
         self.body.children = [self.json if self.as_json.value else self.form.widget]
 
-    def _start(self) -> None:
-        # The button stays enabled, or it would lose the keyboard's focus.
-        if not self.busy:
-            self.busy = True
-            self.result.value = render("note", lines=["Calling…"])
-            # JupyterLab may deliver a click on another thread, and an in-process server belongs to this loop.
-            self.running = asyncio.run_coroutine_threadsafe(self._call(), self.loop)
+    def _call_on_enter(self, widget: ipywidgets.Widget) -> None:
+        if isinstance(widget, ipywidgets.Text):
+            widget.on_msg(self._on_message)
+        elif isinstance(widget, ipywidgets.Box):
+            widget.observe(self._on_new_rows, "children")
+            for child in widget.children:
+                self._call_on_enter(child)
 
-    async def _call(self) -> None:
+    def _on_new_rows(self, change: Any) -> None:
+        self._call_on_enter(change.owner)
+
+    def _on_message(self, _: object, content: dict[str, Any], buffers: object) -> None:
+        if content.get("event") == "submit":
+            self._start(after=TYPING_SECONDS)
+
+    def _start(self, after: float = 0) -> None:
+        # JupyterLab may deliver a click on another thread, and an in-process server belongs to this loop.
+        self.running = asyncio.run_coroutine_threadsafe(self._call(after), self.loop)
+
+    async def _call(self, after: float) -> None:
+        """One that is asked for during another waits its turn. The button stays enabled, or it would lose the focus."""
+        await asyncio.sleep(after)
         try:
             tool, arguments = self.picker.value, self.arguments()
-            async with connect(self.transport, self.options) as client:
-                outcome = await call(client, tool, arguments)
-            self.result.value = render("outcome", outcome=outcome)
-        except McplingsError as error:
+        except UsageError as error:
             self.result.value = render("problem", text=str(error))
-        finally:
-            self.busy = False
+            return
+        async with self.turn:
+            self.result.value = render("note", lines=["Calling… To give up, press the notebook's Stop button."])
+            self.before_call()
+            logged = len(self._log())
+            try:
+                async with connect(self.transport, self.options) as client:
+                    shown = render("outcome", outcome=await call(client, tool, arguments))
+            except McplingsError as error:
+                shown = render("problem", text=str(error))
+            printed = shorten(self._log()[logged:].strip(), 3000)
+            self.result.value = shown + (render("printed", text=printed) if printed else "")
+
+    def _log(self) -> str:
+        log = getattr(self.transport, "log_file", None)
+        return log.read_text(encoding="utf-8", errors="replace") if isinstance(log, Path) and log.exists() else ""

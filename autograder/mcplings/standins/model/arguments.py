@@ -36,7 +36,8 @@ def cities_in(question: str) -> list[str]:
 
 def _known_cities(question: str) -> list[str]:
     """Many cities are also words, such as Nice and Mobile, so in lower case one counts only where a place is due."""
-    words, found, start, end_of_last = re.findall(r"\w[\w-]*|,", question), [], 0, -2
+    found: list[str] = []
+    words, start, end_of_last = re.findall(r"\w[\w-]*|,", question), 0, -2
     while start < len(words):
         before = words[start - 1].lower() if start else ""
         is_last = start + 1 == len(words) and before in TOPICS  # As in "weather oslo".
