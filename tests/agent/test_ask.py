@@ -56,7 +56,8 @@ def test_only_a_named_folder_is_read_unasked_and_real_weather_has_no_invented_fa
     Path("diary.txt").write_text("a private thought")
     calls = [call("read_file", file_path="diary.txt"), call("list_directory", path=".")]
     calls += [call("run_terminal_command", command="ls"), call("get_weather", city="Oslo")]
-    del services.wttr.places["lima"]  # Only the command's own stand-in for OpenWeather still knows it.
+    wttr = services.wttr  # Only the command's own stand-in for OpenWeather would still answer for Lima.
+    wttr.always_answer(lambda request: wttr.error(500) if "Lima" in request.path else wttr.respond(request))
     services.model.play(calls, "Done.", [*calls, call("get_weather", city="Lima")], "Done.")
 
     unnamed, named = (json.loads(mcplings("ask", "Go", "--json", *more).stdout) for more in ([], ["--folder", "."]))
