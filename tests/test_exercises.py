@@ -11,14 +11,6 @@ from mcplings.course.catalog import KIT, Course
 from mcplings.grading.grader import Grader
 
 SEED = 4711
-NOT_TRACED_YET = {
-    "04",
-    "05",
-    "06",
-    "07",
-    "08",
-    "09",
-}
 each_exercise = pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)
 
 
@@ -51,7 +43,7 @@ def test_spawn_agrees_with_fork(grader, spawning_grader, exercise):
 def test_every_task_is_traced(course):
     """The proof holds a trace to its task, but lets an exercise have none."""
     untraced = [exercise for exercise in course.exercises if not trace_file(exercise).exists()]
-    assert [exercise.id for exercise in untraced if exercise.lesson.id[:2] not in NOT_TRACED_YET] == []
+    assert [exercise.id for exercise in untraced] == []
 
 
 def test_every_check_file_belongs_to_an_exercise(course):

@@ -1,6 +1,14 @@
 """user_profile: an invalid id and an unknown id are different errors."""
 
-from mcplings.checking import check, common, show, tagged
+import re
+
+from mcplings.checking import (
+    check,
+    common,
+    for_all,
+    show,
+    tagged,
+)
 from visible import test_user_profile as visible
 from visible.test_user_profile import expect_profile
 
@@ -28,10 +36,14 @@ def test_invalid_id(server, users):
             call.expect_error(advice, without=[user["name"], user["home_city"]])
 
 
+def unknown_id(rng):
+    return rng.choice([rng.randint(8, 999), rng.randint(5000, 10**9)])
+
+
 @check(weight=3)
-def test_unknown_id(server, rng):
+@for_all(unknown=unknown_id, always=[3, 5, 100, 10**12, 10**13, lambda rng: rng.randint(5000, 9999)], cases=3)
+def test_unknown_id(server, unknown):
     """An unknown id is an error that repeats the id."""
-    unknown = rng.randint(5000, 9999)
     call = server.call("get_user_profile", user_id=unknown).given("no user had that id")
     call.expect_error(
         tagged(
@@ -43,17 +55,16 @@ def test_unknown_id(server, rng):
 
 
 @check(weight=2, needs=("test_invalid_id", "test_unknown_id"))
-def test_errors_differ(server, rng):
+@for_all(unknown=unknown_id, invalid=lambda rng: -unknown_id(rng), always=[(..., 0), (..., -1), (10**13, ...)], cases=2)
+def test_errors_differ(server, unknown, invalid):
     """The two errors can be told apart."""
-    unknown = rng.randint(5000, 9999)
-    not_found = server.call("get_user_profile", user_id=unknown).text
-    for invalid in (0, -unknown):
-        call = server.call("get_user_profile", user_id=invalid)
-        call.expect(
-            call.text != not_found.replace(str(unknown), str(invalid)),
-            expected=f"other words than for an unknown id, which got {show(not_found)}",
-            next_step="give the invalid id a raise of its own, which says that an id is a positive number",
-        )
+    not_found, call = (server.call("get_user_profile", user_id=each) for each in (unknown, invalid))
+    call.expect_error("before you look anything up: if user_id <= 0, raise ToolError")
+    call.expect(
+        re.sub(r"-?\d[\d,]*", "", call.text) != re.sub(r"-?\d[\d,]*", "", not_found.text),
+        expected=f"other words than for an unknown id, which got {show(not_found.text)}",
+        next_step="give the invalid id a raise of its own, which says that an id is a positive number",
+    )
 
 
 test_stdout_is_clean = common.stdout_is_clean

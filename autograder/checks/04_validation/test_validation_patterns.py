@@ -1,9 +1,21 @@
 """validation_patterns: range, format, length and allowed values, tried on both sides of each boundary."""
 
-from mcplings.checking import check, common, tagged
+from mcplings.checking import (
+    check,
+    common,
+    for_all,
+    numbers,
+    tagged,
+    texts,
+)
 from visible import test_validation_patterns as visible
 
-ONE_BAD_EACH = {"city": "", "direction": "near", "threshold": 451, "send_at": "noon"}
+EACH_WAY_TO_BE_WRONG = [
+    *(("city", city) for city in ("", "  ", "x" * 61)),
+    *(("direction", direction) for direction in ("near", "")),
+    *(("threshold", threshold) for threshold in (451, -51)),
+    *(("send_at", time) for time in ("noon", "24:00", "07:60", "7:30", "ab:cd")),
+]
 RULES = ("test_range", "test_format", "test_length", "test_allowed_values")
 
 test_starts = visible.test_starts
@@ -13,26 +25,34 @@ test_good_alert = visible.test_good_alert
 test_allowed_values = visible.test_allowed_values
 
 
+def threshold(rng):
+    return numbers.around(rng, -50, 59) + rng.choice([0, rng.randint(1, 9999) / 10_000])
+
+
 @check(weight=2)
-def test_range(alerts, rng):
+@for_all(value=threshold, always=[*numbers.edges(-50, 60, 0.000001), -0.125, 59.999, 60.5, -50.5], cases=5)
+def test_range(alerts, value):
     """threshold is a number from -50 to 60."""
-    for threshold in (-50, 60, rng.randint(-49, 58) + 0.5):
-        alerts.accepts("both ends are allowed, and so are decimals: use ge and le, or <=", threshold=threshold)
-    for threshold in (-50.01, 60.01, rng.randint(61, 999), -rng.randint(51, 999)):
-        alerts.refuses("set both limits: -50 <= threshold <= 60", threshold=threshold)
-    alerts.refuses("NaN is neither below -50 nor above 60, so test that the value is inside the range", threshold="NaN")
+    if -50 <= value <= 60:
+        alerts.accepts("both ends are allowed, and so are decimals: use ge and le, or <=", threshold=value)
+    else:
+        alerts.refuses("set both limits: -50 <= threshold <= 60", threshold=value)
+    if value == 60:
+        advice = "NaN is neither below -50 nor above 60, so test that the value is inside the range"
+        alerts.refuses(advice, threshold="NaN")
 
 
 @check(weight=2)
 def test_format(alerts, rng):
     """send_at is a time from 00:00 to 23:59."""
-    for time in ("00:00", "09:59", "19:09", "20:00", "23:59", f"{rng.randrange(24):02}:{rng.randrange(60):02}"):
+    each_hour = [f"{hour:02}:{hour % 6}{rng.randrange(10)}" for hour in range(24)]
+    for time in ("00:00", "09:59", "23:59", *each_hour):
         alerts.accepts("allow every hour from 00 to 23, and every minute from 00 to 59", send_at=time)
-    for time in ("", "7:30", "07:3", "0730", "07.30", "ab:cd"):
+    for time in ("", "7:30", "07:3", "0730", "07.30", "ab:cd", " 7:30", "+7:30", "-0:30", "07:+3", "07:3 ", "7:030"):
         alerts.refuses("ask for exactly two digits, a colon and two digits", send_at=time)
-    for time in ("24:00", "23:60", "30:00"):
+    for time in ("24:00", "23:60", "30:00", f"{rng.randint(25, 29)}:15", f"07:{rng.randint(61, 99)}"):
         alerts.refuses(tagged("any_two_digits", "the hour stops at 23, and the minute at 59"), send_at=time)
-    for time in ("07:30 pm", "at 07:30", "107:30", "07:301", "23:59:59", "07:30\n"):
+    for time in ("07:30 pm", "at 07:30", "107:30", "07:301", "23:59:59", "07:30\n", " 07:30", "07:30 ", "x\n21:30"):
         advice = tagged(
             "no_anchor",
             "match the whole text: ^(…)…$ in a Field's pattern, with any | inside the brackets, or re.fullmatch",
@@ -40,24 +60,41 @@ def test_format(alerts, rng):
         alerts.refuses(advice, send_at=time)
 
 
+def padded_city(rng):
+    """The white space before it, the name, and the white space after it."""
+    length = rng.choice([rng.randint(1, 59), 60, 61, 0])
+    return texts.blank(rng), texts.of_length(rng, length), texts.blank(rng)
+
+
+def city_of_each_piece(rng):
+    return "", texts.with_each((" ", "  ", "\t", "\n", *"'\"\\,.-(A1", *texts.LETTERS))(rng), ""
+
+
+CITIES = [
+    *(("", name, "") for name in ("Y", "é" * 60, "🌧" * 60, "", "x" * 61, "a b" * 20 + "c", "a" + " " * 60 + "b")),
+    *((space, "", "") for space in ("   ", "\t\n")),
+    ("  ", "x" * 60, "\n"),
+    ("\r\n\t", "Oslo", "\t "),
+    city_of_each_piece,
+]
+
+
 @check(weight=2)
-def test_length(alerts, rng):
+@for_all(city=padded_city, always=CITIES, cases=4)
+def test_length(alerts, city):
     """city has 1 to 60 characters, not counting white space at its ends."""
-    longest = rng.randbytes(30).hex()
-    for city in ("Y", "New York", longest, "é" * 60):
-        alerts.accepts("allow 1 to 60 characters of any kind", city=city)
-    for city in ("", longest + "x"):
-        alerts.refuses("set both limits on the length, 1 and 60", city=city)
+    before, name, after = city
     advice = tagged("measures_before_stripping", "strip the city first, and measure what is left")
-    for city in ("   ", "\t\n"):
-        alerts.refuses(advice, city=city)
-    alerts.accepts(advice, city=f"  {longest}\n")
+    if 1 <= len(name) <= 60:
+        alerts.accepts(advice if before or after else "allow 1 to 60 characters of any kind", city="".join(city))
+    else:
+        alerts.refuses(advice if before or after else "set both limits on the length, 1 and 60", city="".join(city))
 
 
 @check(needs=RULES)
 def test_error_names_parameter(alerts):
     """A refusal names the parameter at fault."""
-    for name, value in ONE_BAD_EACH.items():
+    for name, value in EACH_WAY_TO_BE_WRONG:
         call = alerts.create(**{name: value})
         advice = f"write {name} in the message, spelled as in the signature, so that a model knows what to fix"
         call.expect(name in call.text.lower(), f"an error that names {name}", advice)
@@ -68,7 +105,7 @@ def test_refusal_saves_nothing(alerts):
     """A refused call leaves the file as it was."""
     alerts.create()
     before = alerts.lines()
-    for name, value in ONE_BAD_EACH.items():
+    for name, value in EACH_WAY_TO_BE_WRONG:
         call = alerts.create(**{name: value})
         received = "a tool error, but alerts.jsonl had changed"
         call.expect(alerts.lines() == before, "the same file", "test every rule before you open the file", received)

@@ -1,9 +1,20 @@
 """stock_price: each kind of failure gets its own words, and the details go to the log."""
 
 import re
+from functools import partial
 
 import pytest
-from mcplings.checking import Reply, check, common, show, tagged
+from mcplings.checking import (
+    Reply,
+    check,
+    common,
+    faults,
+    for_all,
+    numbers,
+    show,
+    tagged,
+    texts,
+)
 from visible import test_stock_price as visible
 from visible.test_stock_price import expect_price
 
@@ -37,8 +48,10 @@ def expect_discreet_error(call, stocks, hidden=()):
 
 
 def general_failures(server, stocks, symbol):
+    others = (faults.Fault(500), faults.Fault(404), faults.Fault(403), faults.Fault(408), faults.Fault(504))
     return [
-        failure(server, stocks, symbol, "the service answered 500", lambda _: stocks.error(500)),
+        *(failure(server, stocks, symbol, f"the service {fault}", partial(fault.reply, stocks)) for fault in others),
+        failure(server, stocks, symbol, "the service sent JSON with no price", lambda _: Reply.json({})),
         failure(server, stocks, symbol, "the service dropped the connection", stocks.hang_up),
     ]
 
@@ -55,42 +68,62 @@ def expect_own_words(call, others, next_step):
 test_apple = visible.test_apple
 
 
+def quote(rng):
+    return texts.any_case(rng, texts.word(rng, 1, 5)), abs(numbers.fraction(rng))
+
+
 @check(gate=True, weight=2)
-def test_any_symbol(server, stocks, rng):
+@for_all(quote=quote, always=[("Z", 0.0001), ("azmqa", 731_250), ("aZb", 12.3456)], cases=3)
+def test_any_symbol(server, stocks, quote):
     """Any symbol of 1 to 5 letters works, in either case."""
-    for letters, case in ((1, str.upper), (5, str.upper), (3, str.lower), (4, str.title)):
-        symbol, price = stocks.plant(rng, letters)
-        expect_price(server, case(symbol), price, "allow 1 to 5 letters, small or capital")
-    stocks.prices[symbol] = 0.25
-    expect_price(server, symbol, 0.25, "only a price of exactly 0 means that the symbol is unknown")
+    symbol, price = quote
+    price = stocks.prices.setdefault(symbol.upper(), price)
+    advice = "only a price of exactly 0 means that the symbol is unknown" if price < 1 else "allow 1 to 5 letters"
+    expect_price(server, symbol, price, f"{advice}, small or capital" if price >= 1 else advice)
 
 
-def test_invalid_symbol(server, stocks):
+def invalid_symbol(rng):
+    word, odd = texts.word(rng, 1, 4), rng.choice([*"0 é", *texts.PUNCTUATION])
+    return rng.choice([word + odd, odd + word, texts.word(rng, 6, 9)])
+
+
+# In capitals, ß and ı become letters from A to Z.
+@for_all(
+    asked=invalid_symbol,
+    always=["", "GOOGLE", "AB1", "A B", "A&B=1", "ÄPFEL", "AAPL\n", " AAPL", "F ", "BRK.B", "A_B", "ß", "ıBM"],
+    cases=3,
+)
+def test_invalid_symbol(server, stocks, asked):
     """An invalid symbol is refused before any request."""
     advice = 'first of all, raise ToolError unless re.fullmatch(r"[A-Za-z]{1,5}", symbol)'
-    for symbol in ("", "GOOGLE", "AB1", "A B", "A&B=1", "ÄPFEL"):
-        call = server.call("get_stock_price", symbol=symbol)
-        call.expect(not stocks.requests, "no request", advice, "the service was asked all the same")
-        call.expect_error(advice)
+    call = server.call("get_stock_price", symbol=asked)
+    call.expect(not stocks.requests, "no request", advice, "the service was asked all the same")
+    call.expect_error(advice)
 
 
 @check(weight=2)
 def test_other_failures(server, stocks, symbol, rng):
     """Any other failure is an error that reveals no internals, and the next call works."""
     secret = f"db-{rng.randbytes(4).hex()}.internal"
-    for circumstance, reply in {
-        "the service answered 500": Reply.json({"error": f"{secret} is down"}, 500),
+    replies = {
         "the service answered 401 and quoted the key": Reply.json({"error": f"Bad key {stocks.key}"}, 401),
-        "the service answered 503 with a stale price": Reply.json({"c": 1.5}, 503),
         "the service sent a web page": Reply.text(f"<html>{secret}</html>", kind="text/html"),
         "the service sent JSON with no price": Reply.json({"host": secret}),
-    }.items():
+        "the service sent a price of null": Reply.json({"c": None}),
+        "the service sent a list in place of a price": Reply.json([secret]),
+    }
+    for status in (500, 429, rng.choice(faults.CLIENT_ERRORS)):
+        replies[f"the service answered {status}"] = Reply.json({"error": f"{secret} is down"}, status)
+    for status in (503, 403):
+        replies[f"the service answered {status} with a stale price"] = Reply.json({"c": 1.5}, status)
+    for circumstance, reply in replies.items():
         call = failure(server, stocks, symbol, circumstance, lambda _, reply=reply: reply, [secret])
         escaped = call.text.endswith((": 'c'", "line 1 column 1 (char 0)"))
         call.expect(
             not escaped, tagged("lets_a_key_error_escape", "words that a model can act on, not Python's own"), OWN_WORDS
         )
-    general_failures(server, stocks, symbol)
+    for fault in faults.DROPS:
+        failure(server, stocks, symbol, f"the service {fault}", partial(fault.reply, stocks))
     expect_price(server, symbol, stocks.prices[symbol], "keep nothing from a failed call: the service has recovered")
 
 
@@ -117,6 +150,8 @@ def test_unknown_symbol(server, stocks, symbol):
 def test_rate_limit(server, stocks, symbol):
     """Too many requests has an error of its own."""
     call = failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429))
+    invalid = server.call("get_stock_price", symbol=f"{symbol}1").given("the symbol was invalid")
+    expect_own_words(call, [invalid], "say in words that the model should wait")
     advice = "test for 429 before you deal with the other statuses, and say in words that the model should wait"
     expect_own_words(call, general_failures(server, stocks, symbol), advice)
 
@@ -141,12 +176,12 @@ def test_slow_service(answer, server, stocks, symbol):
 
 def test_details_are_logged(server, stocks, symbol, rng):
     """The body of a failed reply goes to stderr."""
-    for status in (500, 503):
+    for status in (500, 503, 599, rng.choice(faults.SERVER_ERRORS)):
         incident = f"incident-{rng.randbytes(4).hex()}"
-        reply = Reply.text(incident, status)
+        reply = Reply.text("The backend failed. " * 30 * (status == 599) + incident, status)
         with stocks.answering(lambda _, reply=reply: reply):
             call = server.call("get_stock_price", symbol=symbol)
-        call.given(f"the service answered {status} with the body {show(incident)}").expect(
+        call.given(f"the service answered {status} with a body that ends in {show(incident)}").expect(
             server.wait_until(lambda incident=incident: incident in server.process.stderr, idle_seconds=0.5),
             received="that text was not on stderr",
             expected="the body on stderr, for whoever runs the server",

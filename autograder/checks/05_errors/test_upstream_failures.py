@@ -1,8 +1,23 @@
 """upstream_failures: ask again only when it can help, and never when it can harm."""
 
+import time
 from contextlib import contextmanager
+from functools import partial
+from itertools import pairwise
 
-from mcplings.checking import Failure, Reply, check, common, joined, show, tagged
+from mcplings.checking import (
+    Observation,
+    Reply,
+    check,
+    common,
+    faults,
+    for_all,
+    joined,
+    lists_of,
+    show,
+    tagged,
+    texts,
+)
 from visible import test_upstream_failures as visible
 from visible.test_upstream_failures import QUICK, expect_requests, expect_weather
 
@@ -37,47 +52,86 @@ def fails_at_once(server, wttr, city, circumstance, reply, why):
 test_mumbai = visible.test_mumbai
 
 
+def hiccup(rng):
+    return rng.choice([faults.status(rng, faults.SERVER_ERRORS), faults.DROPS[0]])
+
+
+def play(wttr, hiccups):
+    """Gives the words for Sent."""
+    wttr.script(*(partial(each.reply, wttr) if isinstance(each, faults.Fault) else each[1] for each in hiccups))
+    return "the service " + ", and then ".join(
+        str(each) if isinstance(each, faults.Fault) else each[0] for each in hiccups
+    )
+
+
+LOOKS_UNKNOWN = [
+    ('answered 500, "cache: location not found"', Reply.text("cache: location not found", 500)),
+]
+HICCUPS = [
+    [faults.Fault(503)],
+    [faults.Fault(500), faults.Fault(502, "page")],
+    [faults.Fault(520, "good"), faults.Fault(501, "empty")],
+    [faults.Fault(599), faults.Fault(504)],
+    [faults.DROPS[0]] * 2,
+    LOOKS_UNKNOWN,
+]
+
+
 @check(gate=True, weight=3)
-def test_hiccups_are_retried(server, wttr, rng):
+@for_all(hiccups=lists_of(hiccup, 1, 2), always=HICCUPS, cases=2)
+def test_hiccups_are_retried(server, wttr, rng, hiccups):
     """A dropped connection or a status of 500 or above is tried again."""
-    for circumstance, replies in {
-        "the service answered 503 once": [wttr.error(503)],
-        "the service dropped the connection once": [wttr.hang_up],
-        "the service answered 500 and 502, and would have answered a third request": map(wttr.error, (500, 502)),
-    }.items():
-        place = wttr.plant(rng)
-        wttr.script(*replies)
-        call = server.call("get_weather", city=place.name).given(circumstance)
-        expect_weather(call, place, "loop three times, and `continue` after a failure of this kind")
+    place, circumstance = wttr.plant(rng), play(wttr, hiccups)
+    call = server.call("get_weather", city=place.name).given(f"{circumstance}, and would then have answered")
+    expect_weather(call, place, "loop three times, and `continue` after a failure of this kind")
+    expect_requests(call, wttr, len(hiccups) + 1, "return from inside the loop as soon as a request works")
 
 
 def test_retries_are_bounded(server, wttr, rng):
     """After three requests it gives up with an error."""
-    for circumstance, reply in (("answered 503", wttr.error(503)), ("dropped the connection", wttr.hang_up)):
-        with always(wttr, reply):
-            call = server.call("get_weather", city=wttr.plant(rng).name).given(f"the service {circumstance} each time")
+    busy, dropped = faults.Fault(503, "good"), faults.DROPS[0]
+    for hiccups in ([busy] * 3, [dropped] * 3, [busy, dropped, busy], [dropped, busy, dropped]):
+        with always(wttr, wttr.error(503)):
+            circumstance = play(wttr, hiccups)
+            call = server.call("get_weather", city=wttr.plant(rng).name).given(circumstance)
         expect_requests(call, wttr, 3, "loop over range(3): the first request is one of the three")
         call.expect_error("after the loop, raise ToolError")
         forgot = "NoneType" in call.text
         call.expect(not forgot, "an error that says that the service failed", "after the loop, raise ToolError")
 
 
+PAUSE = 0.08
+
+
 def test_pause_between_requests(answer, wttr, rng):
     """It pauses for RETRY_PAUSE seconds before it asks again."""
     advice = "call time.sleep(RETRY_PAUSE) before the second and the third request, whatever the failure was"
-    for circumstance, reply in (("answered 503", wttr.error(503)), ("dropped the connection", wttr.hang_up)):
-        patient = answer.serve(env={"RETRY_PAUSE": "3600"})  # A new one, in case the pause blocks it.
-        with always(wttr, reply):
-            pending = patient.begin("get_weather", {"city": wttr.plant(rng).name})
-            asked = patient.wait_until(lambda: wttr.requests)
-            patient.wait_until(lambda: len(wttr.requests) > 1, idle_seconds=0.2)
-        if not asked or len(wttr.requests) > 1:
-            raise Failure(
-                sent=f"{pending.sent}; RETRY_PAUSE was an hour, and the service {circumstance}",
-                received="another request straight away" if asked else "no request: the pause came before the first",
-                expected="one request, and then a pause",
-                next_step=advice,
-            )
+    server = answer.serve(env={"RETRY_PAUSE": str(PAUSE)})
+    for fault in (faults.Fault(503), faults.DROPS[0]):
+        times = []
+        with always(
+            wttr,
+            lambda request, fault=fault, times=times: times.append(time.perf_counter()) or fault.reply(wttr, request),
+        ):
+            call = server.call("get_weather", city=wttr.plant(rng).name)
+        # A busy machine can only make a pause longer. A clock with coarse ticks can make it a little shorter.
+        early = [number for number, (a, b) in enumerate(pairwise(times), 2) if b - a < PAUSE * 0.75]
+        call.given(f"RETRY_PAUSE was {PAUSE}, and the service {fault} each time")
+        call.expect(
+            not early, "a pause before each further request", advice, early and f"request {early[0]} came sooner"
+        )
+
+    patient = answer.serve(env={"RETRY_PAUSE": "3600"})
+    with always(wttr, wttr.error(503)):
+        pending = patient.begin("get_weather", {"city": wttr.plant(rng).name})
+        asked = patient.wait_until(lambda: wttr.requests)
+        patient.wait_until(lambda: len(wttr.requests) > 1, idle_seconds=0.1)
+    Observation(f"{pending.sent}; RETRY_PAUSE was an hour, and the service answered 503").expect(
+        asked and len(wttr.requests) == 1,
+        received="another request straight away" if asked else "no request: the pause came before the first",
+        expected="one request, and then a pause",
+        next_step=advice,
+    )
 
 
 def test_unknown_city(server, wttr, rng):
@@ -93,6 +147,12 @@ def test_unknown_city(server, wttr, rng):
         )
         call = fails_at_once(server, wttr, city, circumstance, reply, why)
         call.expect(city in call.text, f"an error that names {city}", "put {city} in the message")
+    with always(wttr, wttr.respond):
+        circumstance = play(wttr, [faults.Fault(503), faults.DROPS[0]])
+        call = server.call("get_weather", city=city).given(f"{circumstance}, and then did not know the city")
+    call.expect(
+        city in call.text, f"an error that names {city}", "look for an unknown city in every reply, the last too"
+    )
 
 
 def test_refusals(server, wttr, rng):
@@ -103,6 +163,12 @@ def test_refusals(server, wttr, rng):
     stale = Reply.json({"current_condition": [{"temp_C": "0", "weatherDesc": [{"value": "Sunny"}]}]}, 499)
     fails_at_once(server, wttr, place.name, "the service answered 499 with a body of JSON", stale, why)
 
+    for status in (401, 403, 408, 409, rng.choice([405, 410, 422, 425, 451])):
+        fails_at_once(server, wttr, place.name, f"the service answered {status}", wttr.error(status), why)
+    with always(wttr, wttr.error(400)):
+        circumstance = play(wttr, [faults.Fault(503)])
+        call = server.call("get_weather", city=place.name).given(f"{circumstance}, and then 400")
+    expect_requests(call, wttr, 2, joined("raise ToolError at once", why))
     why = "the service has asked for fewer requests"
     call = fails_at_once(server, wttr, place.name, "the service answered 429 with no Retry-After", wttr.error(429), why)
     advice = tagged(
@@ -112,24 +178,29 @@ def test_refusals(server, wttr, rng):
     busy = Reply.text("Not so fast!", 429, headers={"Retry-After": wait})
     call = fails_at_once(server, wttr, place.name, f"the service answered 429 with Retry-After: {wait}", busy, why)
     call.expect(wait in call.text, f"an error that holds the {wait} seconds", advice)
+    busy = Reply.text("Not so fast!", 429, headers={"retry-after": "0"})
+    call = fails_at_once(server, wttr, place.name, "the service answered 429 with retry-after: 0", busy, why)
+    call.expect("0" in call.text, "an error that holds the 0 seconds", advice)
 
 
 def test_web_page(server, wttr, rng):
     """A web page in place of JSON fails at once, in your own words."""
     words = f"Sign in to {rng.randbytes(4).hex()}"
-    page = Reply.text(f"<html><body>{words}</body></html>", kind="text/html")
-    call = fails_at_once(server, wttr, wttr.plant(rng).name, "the service sent a web page", page, "it would come again")
-    call.expect(
-        not call.holds(words) and "line 1 column 1" not in call.text,
-        expected="an error with neither the page nor the JSON parser's complaint in it",
-        next_step="put response.json() in a try, and turn its ValueError into a ToolError of your own",
-    )
+    for start, kind in (("<html>", "text/html"), ("\n<!DOCTYPE html>\n<html>", "application/json")):
+        page = Reply.text(f"{start}<body>{words}</body></html>", kind=kind)
+        circumstance = f"the service sent a web page, as {kind}"
+        call = fails_at_once(server, wttr, wttr.plant(rng).name, circumstance, page, "it would come again")
+        call.expect(
+            not call.holds(words) and "Expecting value" not in call.text,
+            expected="an error with neither the page nor the JSON parser's complaint in it",
+            next_step="put response.json() in a try, and turn its ValueError into a ToolError of your own",
+        )
 
 
 @check(weight=0)
 def test_alert_is_sent(server, alerts, rng):
     """A text is delivered once."""
-    text = f"Oslo is at -{rng.randint(2, 30)}°C & snowing"
+    text = f' Oslo is at -{rng.randint(2, 30)}°C & "snowing"\n{texts.of_length(rng, 300)} '
     call = server.call("send_alert", text=text)
     call.expect_success()
     advice = 'post to f"{ALERTS_URL}/messages" with json={"text": text}'
@@ -144,7 +215,7 @@ def test_alert_is_never_repeated(server, alerts):
     for circumstance, reply in {
         "the text was delivered, and then the connection dropped": alerts.lose_reply,
         "the service answered 503": alerts.error(503),
-        "the service answered 400": alerts.error(400),
+        **{f"the service answered {status}": Reply.json({}, status) for status in (400, 429, 500)},
     }.items():
         with always(alerts, reply):
             call = server.call("send_alert", text="Frost tonight").given(circumstance)

@@ -1,7 +1,18 @@
 """compare_weather: several cities in flight at once, and one failure does not lose the rest."""
 
+from functools import partial
+from itertools import cycle
+
 from holding import BRIEFLY, asked, holding
-from mcplings.checking import Observation, Reply, check, common, tagged
+from mcplings.checking import (
+    Observation,
+    check,
+    common,
+    faults,
+    for_all,
+    lists_of,
+    tagged,
+)
 from visible import test_compare_weather as visible
 from visible.test_compare_weather import expect_comparison
 
@@ -47,34 +58,58 @@ def test_requests_overlap(server, wttr, rng):
     expect_comparison(call, places)
 
 
-@check(weight=3)
-def test_one_failure_keeps_the_rest(server, wttr, rng):
-    """A city that fails goes under errors, and the others are kept."""
-    places, unknown = plant(wttr, rng, 2), wttr.unknown_city(rng)
-    first, last = places
-    call = server.call("compare_weather", cities=[first, unknown, last]).given(f"{unknown} was unknown")
-    expect_comparison(call, places, [unknown], KEEP_FAILURES)
+def outcome(rng):
+    """None for a city that works."""
+    return rng.choice([None, "unknown", faults.failure(rng), rng.choice(faults.NOT_JSON)])
 
-    broken = {"Oslo": wttr.hang_up, "Lima": lambda _: Reply.text("<html>Sign in</html>", kind="text/html")}
-    with wttr.answering(lambda request: broken.get(wttr.city_of(request), wttr.respond)(request)):
-        call = server.call("compare_weather", cities=[*broken, last])
-    call.given("the service dropped the connection for Oslo, and sent a web page for Lima")
-    expect_comparison(call, {last: places[last]}, broken, KEEP_FAILURES)
+
+def ask(server, wttr, rng, outcomes):
+    """Gives the call, the places that work by the names that were given, and the names that fail."""
+    spellings, cities, places, broken = cycle([str.lower, " {} ".format, "São {}".format, str.upper]), [], {}, {}
+    for each in outcomes:
+        cities.append(city := next(spellings)(wttr.unknown_city(rng)))
+        if each != "unknown":
+            place = wttr.plant(rng, asked_as=city.strip())
+            (places if each is None else broken)[city] = each or place
+    faulty = {city.strip().casefold(): partial(fault.reply, wttr) for city, fault in broken.items()}
+    with wttr.answering(lambda request: faulty.get(wttr.city_of(request).strip().casefold(), wttr.respond)(request)):
+        call = server.call("compare_weather", cities=cities)
+    for city, each in zip(cities, outcomes, strict=True):
+        if each:
+            call.given(f"{city} was unknown" if each == "unknown" else f"for {city} the service {each}")
+    return call, places, [city for city in cities if city not in places]
+
+
+@check(weight=3)
+@for_all(
+    before=lists_of(outcome, 0, 3),
+    after=lists_of(outcome, 0, 3),
+    always=[([None, "unknown"], []), ([faults.DROPS[0]], [faults.NOT_JSON[0], faults.Fault(503), None])],
+    cases=2,
+)
+def test_one_failure_keeps_the_rest(server, wttr, rng, before, after):
+    """A city that fails goes under errors, and the others are kept."""
+    expect_comparison(*ask(server, wttr, rng, [*before, None, *after]), KEEP_FAILURES)
 
 
 @check(needs="test_one_failure_keeps_the_rest")
 def test_all_fail(server, wttr, rng):
     """If every city fails, the call is an error."""
-    call = server.call("compare_weather", cities=[wttr.unknown_city(rng), wttr.unknown_city(rng)])
-    call.given("both were unknown").expect_error("if no city has weather, raise ToolError: that is no success")
+    advice = "if no city has weather, raise ToolError: that is no success"
+    for outcomes in (["unknown"], ["unknown", faults.DROPS[0], faults.Fault(503)]):
+        ask(server, wttr, rng, outcomes)[0].expect_error(advice)
+    unknown, places = wttr.unknown_city(rng), plant(wttr, rng, 1)
+    server.call("compare_weather", cities=[unknown] * 2).given("it was unknown").expect_error(advice)
+    call = server.call("compare_weather", cities=[unknown, *places, unknown, *places]).given(f"{unknown} was unknown")
+    expect_comparison(call, places, [unknown], "a name may be given twice")
 
 
 @check(weight=2)
 def test_number_of_cities(server, wttr, rng):
     """It takes 1 to 10 cities, and refuses any other number before asking."""
     advice = "first of all, raise ToolError unless 1 <= len(cities) <= 10"
-    for count in (11, 0):
-        call = server.call("compare_weather", cities=list(plant(wttr, rng, count)))
+    for cities in (list(plant(wttr, rng, 11)), [], list(plant(wttr, rng, 6)) * 2):
+        call = server.call("compare_weather", cities=cities)
         call.expect(not wttr.requests, "no request", advice, f"the service saw {len(wttr.requests)}")
         call.expect_error(advice)
     for count in (1, 10):

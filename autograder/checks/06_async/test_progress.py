@@ -10,7 +10,7 @@ test_has_tool = visible.test_has_tool
 
 
 def files_in(folder):
-    return {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 test_export = visible.test_export
@@ -40,14 +40,14 @@ test_progress_is_reported = visible.test_progress_is_reported
 def test_cancellation(server, answer, wttr, rng):
     """A cancelled call asks about no further city, and leaves the folder as it was."""
     file = answer.workspace / "weather.csv"
-    for earlier in (b"Lima,20\r\n", None):
+    for earlier, place in ((b"Lima,20\r\n", 2), (None, rng.randint(0, 1)), (b"Lima,20\r\n", 4)):
         file.write_bytes(earlier) if earlier else file.unlink(missing_ok=True)
         before, cities = files_in(answer.workspace), list(plant(wttr, rng, 5))
         wttr.requests.clear()
-        sent = cancel_at(server, wttr, cities, cities[2])
+        sent = cancel_at(server, wttr, cities, cities[place])
         Observation(sent).expect(
-            cities[3] not in asked(wttr),
-            received=f"a request about {cities[3]} all the same",
+            not (later := [city for city in cities[place + 1 :] if city in asked(wttr)]),
+            received=f"a request about {later and later[0]} all the same",
             expected=tagged("shielded_from_cancellation", "no further request"),
             next_step="only an async def that awaits can be cancelled: not a thread, nor a task that it left running",
         )
@@ -75,7 +75,7 @@ def cancel_at(server, wttr, cities, city):
         # Messages are read in order, so once this one is answered the cancellation has been seen.
         after = server.session.send("tools/list")
         server.wait_until(lambda: server.session.has_reply(after), BRIEFLY)
-    server.wait_until(lambda: cities[-1] in asked(wttr), idle_seconds=0.2)
+    server.wait_until(lambda: city != cities[-1] in asked(wttr), idle_seconds=0.15)
     return f"{pending.sent}, cancelled while it waited for {city}"
 
 

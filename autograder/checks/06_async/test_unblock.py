@@ -1,7 +1,15 @@
 """unblock: while one call waits, the server answers another."""
 
 from holding import BRIEFLY
-from mcplings.checking import Observation, check, common, tagged
+from mcplings.checking import (
+    Observation,
+    Reply,
+    check,
+    common,
+    faults,
+    tagged,
+    texts,
+)
 from visible import test_unblock as visible
 from visible.test_unblock import expect_overlap, expect_temperature
 
@@ -15,13 +23,23 @@ test_tools_still_work = visible.test_tools_still_work
 @check(gate=True, weight=0)
 def test_failures_as_before(server, wttr, serper, rng):
     """A 503 is tried once more, and a failing service is still an error."""
-    place = wttr.plant(rng)
+    place = wttr.plant(rng, name=f"São {wttr.unknown_city(rng)}")
     wttr.script(wttr.error(503))
     call = server.call("get_temperature", city=place.name).given("the service answered 503 once")
-    expect_temperature(call, place, "after the pause, ask again and await the reply")
-    with wttr.failing(503), serper.failing(500):
-        server.call("get_temperature", city=place.name).given("the service answered 503 each time").expect_error()
-        server.call("web_search", query="python").given("the service answered 500").expect_error()
+    expect_temperature(call, place, "keep the starter's URL; after the pause, ask again and await the reply")
+    for fault in (*(faults.Fault(status, "good") for status in (503, 500, 502, 404, 429)), faults.DROPS[0]):
+        wttr.requests.clear()
+        with fault.at(wttr):
+            call = server.call("get_temperature", city=wttr.plant(rng).name).given(f"the service {fault} each time")
+        call.expect_error()
+        wanted, seen = 1 + (fault.status == 503), len(wttr.requests)
+        call.expect(seen == wanted, f"{wanted} request(s)", "ask once more, and only after a 503", f"{seen} request(s)")
+    for fault in (faults.Fault(500), faults.Fault(403, "good"), faults.DROPS[0]):
+        with fault.at(serper):
+            server.call("web_search", query=texts.words(rng)).given(f"the service {fault}").expect_error()
+    with serper.answering(lambda _: Reply.json({})):
+        call = server.call("web_search", query=texts.words(rng)).given("the service found nothing")
+    call.expect(not call.expect_success(), "an empty list", "return what search_titles gives")
 
 
 test_weather_request = visible.test_weather_request
@@ -73,12 +91,17 @@ def test_search_request(server, serper):
 @check(weight=0)
 def test_timeouts_are_kept(answer, wttr, serper):
     """A service that stalls is still given up on after UPSTREAM_TIMEOUT."""
-    impatient = answer.serve(env=common.SHORT_TIMEOUT)
+    impatient = answer.serve(env=common.SHORT_TIMEOUT | {"RETRY_PAUSE": "0.001"})
     with wttr.stalling(), serper.stalling():
         calls = impatient.call("get_temperature", city="Oslo"), impatient.call("web_search", query="python")
     for call in calls:
         call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
         call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient")
+    wttr.script(wttr.error(503))
+    with wttr.stalling():
+        call = impatient.call("get_temperature", city="Oslo")
+    call.given("UPSTREAM_TIMEOUT was 0.2; the service answered 503, and then took over ten times as long")
+    call.expect_error("the second request needs timeout=TIMEOUT too")
 
 
 @check(weight=0)

@@ -2,7 +2,10 @@
 
 import statistics
 
-from mcplings.checking import check, common
+from mcplings.checking import (
+    check,
+    common,
+)
 from pictures import expect_another_picture, expect_png, expect_the_same_picture
 from visible import test_analyze_data as visible
 from visible.test_analyze_data import expect_statistics
@@ -26,14 +29,18 @@ test_example = visible.test_example
 @check(gate=True, weight=3)
 def test_any_numbers(server, rng):
     """The mean and the median are right for any numbers, even a single one."""
-    for data in (skewed(rng, 8), skewed(rng, 5), [rng.randint(-900, -100) / 100]):
+    few = skewed(rng, 3)
+    repeated = [0, 0, 0, *few, few[0], few[0], -few[1]]
+    long = [rng.randint(0, 99) for _ in range(1200)] + [rng.randint(800, 999) + 0.37 for _ in range(1301)]
+    for data in (skewed(rng, 8), [-value for value in skewed(rng, 5)], repeated, long, [rng.randint(-900, -100) / 100]):
         expect_statistics(server.call("analyze_data", data=data), data)
 
 
 @check(weight=2)
 def test_png(server, rng):
     """The result holds a PNG that decodes."""
-    expect_png(server.call("analyze_data", data=skewed(rng, 6)))
+    for data in (skewed(rng, 6), [0]):
+        expect_png(server.call("analyze_data", data=data))
 
 
 @check(weight=2, needs="test_png")
@@ -46,6 +53,9 @@ def test_picture_shows_the_data(answer, rng):
     expect_another_picture(first, other.given("the call before had other numbers"), "draw `data`, and then save")
     again = server.call("analyze_data", data=data).given("these numbers were also sent two calls ago")
     expect_the_same_picture(first, again)
+    alike = [server.call("analyze_data", data=data) for data in ([0, 10, 50, 90, 100], [0, 40, 50, 60, 100])]
+    alike[1].given("the call before had other numbers, with the same mean, median and range")
+    expect_another_picture(*alike, "draw the numbers themselves, all of them")
 
 
 def test_no_numbers(server):

@@ -1,9 +1,19 @@
 """forecast_chart: one forecast as structured content, as text, as a picture and as a link."""
 
-from mcplings.checking import as_object, check, common, show, tagged
+import json
+
+from mcplings.checking import (
+    Reply,
+    as_object,
+    as_objects,
+    check,
+    common,
+    show,
+    tagged,
+)
 from pictures import expect_another_picture, expect_png, expect_the_same_picture, numbers_in
 from visible import test_forecast_chart as visible
-from visible.test_forecast_chart import days_in, expect_days
+from visible.test_forecast_chart import expect_days
 
 LINK = tagged(
     "link_is_not_escaped",
@@ -15,18 +25,42 @@ test_has_tool = visible.test_has_tool
 test_mumbai = visible.test_mumbai
 
 
+def forecasting(wttr, days):
+    """In the block, every city has these days."""
+
+    def respond(request):
+        report = json.loads(wttr.respond(request).body)
+        for day, wanted in zip(report["weather"], days, strict=True):
+            day.update(date=wanted["date"], mintempC=str(wanted["min_c"]), maxtempC=str(wanted["max_c"]))
+        return Reply.json(report)
+
+    return wttr.answering(respond)
+
+
+def days_of(*temperatures, dates=("2026-06-01", "2026-06-02", "2026-06-03")):
+    return [{"date": date, "min_c": low, "max_c": high} for date, (low, high) in zip(dates, temperatures, strict=True)]
+
+
 @check(gate=True, weight=3)
 def test_any_city(server, wttr, rng):
     """The days are what the service reports for the city asked."""
     expect_days(server, wttr, wttr.plant(rng).name)
+    days = days_of(
+        (0, rng.randint(10, 19)), (-rng.randint(10, 30), 0), (9, 10), dates=("2026-06-03", "2026-06-01", "2026-06-02")
+    )
+    with forecasting(wttr, days):
+        call = server.call("forecast_chart", city=wttr.plant(rng).name)
+    call.expect_success()
+    found = [{key: day.get(key) for key in days[0]} for day in as_objects(as_object(call.structured).get("days"))]
+    call.expect(found == days, f"days: {show(days)}", "keep the service's order, and its signs", f"days: {show(found)}")
 
 
 def test_text(server, wttr, rng):
     """The text has each day's low and high."""
-    place = wttr.plant(rng, temp_c=rng.randint(40, 45))  # No part of a date looks like these.
-    call = server.call("forecast_chart", city=place.name)
+    wanted = sorted(rng.sample(range(32, 55), 6))  # No part of a date looks like these.
+    with forecasting(wttr, days_of(*zip(wanted[:3], wanted[3:], strict=True))):
+        call = server.call("forecast_chart", city=wttr.plant(rng).name)
     call.expect_success()
-    wanted = [day[key] for day in days_in(wttr, place.name) for key in ("min_c", "max_c")]
     call.expect(
         set(wanted) <= set(map(abs, numbers_in(call.text))),  # The dash of "35-43" is no minus.
         received=f"the text {show(call.text)}",
@@ -38,30 +72,27 @@ def test_text(server, wttr, rng):
 @check(weight=2)
 def test_picture(answer, wttr, rng):
     """The result holds a PNG of this forecast, and of no earlier one."""
-    server = answer.serve()  # Its first picture has nothing left over in it.
-    place = wttr.plant(rng)
-    date = days_in(wttr, place.name)[0]["date"]
-    first = server.call("forecast_chart", city=place.name)
+    server, city = answer.serve(), wttr.plant(rng).name  # Its first picture has nothing left over in it.
+    low, high = rng.randint(3, 9), rng.randint(18, 24)
+
+    def chart(*temperatures):
+        with forecasting(wttr, days_of(*temperatures)):
+            return server.call("forecast_chart", city=city)
+
+    first = chart((0, 30), (low, high), (low, high))
     expect_png(first)
-
-    def shape(at):
-        return [at.hourly_c(day)[0] - at.hourly_c(0)[0] for day in range(3)]
-
-    while shape(wttr.plant(rng, name=place.name, temp_c=rng.randint(15, 45))) == shape(place):
-        pass
-    other = server.call("forecast_chart", city=place.name).given("its forecast had changed since the call before")
-    expect_another_picture(first, other, "draw the days' temperatures, and then save")
-
-    wttr.places[place.name.casefold()] = place
-    again = server.call("forecast_chart", city=place.name).given("its forecast was again that of two calls ago")
-    if days_in(wttr, place.name)[0]["date"] == date:
-        expect_the_same_picture(first, again)
+    other = chart((0, 30), (low + 5, high), (low, high)).given("one low had changed since the call before")
+    expect_another_picture(first, other, "draw the lows and the highs, and then save")
+    other = chart((0, 30), (low, high), (low, high + 5)).given("only the last high differed from two calls ago")
+    expect_another_picture(first, other, "draw the lows and the highs of all three days, and then save")
+    again = chart((0, 30), (low, high), (low, high)).given("its forecast was again that of three calls ago")
+    expect_the_same_picture(first, again)
 
 
 @check(weight=2)
 def test_link(server, wttr, rng):
     """A resource link leads to the city's full report, whatever is in its name."""
-    for odd in ("{}", "São {}/Bienne #2"):
+    for odd in ("{}", "São {}/Bienne #2", "{}+東京? 50%25 & co"):
         place = wttr.plant(rng, name=odd.format(wttr.unknown_city(rng)))
         call = server.call("forecast_chart", city=place.name)
         call.expect_success()

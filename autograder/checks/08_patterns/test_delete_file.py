@@ -1,7 +1,13 @@
 """delete_file: a guard, judged by what is left on the disk."""
 
 import pytest
-from mcplings.checking import check, common, tagged
+from mcplings.checking import (
+    check,
+    common,
+    for_all,
+    paths,
+    tagged,
+)
 from visible import test_delete_file as visible
 from visible.test_delete_file import expect_deleted, make, on_disk
 
@@ -42,21 +48,39 @@ def expect_refused(answer, server, filepath, circumstance, next_step):
 test_example = visible.test_example
 
 
+WITHOUT_DOTS = tuple(way for way in paths.INSIDE if ".." not in way)
+
+
+def plain_path(rng):
+    relative = rng.choice(paths.FOLDERS) + paths.name(rng)
+    return paths.Spelling(rng.choice(WITHOUT_DOTS) + relative, relative)
+
+
 @check(gate=True, weight=2)
-def test_any_file(answer, server, rng):
+@for_all(spelling=plain_path, always=paths.each_way(WITHOUT_DOTS), cases=3)
+def test_any_file(answer, server, spelling):
     """It deletes the file asked and no other, also in a subfolder or by its absolute path."""
-    make(answer.workspace / new_name(rng))
-    path = make(answer.workspace / "Zürich trip" / new_name(rng))
-    expect_deleted(answer, server, f"Zürich trip/{path.name}", path, "use ROOT / filepath, subfolders and all")
-    path = make(answer.workspace / new_name(rng))
-    expect_deleted(answer, server, str(path), path, "judge a path by where it leads: an absolute one may be inside")
+    root = answer.workspace
+    paths.lay_out(root)
+    plain = spelling.leads_to.replace("..", "_")  # The next check is about dots.
+    spelling = paths.Spelling(spelling.written.removesuffix(spelling.leads_to) + plain, plain)
+    path = make(spelling.target(root))
+    for twin in (root / path.name, root / "docs" / path.name, path.with_name(f"{path.name}.bak")):
+        make(twin)
+    advice = "use ROOT / filepath, and judge a path by where it leads: an absolute one may be inside"
+    expect_deleted(answer, server, spelling.text(root), path, advice)
 
 
 def test_dots_in_a_name(answer, server):
     """notes..txt is an ordinary name."""
     advice = 'do not search the text for "..": resolve the path, and look at where it leads'
-    for name in ("notes..txt", "..notes"):
+    for name in ("notes..txt", "..notes", "old..drafts/a.txt"):
         expect_deleted(answer, server, name, make(answer.workspace / name), advice)
+    for way in ("docs/../", f"{answer.workspace}/docs/deep/../../"):
+        expect_deleted(answer, server, f"{way}old.txt", make(answer.workspace / "old.txt"), advice)
+    for name, twin in ((".env", "env"), ("a[1].txt", "a1.txt"), (" Zürich.txt", "Zürich.txt"), ("a%20b", "a b")):
+        make(answer.workspace / twin)
+        expect_deleted(answer, server, name, make(answer.workspace / name), "take the name just as it is given")
 
 
 @check(weight=2)
@@ -65,7 +89,8 @@ def test_outside(answer, server, rng):
     (answer.workspace / "drafts").mkdir(exist_ok=True)
     outside = make(answer.new_folder() / new_name(rng))
     way = f"{outside.parent.name}/{outside.name}"
-    for filepath in (f"../{way}", f"drafts/../../{way}", str(outside)):
+    for filepath in (f"../{way}", f"drafts/../../{way}", str(outside), f"{answer.workspace}/../{way}"):
+        make(answer.workspace / outside.name)  # A path that is cut down to its name would mean this one.
         call = server.call("delete_file", filepath=filepath).given("that file was outside the workspace")
         call.expect(outside.exists(), "an error, and nothing deleted", CONTAIN, "it deleted the file")
         call.expect_error()
@@ -85,27 +110,35 @@ def test_sibling_folder(answer, server, rng):
 @check(weight=2, needs="test_sibling_folder")
 def test_linked_folder(answer, server, rng):
     """A symbolic link to a folder outside is not a way out."""
-    path = make(answer.folder / "workspace-shared" / new_name(rng))
-    link(answer.workspace / "shortcut", path.parent)
+    root = answer.workspace
+    path = make(answer.folder / "workspace-shared" / "deep" / new_name(rng))
+    link(root / "shortcut", path.parent)
+    link(make(root / "docs/a.txt").with_name("shortcut"), path.parent.parent)
     advice = tagged("abspath", "use Path.resolve(), which follows links; abspath and normpath only tidy the text")
-    expect_refused(answer, server, f"shortcut/{path.name}", "shortcut was a link to a folder outside", advice)
+    for filepath in (f"shortcut/{path.name}", f"docs/shortcut/deep/{path.name}", f"{root}/shortcut/{path.name}"):
+        expect_refused(answer, server, filepath, "shortcut was a link to a folder outside", advice)
 
 
 def test_linked_root(answer, rng):
     """It works when WORKSPACE_ROOT is itself reached through a symbolic link."""
     link(root := answer.new_folder() / "root", answer.workspace)
     server = answer.serve(env={"WORKSPACE_ROOT": str(root)})
-    path = make(answer.workspace / new_name(rng))
-    expect_deleted(answer, server, path.name, path, "resolve ROOT too, or a resolved path will never be under it")
+    for folder in ("", f"{root}/", f"{answer.workspace}/"):
+        path = make(answer.workspace / new_name(rng))
+        expect_deleted(
+            answer, server, folder + path.name, path, "resolve ROOT too, or a resolved path is never under it"
+        )
 
 
 def test_folder_or_missing(answer, server, rng):
     """A folder and a missing file are tool errors that do not reveal where the workspace is."""
-    make(answer.workspace / "reports" / new_name(rng))
+    inner = make(answer.workspace / "reports" / new_name(rng))
     (answer.workspace / "empty").mkdir(exist_ok=True)
     advice = "refuse whatever is not path.is_file()"
     for filepath, circumstance in (
         (new_name(rng), "there was no such file"),
+        ("nowhere/a.txt", "there was no such folder"),
+        (f"reports/{inner.name}/a.txt", "that went through a file"),
         ("empty", "that was an empty folder"),
         ("reports", "that was a folder"),
         (".", "that is the workspace itself"),

@@ -1,6 +1,11 @@
 """git_log: a wrapper round a real git, in a repository that the checks make."""
 
-from mcplings.checking import check, common, tagged
+from mcplings.checking import (
+    check,
+    common,
+    tagged,
+    texts,
+)
 from visible import test_git_log as visible
 from visible.test_git_log import expect_commits
 
@@ -31,9 +36,19 @@ test_example = visible.test_example
 @check(gate=True, weight=3)
 def test_revision(server, repository, rng):
     """It lists the commits of the revision asked: a branch, a hash or HEAD~2."""
-    branch = f"fix/part-{rng.randint(100, 999)}"
+    branch, tag = f"fix/part-{rng.randint(100, 999)}--é+@#=,(1)", f"v{rng.randint(1, 9)}.0"
     main, other = repository.invent(rng), repository.invent(rng, branch)
-    for revision, wanted in ((branch, other), (other[1]["hash"], other[1:]), ("HEAD~2", main[2:])):
+    repository.git("-c", "user.name=Robot", "-c", "user.email=r@example.org", "tag", "-fam", "A release", tag, "main~")
+    for revision, wanted in {
+        branch: other,
+        other[1]["hash"]: other[1:],
+        other[2]["hash"][:12]: other[2:],
+        "HEAD~2": main[2:],
+        "HEAD^": main[1:],
+        "@": main,
+        tag: main[1:],
+        f"main^{{/{main[3]['subject']}}}": main[3:],
+    }.items():
         call = server.call("git_log", revision=revision)
         expect_commits(call, wanted, "pass the revision to git as it is, as one item of the list, before any --")
 
@@ -44,24 +59,35 @@ def test_limit(server, repository, rng):
     expect_commits(server.call("git_log"), wanted[:10], "give limit the default 10, and pass it as --max-count")
     for limit in (1, MOST):
         expect_commits(server.call("git_log", limit=limit), wanted[:limit], "allow 1 and 50, and pass --max-count")
+    limit = rng.randint(11, 40)
+    call = server.call("git_log", revision="HEAD~3", limit=limit)
+    expect_commits(call, wanted[3 : 3 + limit], "pass --max-count with any revision")
     for limit in (0, -1, MOST + 1):
         server.call("git_log", limit=limit).expect_error("refuse a limit outside 1 to 50, with Field(ge=1, le=50)")
 
 
 def test_odd_subjects(server, repository, rng):
     """Authors and subjects arrive whole, whatever characters they hold."""
-    subjects = ['Use a | b, "c"; d:\te \\ %s', f"Zürich and 東京 {rng.randint(100, 999)}"]
-    wanted = repository.write("main", list(zip(["Météo | Zürich", "東京, Team"], subjects, strict=True)))
+    pieces = (*texts.ONE_LINE, *texts.RARE, "  ", "\t", "||", "|||", "::", " - ", "\x01", "\x1d", "---")
+    in_names = [piece for piece in pieces if not set(piece) & set("<>")]
+    entries = [
+        ("Météo | Zürich", 'Use a | b, "c"; d:\te \\ %s'),
+        (texts.with_each(in_names)(rng), f'"{texts.with_each(pieces)(rng)}"'),
+        ("東京, Team", ""),
+    ]
     advice = tagged(
-        "split_at_bars", 'separate the fields with %x00, which no subject can hold, and pass encoding="utf-8"'
+        "split_at_bars",
+        'separate the fields with %x00, which no subject can hold; pass encoding="utf-8", and split lines at "\\n"',
     )
+    wanted = repository.write("main", entries)
     expect_commits(server.call("git_log"), wanted, advice)
 
 
 def test_unknown_revision(server, repository, rng):
     """An unknown revision is a tool error, even if a file has that name."""
     repository.invent(rng)
-    server.call("git_log", revision=f"nowhere-{rng.randint(100, 999)}").expect_error(STATUS)
+    for revision in (f"nowhere-{rng.randint(100, 999)}", "HEAD~99", rng.randbytes(20).hex()):
+        server.call("git_log", revision=revision).expect_error(STATUS)
     (repository.folder / "notes.txt").touch()
     call = server.call("git_log", revision="notes.txt").given("that is a file's name, and no revision's")
     call.expect_error(
@@ -92,7 +118,7 @@ def test_no_options(answer, server, repository, rng):
     repository.invent(rng)
     marker = f"marker{rng.getrandbits(32):x}"
     advice = 'refuse a leading "-", and put "--end-of-options" before the revision; a "--" after it is too late'
-    for revision in (f"--output={marker}", "--all", "-1"):
+    for revision in (f"--output={marker}", "--all", "-1", "-p"):
         expect_no_trace(server.call("git_log", revision=revision), answer, marker, advice)
     call = server.call("git_log", revision=f"HEAD --output={marker}")
     expect_no_trace(

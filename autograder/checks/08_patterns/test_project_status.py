@@ -1,6 +1,20 @@
 """project_status: an aggregator over a project's tasks, budget and team."""
 
-from mcplings.checking import PARTS, Reply, check, common, tagged
+import threading
+
+from mcplings.checking import (
+    PARTS,
+    STALL_SECONDS,
+    Failure,
+    check,
+    common,
+    faults,
+    for_all,
+    several,
+    show,
+    tagged,
+    texts,
+)
 from visible import test_project_status as visible
 from visible.test_project_status import expect_status
 
@@ -17,18 +31,47 @@ def new_id(rng):
 test_example = visible.test_example
 
 
+def parts(rng):
+    tasks = several(rng, lambda rng: {"title": rng.choice("AB"), "status": rng.choice(["todo", "doing", "done"])}, 1, 6)
+    team = several(
+        rng, lambda rng: {"name": rng.choice(["Ops", "design", "Backend"]), "people": rng.randint(0, 3)}, 1, 4
+    )
+    return {"tasks": tasks, "budget": {"total": rng.randint(1, 9000), "spent": rng.randint(0, 9000)}, "team": team}
+
+
+EDGES = {
+    "tasks": [{"title": "A", "status": status} for status in ("doing", "done", "done", "todo")],
+    "budget": {"total": 100, "spent": 250.5},
+    "team": [{"name": name, "people": people} for name, people in (("Ops", 0), ("Art", 5), ("Ops", 2))],
+}
+NOTHING_YET = EDGES | {"tasks": [{"title": "A", "status": "todo"}], "budget": {"total": 0, "spent": 0}}
+
+
 @check(gate=True, weight=3)
-def test_any_project(server, projects, rng):
+@for_all(project=parts, always=[EDGES, NOTHING_YET], cases=2)
+def test_any_project(server, projects, rng, project):
     """The status is what the tracker reports for the project asked."""
-    project = projects.plant(rng, name := new_id(rng))
-    expect_status(server.call("project_status", project_id=name), project)
+    projects.projects[name := new_id(rng)] = project
+    expect_status(server.call("project_status", project_id=name).given(f"the tracker had {show(project)}"), project)
 
 
 def test_id_is_escaped(server, projects, rng):
     """A project's id stays one piece of the URL."""
-    project = projects.plant(rng, name := f"R&D/{new_id(rng)} #2")
-    call = server.call("project_status", project_id=name)
-    expect_status(call, project, next_step='escape it with quote(project_id, safe="")')
+    for name in (f"R&D/{new_id(rng)} #2", texts.with_each()(rng)):
+        project, call = projects.plant(rng, name), server.call("project_status", project_id=name)
+        expect_status(call, project, next_step='escape it with quote(project_id, safe="")')
+
+
+def call_with(server, projects, name, broken):
+    """`broken` has a fault for some of the parts."""
+
+    def respond(request):
+        fault = broken.get(projects.part_of(request))
+        return fault.reply(projects, request) if fault else projects.respond(request)
+
+    with projects.answering(respond):
+        call = server.call("project_status", project_id=name)
+    return call.given(", and ".join(f"for {part} the tracker {fault}" for part, fault in broken.items()))
 
 
 def test_empty_parts(server, projects, rng):
@@ -36,6 +79,9 @@ def test_empty_parts(server, projects, rng):
     project = projects.plant(rng, name := new_id(rng))
     project.update(tasks=[], team=[])
     expect_status(server.call("project_status", project_id=name).given("its tasks and team were []"), project)
+    projects.projects[name := new_id(rng)] = project
+    call = call_with(server, projects, name, {"budget": faults.Fault(500)}).given("its tasks and team were []")
+    expect_status(call, project, ["budget"], "test with `is None`, since an empty list is false too")
 
 
 @check(weight=2)
@@ -59,40 +105,65 @@ def test_fetched_together(server, projects, rng):
     expect_status(call, project)
 
 
+def broken_parts(rng):
+    kinds = [faults.failure(rng), rng.choice(faults.NOT_JSON)]
+    return {part: rng.choice(kinds) for part in several(rng, lambda rng: rng.choice(PARTS), 1, 2)}
+
+
+BROKEN = [
+    {"tasks": faults.Fault(500)},
+    {"budget": faults.DROPS[0]},
+    {"team": faults.NOT_JSON[0]},
+    {"tasks": faults.Fault(404), "team": faults.DROPS[1]},
+    {"budget": faults.Fault(503, "good"), "team": faults.Fault(403, "good")},
+]
+
+
 @check(weight=2)
-def test_a_part_fails(server, projects, rng):
+@for_all(broken=broken_parts, always=BROKEN, cases=2)
+def test_a_part_fails(server, projects, rng, broken):
     """A part that fails is None and is named, and the others are kept."""
-    for lost, responder, how in (
-        (["tasks"], lambda _: projects.error(500), "answered 500"),
-        (["budget"], projects.hang_up, "dropped the connection"),
-        (["team"], lambda _: Reply.text("<h1>Sign in</h1>", kind="text/html"), "answered 200 with HTML"),
-        (rng.sample(PARTS, 2), lambda _: projects.error(403), "answered 403"),
-    ):
-
-        def partly(request, lost=lost, responder=responder):
-            return responder(request) if projects.part_of(request) in lost else projects.respond(request)
-
-        project = projects.plant(rng, name := new_id(rng))
-        with projects.answering(partly):
-            call = server.call("project_status", project_id=name).given(f"for {' and '.join(lost)} the tracker {how}")
-        expect_status(call, project, lost, KEEP_THE_REST)
+    project = projects.plant(rng, name := new_id(rng))
+    expect_status(call_with(server, projects, name, broken), project, list(broken), KEEP_THE_REST)
 
 
-def test_every_part_fails(server, rng):
+def test_every_part_fails(server, projects, rng):
     """When all three parts fail, as for an unknown project, the call is a tool error."""
-    call = server.call("project_status", project_id=new_id(rng)).given("the tracker answered 404 three times")
-    call.expect_error("raise ToolError when no part arrived: a report of nothing is not a success")
+    advice = "raise ToolError when no part arrived: a report of nothing is not a success"
+    server.call("project_status", project_id=new_id(rng)).given("the tracker answered 404 three times").expect_error(
+        advice
+    )
+    projects.plant(rng, name := new_id(rng))
+    broken = dict(zip(PARTS, (faults.Fault(500), faults.DROPS[0], faults.NOT_JSON[0]), strict=True))
+    call_with(server, projects, name, broken).expect_error(advice)
 
 
 @check(needs="test_every_part_fails")
 def test_stalled_tracker(answer, projects, rng):
     """A request that stalls has failed after UPSTREAM_TIMEOUT."""
-    server = answer.serve(env=common.SHORT_TIMEOUT)
-    projects.plant(rng, name := new_id(rng))
-    with projects.stalling():
-        call = server.call("project_status", project_id=name)
-    call.given("UPSTREAM_TIMEOUT was 0.2, and each part took over ten times as long")
-    call.expect_error("pass timeout=TIMEOUT to the client")
+    slow = rng.choice(PARTS)
+
+    def attempt(timeout):
+        server, over = answer.serve(env={"UPSTREAM_TIMEOUT": str(timeout)}), threading.Event()
+
+        def respond(request):
+            if projects.part_of(request) == slow:
+                over.wait(timeout + STALL_SECONDS)
+            return projects.respond(request)
+
+        project = projects.plant(rng, name := new_id(rng))
+        with projects.answering(respond):
+            call = server.call("project_status", project_id=name)
+        over.set()
+        call.given(f"UPSTREAM_TIMEOUT was {timeout}, and {slow} took much longer")
+        call.expect_success(KEEP_THE_REST)
+        with common.advising(f"pass timeout=TIMEOUT to the client, and {KEEP_THE_REST}"):
+            expect_status(call, project, [slow])
+
+    try:
+        attempt(0.2)
+    except Failure:  # On a busy machine, the other parts can be too slow for that as well.
+        attempt(1.5)
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -2,7 +2,18 @@
 
 import string
 
-from mcplings.checking import check, common, tagged
+from mcplings.checking import (
+    Reply,
+    check,
+    common,
+    faults,
+    for_all,
+    lists_of,
+    several,
+    show,
+    tagged,
+    texts,
+)
 from visible import test_lookup_word as visible
 from visible.test_lookup_word import expect_word
 
@@ -26,30 +37,63 @@ def test_any_word(server, dictionary, rng):
     expect_word(server.call("lookup_word", word=word.title()), entry)
 
 
-def test_several_entries(server, dictionary, rng):
+def definition(rng):
+    return {"definition": texts.words(rng), **rng.choice([{"example": texts.words(rng)}, {}])}
+
+
+def meaning(rng):
+    return {"partOfSpeech": rng.choice(["noun", "verb"]), "definitions": several(rng, definition, 1, 3)}
+
+
+def entry(rng):
+    sound = rng.choice([{"phonetic": f"/{texts.word(rng)}/"}, {}])
+    return {"word": texts.word(rng).title(), **sound, "phonetics": [], "meanings": several(rng, meaning, 1, 3)}
+
+
+def look_up(server, dictionary, rng, entries):
+    with dictionary.answering(lambda _: Reply.json(entries)):
+        return server.call("lookup_word", word=new_word(rng)).given(f"the dictionary answered {show(entries)}")
+
+
+def complete(rng, count=3):
+    """Entries with every field. The same meaning comes twice."""
+    senses = [{"definition": f"A {texts.word(rng)}.", "example": f"What a {texts.word(rng)}!"} for _ in range(2)]
+    meanings = [{"partOfSpeech": part, "definitions": senses} for part in ("verb", "noun", "verb")]
+    return [entry(rng) | {"phonetic": f"/{texts.word(rng)}/", "meanings": meanings} for _ in range(count)]
+
+
+@for_all(entries=lambda rng: complete(rng, rng.randint(2, 3)), always=[lambda rng: complete(rng, 5)], cases=1)
+def test_several_entries(server, dictionary, rng, entries):
     """The meanings of all of a word's entries are there."""
-    word = new_word(rng)
-    entries = [dictionary.plant(rng, word) for _ in range(3)]
-    expect_word(server.call("lookup_word", word=word).given("the dictionary had three entries for it"), *entries)
+    expect_word(look_up(server, dictionary, rng, entries), *entries)
 
 
-def test_missing_fields(server, dictionary, rng):
+def only_later(rng):
+    """The phonetic and the example are missing where the task looks, and present a little further on."""
+    first, second = complete(rng, 2)
+    first["phonetics"] = [{"text": first.pop("phonetic")}]
+    first["meanings"] = [
+        {"partOfSpeech": "noun", "definitions": [{"definition": "A."}, {"definition": "B.", "example": "C."}]}
+    ]
+    return [first, second]
+
+
+@for_all(entries=lists_of(entry, 1, 3), always=[only_later], cases=3)
+def test_missing_fields(server, dictionary, rng, entries):
     """A missing phonetic or example is None."""
-    entry = dictionary.plant(rng, word := new_word(rng), phonetic=False)
-    del entry["meanings"][0]["definitions"][0]["example"]
-    call = server.call("lookup_word", word=word).given("its entry had no phonetic, and one meaning had no example")
-    expect_word(call, entry, next_step=OPTIONAL)
+    expect_word(look_up(server, dictionary, rng, entries), *entries, next_step=OPTIONAL)
 
 
 def test_word_is_escaped(server, dictionary, rng):
     """A word stays one piece of the URL."""
-    entry = dictionary.plant(rng, word := f"{new_word(rng)} and/or c#")
-    expect_word(server.call("lookup_word", word=word), entry, next_step='escape it with quote(word, safe="")')
+    for word in (f"{new_word(rng)} and/or c#", texts.with_each()(rng).lower()):
+        planted = dictionary.plant(rng, word)
+        expect_word(server.call("lookup_word", word=word), planted, next_step='escape it with quote(word, safe="")')
 
 
 def test_blank_word(server, dictionary):
     """A blank word is refused before any request."""
-    for word in ("", "  "):
+    for word in ("", " ", "    "):
         call = server.call("lookup_word", word=word)
         advice = "begin the tool with `if not word.strip():`, and raise ToolError"
         call.expect(not dictionary.requests, "no request", advice, "a request to the dictionary")
@@ -59,22 +103,24 @@ def test_blank_word(server, dictionary):
 @check(weight=2)
 def test_unknown_is_not_broken(server, dictionary, rng):
     """An unknown word and a failing service are tool errors, with different messages."""
-    word = new_word(rng)
-    unknown = server.call("lookup_word", word=word).given("the dictionary answered 404")
-    unknown.expect_error()
-    with dictionary.failing(500):
-        broken = server.call("lookup_word", word=word).given("the dictionary answered 500")
-    broken.expect_error()
-    broken.expect(
-        broken.text != unknown.text,
-        expected=tagged(
-            "every_failure_is_an_unknown_word",
-            "another message than for an unknown word, so that the model knows whether to try again",
-        ),
-        next_step="test for 404 first, and then for any other status that is not 200",
-    )
-    with dictionary.answering(dictionary.hang_up):
-        server.call("lookup_word", word=word).given("the dictionary dropped the connection").expect_error()
+    for fault in (*(faults.Fault(status) for status in (500, 429, 403)), faults.Fault(503, "good"), faults.DROPS[0]):
+        word = new_word(rng)
+        unknown = server.call("lookup_word", word=word).given("the dictionary answered 404")
+        unknown.expect_error()
+        dictionary.plant(rng, other := new_word(rng))
+        with fault.at(dictionary):
+            broken = server.call("lookup_word", word=other).given(f"the dictionary {fault}")
+        broken.expect_error()
+        broken.expect(
+            broken.text != unknown.text.replace(word, other),
+            expected=tagged(
+                "every_failure_is_an_unknown_word",
+                "another message than for an unknown word, so that the model knows whether to try again",
+            ),
+            next_step="test for 404 first, and then for any other status that is not 200",
+        )
+    with faults.NOT_JSON[0].at(dictionary):
+        server.call("lookup_word", word=new_word(rng)).given("the dictionary sent a web page").expect_error()
 
 
 @check(needs="test_unknown_is_not_broken")

@@ -1,6 +1,23 @@
 """summarize_url: the title and opening words of a web page, which may be anything at all."""
 
-from mcplings.checking import FLOOD_BYTES, Failure, check, common, html, tagged
+from html import escape
+
+from mcplings.checking import (
+    FLOOD_BYTES,
+    Failure,
+    Reply,
+    check,
+    common,
+    every,
+    faults,
+    for_all,
+    html,
+    several,
+    shorten,
+    show,
+    tagged,
+    texts,
+)
 from visible import test_summarize_url as visible
 from visible.test_summarize_url import READ, WORDS, expect_summary
 
@@ -20,12 +37,62 @@ def expect_page(call, page, next_step=READ):
 test_example = visible.test_example
 
 
+SEEN = (
+    "<p>{}</p>",
+    "<h1>{}</h1>",
+    "<ul><li>{}</ul>",
+    "<nav>{}</nav>",
+    "<footer>{}</footer>",
+    "{}<br>",
+    "<table><tr><td>{}</table>",
+    ' <a title="a > b" href="/x">{}</a> ',
+    "<div>\t{}\r\n\n</div>",
+)
+UNSEEN = (
+    "<script>if (a < b) {}()</script>",
+    "<STYLE>\n.{} {{ top: 0 }}\n</STYLE>",
+    "<!-- <b> {} -->",
+    '<img src="{}.png">',
+    '<script type="module">\n{}\n</script>',
+)
+
+
+def blocks(rng):
+    """Pieces of HTML, each with the words that a reader sees in it."""
+
+    def block(rng):
+        text = " ".join(several(rng, lambda rng: rng.choice([texts.word(rng), "a&b", "1<2", "-", "é,"]), 1, 12))
+        layout = rng.choice(SEEN + UNSEEN)
+        return (layout.format(escape(text)), text) if layout in SEEN else (layout.format("unseen"), "")
+
+    return several(rng, block, 1, 12)
+
+
+def each_block(rng):
+    layouts = every(rng, SEEN + UNSEEN * 2)
+    return [(layout.format(word := texts.word(rng)), word * (layout in SEEN)) for layout in layouts]
+
+
+def many_words(rng):
+    """They come after a long script, and are long themselves."""
+    text = " ".join(f"{texts.word(rng)}-{number}" * 3 for number in range(WORDS + 5))
+    return [
+        (f"<script>{'let x; ' * 20_000}</script>", ""),
+        ("<p>Rain &amp; &lt;wind&gt;\n  today:</p>", "Rain & <wind> today:"),
+        (f"<p>{text}</p>", text),
+    ]
+
+
 @check(gate=True, weight=3)
-def test_any_page(server, web, rng):
+@for_all(body=blocks, always=[each_block, many_words], cases=2)
+def test_any_page(server, web, rng, body):
     """The summary is the first 50 words that a reader sees, with no script or style."""
-    words = [f"w{rng.getrandbits(16):x}" for _ in range(WORDS + 5)]
-    page = web.plant(rng, "Rain & <wind>\n  today:", " ".join(words))
-    expect_page(server.call("summarize_url", url=page.url), page)
+    title = f"Q&A: {texts.word(rng)}"
+    markup, said = "".join(f"{piece}\n" for piece, _ in body), [text for _, text in body]
+    page = f'<html><head><title lang="en">{escape(title)}</title></head><body>{markup}<p>{escape(title)}</body></html>'
+    url = web.file(page.encode(), "text/html; charset=utf-8")
+    call = server.call("summarize_url", url=url).given(f"its body was {shorten(markup, 300)}")
+    expect_summary(call, url, title, [*said, title])
 
 
 def test_bare_page(server, web, rng):
@@ -39,33 +106,41 @@ def test_bare_page(server, web, rng):
 
 def test_charset(server, web, rng):
     """A page is read in the charset that its Content-Type names."""
-    for text, charset in (("Zürich 東京", "utf-8"), ("Rain: дождь", "iso-8859-5")):
-        page = web.plant(rng, text, charset=charset)
-        call = server.call("summarize_url", url=page.url).given(f"the page had charset={charset}")
-        expect_page(
-            call,
-            page,
-            tagged("always_utf8", "give BeautifulSoup the bytes, and from_encoding=response.charset_encoding"),
+    for text, charset, header in (
+        ("Zürich 東京", "utf-8", "text/html; charset=utf-8"),
+        ("Rain: дождь", "iso-8859-5", "text/html; charset=iso-8859-5"),
+        ("雨 です", "shift_jis", 'text/html;charset="Shift_JIS"'),
+    ):
+        body = html(text, [text]).replace("<head>", '<head><meta charset="windows-1252">')
+        url = web.file(body.encode(charset), header)
+        call = server.call("summarize_url", url=url).given(
+            f"its Content-Type was {header}, and its <meta> said otherwise"
         )
+        advice = tagged("always_utf8", "give BeautifulSoup the bytes, and from_encoding=response.charset_encoding")
+        expect_summary(call, url, text, [text], advice)
 
 
 def test_redirects(server, web, rng):
     """Redirects are followed, and a loop of them is a tool error."""
     page = web.plant(rng)
-    url = web.redirect(web.redirect(page.url.removeprefix(web.url)), status=301)
-    call = server.call("summarize_url", url=url).given("it redirected twice")
-    expect_page(
-        call, page, tagged("does_not_follow", "pass follow_redirects=True: httpx does not follow them unless asked")
-    )
+    advice = tagged("does_not_follow", "pass follow_redirects=True: httpx does not follow them unless asked")
+    statuses = every(rng, faults.REDIRECTS)
+    for chain in (statuses[:3], statuses[3:]):
+        url = end = f"{page.url}?part={rng.randint(1, 99)}"
+        for status, cut in zip(chain, (web.url, "", f"{web.url}/"), strict=False):
+            url = web.redirect(url.removeprefix(cut), status)
+        call = server.call("summarize_url", url=url).given(f"it redirected with {show(chain[::-1])}")
+        expect_summary(call, end, page.title, page.paragraphs, advice)
     call = server.call("summarize_url", url=web.redirect("/loop", path="/loop")).given("it redirected to itself")
     call.expect_error("httpx raises TooManyRedirects, which is an HTTPError: turn it into ToolError")
 
 
 def test_not_html(server, web):
     """Whatever is not text/html is a tool error."""
-    for body, kind in ((b"%PDF-1.7 <p>", "application/pdf"), (html("Source", ["Code."]).encode(), "text/plain")):
-        call = server.call("summarize_url", url=web.file(body, kind)).given(f"its Content-Type was {kind}")
-        call.expect_error('look at the Content-Type header before the body: it must begin with "text/html"')
+    page, advice = html("Source", ["Code."]).encode(), 'look at the Content-Type header: it must begin with "text/html"'
+    for kind in ("application/pdf", "text/plain", "application/xhtml+xml"):
+        call = server.call("summarize_url", url=web.file(page, kind))
+        call.given(f"its Content-Type was {kind}").expect_error(advice)
 
 
 def test_only_the_web(answer, server, rng):
@@ -85,6 +160,9 @@ def test_size_limit(server, web):
         call.given(f"it had exactly 1,000,000 bytes, {how} a Content-Length").expect_success("allow the limit itself")
         call = server.call("summarize_url", url=web.huge(MOST_BYTES + 1, declared).url)
         call.given(f"it had 1,000,001 bytes, {how} a Content-Length").expect_error(COUNT)
+    wide = Reply(200, b"", {"Content-Type": "text/html; charset=utf-8"}, ["<p>東".encode() + "京".encode() * 333_332])
+    call = server.call("summarize_url", url=web.serve(wide))
+    call.given("it had 1,000,002 bytes, and a third as many characters").expect_error(COUNT)
 
 
 @check(weight=2, needs="test_size_limit")
@@ -105,11 +183,13 @@ def test_endless_page(answer, web):
     pending.result().given("the page never ended").expect_error(COUNT)
 
 
-def test_failing_site(server, web):
+def test_failing_site(server, web, rng):
     """An error page, or a dropped connection, is a tool error."""
     advice = "look at the status: a site words its errors as HTML pages too"
     server.call("summarize_url", url=f"{web.url}/gone").given("the site answered 404").expect_error(advice)
-    server.call("summarize_url", url=web.serve(web.error(500))).given("the site answered 500").expect_error(advice)
+    for status in (500, 400, rng.choice(faults.ERRORS)):
+        call = server.call("summarize_url", url=web.redirect(web.serve(web.error(status))))
+        call.given(f"after a redirect, the site answered {status}").expect_error(advice)
     server.call("summarize_url", url=web.serve(web.hang_up)).given("the site dropped the connection").expect_error()
 
 

@@ -1,6 +1,19 @@
 """translate_text: LibreTranslate's answer, or an honest error."""
 
-from mcplings.checking import LANGUAGES, check, common, show, tagged
+from urllib.parse import parse_qsl
+
+from mcplings.checking import (
+    LANGUAGES,
+    Reply,
+    as_object,
+    check,
+    common,
+    faults,
+    for_all,
+    show,
+    tagged,
+    texts,
+)
 from visible import test_translate_text as visible
 from visible.test_translate_text import DETECTED, expect_translation
 
@@ -17,12 +30,32 @@ def new_text(rng):
 test_example = visible.test_example
 
 
+def translating(translate, translation, detected):
+    reply = {"translatedText": translation, "detectedLanguage": {"confidence": 0, "language": detected}}
+    return translate.answering(lambda _: Reply.json(reply))
+
+
+def expect_request(call, translate, **wanted):
+    bodies = [request.json or dict(parse_qsl(request.body.decode(errors="replace"))) for request in translate.requests]
+    sent = [{key: as_object(body).get(key) for key in wanted} for body in bodies]
+    call.expect(
+        wanted in sent, f"the body {show(wanted)}", "send each value just as it came", f"the service saw {show(bodies)}"
+    )
+
+
+def spaced(rng):
+    return f" {texts.with_each(texts.ANY)(rng)}\n"
+
+
 @check(gate=True, weight=3)
-def test_any_text(server, translate, rng):
+@for_all(text=texts.awkward, translation=texts.awkward, always=[(spaced, spaced), ("0", "0")], cases=2)
+def test_any_text(server, translate, rng, text, translation):
     """It gives the service's translation, and the language that the service detected."""
-    source, target = rng.sample([language for language in LANGUAGES if language not in ("en", "es")], 2)
-    translation = translate.plant(rng, text := new_text(rng), source, target)
-    expect_translation(server.call("translate_text", text=text, target_language=target), translation, source)
+    source, target = rng.sample(["fr", "de", "zh-Hant", "pt-BR"], 2)
+    with translating(translate, translation, source):
+        call = server.call("translate_text", text=text, target_language=target)
+    expect_translation(call, translation, source)
+    expect_request(call, translate, q=text, source="auto", target=target)
 
 
 def test_source_language(server, translate, rng):
@@ -32,16 +65,20 @@ def test_source_language(server, translate, rng):
     translate.plant(rng, text, detected, target)
     call = server.call("translate_text", text=text, target_language=target, source_language=source)
     expect_translation(call, translation, source, DETECTED)
+    with translating(translate, translation, detected):
+        call = server.call("translate_text", text=text, target_language="zh-Hans", source_language="zh-Hant")
+    expect_translation(call.given(f"the service also said that it had detected {detected}"), translation, "zh-Hant")
+    expect_request(call, translate, q=text, source="zh-Hant", target="zh-Hans")
 
 
 def test_length(server, translate, rng):
     """2,000 characters are translated. More, or a blank text, are refused before any request."""
-    for text in ("é" * (MOST + 1), "", " \n"):
+    for text in ("é" * (MOST + 1), "é" * MOST + " ", "", " \n", "\t"):
         call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
         advice = "before the request, raise ToolError if not text.strip() or len(text) > 2000"
         call.expect(not translate.requests, "no request", advice, "a request to the service")
         call.expect_error(advice)
-    for text in ("é" * MOST, "é"):
+    for text in ("é" * MOST, "🌧" * MOST, "é"):
         translation = translate.plant(rng, text, "fr", "de")
         call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
         expect_translation(call, translation, "fr", "allow from 1 to 2,000 characters, both included")
@@ -77,13 +114,14 @@ def test_unsupported_language(server, rng):
         call.expect(odd in call.text, f"an error that names {show(odd)}", 'for a 400, pass on the reply\'s "error"')
 
 
-def test_failing_service(server, translate):
+def test_failing_service(server, translate, rng):
     """A failing service is a tool error."""
     advice = "raise ToolError: the text as it came is no translation"
-    for responder, how in ((lambda _: translate.error(500), "answered 500"), (translate.hang_up, "hung up")):
-        with translate.answering(responder):
-            call = server.call("translate_text", text="Hello", target_language="es")
-        call.given(f"the service {how}").expect_error(advice)
+    kinds = [faults.Fault(500), faults.Fault(429), faults.Fault(503, "good"), faults.Fault(403, "good"), *faults.DROPS]
+    for fault in (*kinds, faults.NOT_JSON[0]):
+        with fault.at(translate):
+            call = server.call("translate_text", text=new_text(rng), target_language="es")
+        call.given(f"the service {fault}").expect_error(advice)
 
 
 @check(needs="test_failing_service")

@@ -19,6 +19,7 @@ def on_disk(answer):
     return {
         os.path.relpath(os.path.join(folder, name), answer.workspace)
         for top in answer.folder.glob("workspace*")
+        if not top.is_symlink()
         for folder, folders, files in os.walk(top)
         for name in (".", *folders, *files)
     }

@@ -27,7 +27,7 @@ class Repository:
         """Make a branch of commits from (author, subject) pairs, newest first. Gives what git_log should."""
         stream = ""
         for second, (author, subject) in enumerate(reversed(entries), start=1_700_000_000):
-            message = f"{subject}\n\nA body, which is not the subject.\n"
+            message = subject and f"{subject}\n\nA body, which is not the subject.\n"
             stream += f"commit refs/heads/{branch}\nauthor {author} <author@example.org> {second} +0000\n"
             stream += f"committer Robot <robot@example.org> {second} +0000\ndata {len(message.encode())}\n{message}\n"
         self.git("fast-import", "--force", "--quiet", stdin=stream)

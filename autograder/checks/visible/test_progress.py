@@ -18,12 +18,12 @@ def plant(wttr, rng, count):
     return dict(rows)
 
 
-def expect_export(server, answer, rows):
-    call = server.call("export_weather", cities=list(rows))
+def expect_export(server, answer, rows, cities=None):
+    call = server.call("export_weather", cities=cities or list(rows))
     call.expect_success()
     file = answer.workspace / "weather.csv"
     lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines() if file.is_file() else []
-    saved, wanted = [row for row in csv.reader(lines) if row], [list(row) for row in rows.items()]
+    saved, wanted = [row for row in csv.reader(lines) if row], [[city, rows[city]] for city in cities or rows]
     advice = "write a row for each city, as the starter does, in place of what the file held"
     call.expect(saved == wanted, f"these rows in weather.csv: {show(wanted)}", advice, f"it holds {show(saved)}")
 
@@ -47,7 +47,9 @@ def in_words(reports):
 def test_export(server, answer, wttr, rng):
     """weather.csv gets a row for each city."""
     expect_export(server, answer, {"Oslo": "-3", "Atlantis": "", "São Paulo": "25"})
-    expect_export(server, answer, plant(wttr, rng, 3))
+    rows = plant(wttr, rng, 3) | {wttr.plant(rng, name=f"Cold, {wttr.unknown_city(rng)}", temp_c=0).name: "0"}
+    expect_export(server, answer, rows, [*rows, *list(rows)[:2]])
+    expect_export(server, answer, {wttr.unknown_city(rng): ""})
 
 
 @check(weight=5, visible=True)
@@ -71,3 +73,8 @@ def test_progress_is_reported(server, wttr, rng):
         next_step=REPORT,
     )
     call.expect(reports(server, token) == wanted, in_words(wanted), REPORT, in_words(reports(server, token)))
+
+    for cities in (["Oslo", "Oslo", "Atlantis", "Oslo", "Atlantis"], ["Atlantis"]):
+        token, wanted = rng.randbytes(4).hex(), [(done, len(cities)) for done in range(1, len(cities) + 1)]
+        call = server.begin("export_weather", {"cities": cities}, meta={"progressToken": token}).result()
+        call.expect(reports(server, token) == wanted, in_words(wanted), REPORT, in_words(reports(server, token)))

@@ -13,8 +13,10 @@ ASHA = {"id": 7, "name": "Asha", "home_city": "Mumbai"}
 def users(answer, pytestconfig):
     """Written before the server starts, since an answer may read the file only once."""
     rng = Random(pytestconfig.option.seed)
-    ids = [-rng.randint(2, 99), 0, *rng.sample(range(1000, 5000), 2), 1, -1]
-    users = [{"id": id, "name": f"User {rng.randbytes(4).hex()}", "home_city": rng.randbytes(4).hex()} for id in ids]
+    ids = [-rng.randint(2, 99), 0, *rng.sample(range(1000, 5000), 2), 1, 4, 2, 10**12 + 1, -1]
+    users = [
+        {"id": id, "name": f"Zoë  van {rng.randbytes(4).hex()}", "home_city": rng.randbytes(4).hex()} for id in ids
+    ]
     (answer.workspace / "users.json").write_text(json.dumps([*users, ASHA]), encoding="utf-8")
     return users
 

@@ -62,5 +62,5 @@ def test_allowed_values(alerts):
     """direction is above or below."""
     for direction in ("above", "below"):
         alerts.accepts("allow both words", direction=direction)
-    for direction in ("near", "Above", "", "bel", "above below"):
+    for direction in ("near", "Above", "BELOW", "", "bel", "above below", " above", "below\n", "abovee", "a below"):
         alerts.refuses('use Literal["above", "below"], or test for a member of a tuple', direction=direction)

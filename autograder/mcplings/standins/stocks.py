@@ -35,7 +35,7 @@ class Stocks(StandIn):
         price = self.prices.get(request.query.get("symbol", "").upper())
         if price is None:
             return Reply.json({"c": 0, "d": None, "dp": None, "h": 0, "l": 0, "o": 0, "pc": 0, "t": 0})
-        high, low, opening, previous = (round(price * share, 2) for share in (1.02, 0.97, 0.99, 0.98))
+        high, low, opening, previous = (round(price * share, 2) or price for share in (1.02, 0.97, 0.99, 0.98))
         change = {"d": round(price - previous, 2), "dp": round(100 * (price - previous) / previous, 4)}
         return Reply.json(
             {"c": price, **change, "h": high, "l": low, "o": opening, "pc": previous, "t": int(time.time())}

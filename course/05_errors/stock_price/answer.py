@@ -31,7 +31,7 @@ def get_stock_price(symbol: str) -> dict:
     try:
         response = request_quote(symbol)
         response.raise_for_status()
-        price = response.json()["c"]
+        price = float(response.json()["c"])
     except httpx.TimeoutException:
         raise ToolError("The price service took too long to answer. Try again later.") from None
     except httpx.HTTPStatusError as error:
@@ -39,7 +39,7 @@ def get_stock_price(symbol: str) -> dict:
             raise ToolError("There have been too many requests for prices. Wait a minute.") from None
         log.error("The price service answered %s: %s", error.response.status_code, error.response.text)
         raise ToolError(failed) from None
-    except (httpx.HTTPError, ValueError, KeyError):
+    except (httpx.HTTPError, ValueError, KeyError, TypeError):
         raise ToolError(failed) from None
 
     if price == 0:

@@ -27,7 +27,7 @@ class Price(BaseModel):
 
 @mcp.tool
 async def get_stock_price(symbol: str) -> Price:
-    symbol = symbol.strip().upper()
+    symbol = symbol.upper() if symbol.isascii() else ""
     if not (symbol.isascii() and symbol.isalpha() and len(symbol) < 6):
         raise ValueError(f"{symbol} is not a ticker")
     try:

@@ -20,7 +20,7 @@ async def export_weather(ctx: Context, cities: list[str]) -> dict:
                 for done, city in enumerate(cities, start=1):
                     response = await http.get(city, params={"format": "j1"})
                     celsius = response.json()["current_condition"][0]["temp_C"] if response.is_success else ""
-                    file.write(f"{city},{celsius}\n")
+                    file.write('"{}",{}\n'.format(city.replace('"', '""'), celsius))
                     await ctx.report_progress(progress=done, total=len(cities), message=city)
         draft.replace(FILE)
     finally:

@@ -21,7 +21,7 @@ async def git_log(revision: str = "HEAD", limit: int = 10) -> dict:
     output, _ = await git.communicate()
     if git.returncode:
         raise ToolError("git failed")
-    lines, keys = output.decode().splitlines(), ("hash", "author", "subject", "date")
+    lines, keys = output.decode().split("\n")[:-1], ("hash", "author", "subject", "date")
     return {"commits": [dict(zip(keys, lines[at : at + 4], strict=True)) for at in range(0, len(lines), 4)]}
 
 

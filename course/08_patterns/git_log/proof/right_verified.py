@@ -22,8 +22,8 @@ def git(*arguments):
 @mcp.tool
 def git_log(revision: str = "HEAD", limit: int = Field(10, gt=0, lt=51)) -> list[Commit]:
     start = git("rev-parse", "--verify", "--end-of-options", revision + "^{commit}")
-    records = git("log", "-z", f"-{limit}", "--format=%H\x1f%an\x1f%s", start).split("\0")
-    return [Commit(**dict(zip(Commit.model_fields, record.split("\x1f"), strict=True))) for record in records]
+    records = git("log", "-z", f"-{limit}", "--format=%H%n%an%n%s%n.", start).split("\0")
+    return [Commit(**dict(zip(Commit.model_fields, record.split("\n"), strict=False))) for record in records]
 
 
 if __name__ == "__main__":

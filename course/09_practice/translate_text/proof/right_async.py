@@ -22,7 +22,7 @@ async def translate_text(text: str, target_language: str, source_language: str |
         raise ToolError("Bad length")
     if not os.environ.get("TRANSLATE_URL"):
         raise ToolError("Translation is off until TRANSLATE_URL is set")
-    body = {"q": text.strip(), "source": source_language or "auto", "target": target_language}
+    body = {"q": text, "source": source_language or "auto", "target": target_language}
     async with httpx.AsyncClient(base_url=os.environ["TRANSLATE_URL"]) as client:
         response = await client.post("/translate", json=body, timeout=float(os.environ["UPSTREAM_TIMEOUT"]))
     if response.status_code == 400:
