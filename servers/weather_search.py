@@ -134,7 +134,7 @@ async def compare_weather(
 async def web_search(
     query: Annotated[
         str,
-        StringConstraints(strip_whitespace=True, min_length=1, max_length=2000),
+        StringConstraints(pattern=r"\S", max_length=2000),
         Field(description="What to search for, such as 'latest AI news'"),
     ],
 ) -> SearchResults:

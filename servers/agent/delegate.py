@@ -76,7 +76,10 @@ async def ask_agent(
     request = SendMessageRequest(message=new_text_message(text, role=Role.ROLE_USER, task_id=task_id))
     # It is sent only once: the agent may have acted on a message whose reply was lost.
     async with reaching() as http:
-        client = await create_client(str(AGENT), ClientConfig(httpx_client=http, streaming=False))
+        card = await A2ACardResolver(http, str(AGENT)).get_agent_card()
+        for interface in card.supported_interfaces:
+            refuse_another_server(httpx.URL(interface.url))
+        client = await create_client(card, ClientConfig(httpx_client=http, streaming=False))
         [reply] = [event async for event in client.send_message(request)]
     if reply.HasField("message"):
         return Outcome(state="completed", text=shortened(get_message_text(reply.message)))
@@ -114,7 +117,11 @@ async def reaching() -> AsyncIterator[httpx.AsyncClient]:
 
 
 async def stay_with_the_agent(request: httpx.Request) -> None:
-    if (request.url.scheme, request.url.netloc) != (AGENT.scheme, AGENT.netloc):
+    refuse_another_server(request.url)
+
+
+def refuse_another_server(url: httpx.URL) -> None:
+    if (url.scheme, url.netloc) != (AGENT.scheme, AGENT.netloc):
         raise ToolError("The agent's card points to another server than AGENT_URL, so nothing was sent.")
 
 

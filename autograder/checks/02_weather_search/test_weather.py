@@ -45,7 +45,7 @@ def test_any_city(server, wttr, rng, facts):
         expected=f"GET /{city}?format=j1",
         next_step="build the URL from WTTR_URL and the city that was passed in",
     )
-    expect_weather(call.given(f"the service found it in the area {place.name}"), place)
+    expect_weather(call.given(f"the service found it in the area {place.name}"), place, city)
 
 
 @for_all(city=texts.awkward, always=[texts.with_each(texts.ONE_LINE)], cases=3)

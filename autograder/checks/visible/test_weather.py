@@ -15,7 +15,7 @@ test_starts = common.starts
 test_has_tool = common.has_tool("get_weather", "city")
 
 
-def expect_weather(call, place):
+def expect_weather(call, place, asked=None):
     advice = tagged(
         "takes_a_key_from_a_list",
         'ask for ?format=j1; "current_condition" and "nearest_area" are lists, so take [0] before a key',
@@ -29,6 +29,8 @@ def expect_weather(call, place):
         "wind": f"{place.wind_kmph} km/h",
         "feels_like": f"{place.feels_like_c}°C",
     }
+    if asked and all(name in str(weather["location"]) for name in (asked, place.name, place.country)):
+        del wanted["location"]  # It names the city that was asked for as well, as the finished server does.
     for key, value in wanted.items():
         received = f"{key}: {show(weather[key])}"
         call.expect(str(weather[key]).strip() == value, f"{key}: {show(value)}", WHERE[key], received)
