@@ -48,7 +48,7 @@ def test_any_city(server, wttr, rng, facts):
     expect_weather(call.given(f"the service found it in the area {place.name}"), place, city)
 
 
-@for_all(city=texts.awkward, always=[texts.with_each(texts.ONE_LINE)], cases=3)
+@for_all(city=texts.awkward, always=[texts.with_each(texts.ONE_LINE[start::2]) for start in (0, 1)], cases=2)
 def test_city_is_escaped(server, wttr, rng, city):
     """A city's name stays one piece of the URL, whatever is in it."""
     place = wttr.plant(rng, name=city)

@@ -65,14 +65,14 @@ def outcome(rng):
 
 def ask(server, wttr, rng, outcomes):
     """Gives the call, the places that work by the names that were given, and the names that fail."""
-    spellings, cities, places, broken = cycle([str.lower, " {} ".format, "São {}".format, str.upper]), [], {}, {}
+    spellings, cities, places, broken = cycle([str.lower, "{} (north)".format, "São {}".format, str.upper]), [], {}, {}
     for each in outcomes:
         cities.append(city := next(spellings)(wttr.unknown_city(rng)))
         if each != "unknown":
-            place = wttr.plant(rng, asked_as=city.strip())
+            place = wttr.plant(rng, asked_as=city)
             (places if each is None else broken)[city] = each or place
-    faulty = {city.strip().casefold(): partial(fault.reply, wttr) for city, fault in broken.items()}
-    with wttr.answering(lambda request: faulty.get(wttr.city_of(request).strip().casefold(), wttr.respond)(request)):
+    faulty = {city.casefold(): partial(fault.reply, wttr) for city, fault in broken.items()}
+    with wttr.answering(lambda request: faulty.get(wttr.city_of(request).casefold(), wttr.respond)(request)):
         call = server.call("compare_weather", cities=cities)
     for city, each in zip(cities, outcomes, strict=True):
         if each:
