@@ -228,7 +228,7 @@ def location_of(asked: str, matched: str, country: str) -> str:
 
     Its name is kept, since it is also the only sign that a misspelt city was taken for another place.
     """
-    city, *regions = (part.strip() for part in asked.split(","))
+    city, *regions = [asked] if asked == matched else (part.strip() for part in asked.split(","))
     same = city.casefold() == matched.casefold()
     regions = [region for region in regions if region.casefold() != country.casefold()]
     place = ", ".join(filter(None, [matched if same else city, *regions, country]))
