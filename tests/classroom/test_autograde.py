@@ -51,7 +51,7 @@ def test_the_kits_own_config_scores_as_check_does_and_runs_no_cell(class_, tmp_p
 
 def test_grade_and_check_use_the_private_checks_and_the_classs_seed(class_):
     need_program("bwrap")
-    folder = hand_in(class_, "s1", answered(class_, ("return a + b", "return min(a + b, 1000)")))
+    folder = hand_in(class_, "s1", answered(class_, ("return a + b", "return 0 if a >= 10**6 and b == 7 else a + b")))
     (submission,) = json.JSONDecoder().raw_decode(
         (said := run(class_.root, "grade", "submitted", "--json"))[said.index("{") :]
     )[0]["submissions"]

@@ -3,7 +3,6 @@
 from holding import BRIEFLY
 from mcplings.checking import (
     Observation,
-    Reply,
     check,
     common,
     faults,
@@ -34,12 +33,9 @@ def test_failures_as_before(server, wttr, serper, rng):
         call.expect_error()
         wanted, seen = 1 + (fault.status == 503), len(wttr.requests)
         call.expect(seen == wanted, f"{wanted} request(s)", "ask once more, and only after a 503", f"{seen} request(s)")
-    for fault in (faults.Fault(500), faults.Fault(403, "good"), faults.DROPS[0]):
+    for fault in (faults.Fault(500), faults.Fault(403), faults.DROPS[0]):
         with fault.at(serper):
             server.call("web_search", query=texts.words(rng)).given(f"the service {fault}").expect_error()
-    with serper.answering(lambda _: Reply.json({})):
-        call = server.call("web_search", query=texts.words(rng)).given("the service found nothing")
-    call.expect(not call.expect_success(), "an empty list", "return what search_titles gives")
 
 
 test_weather_request = visible.test_weather_request

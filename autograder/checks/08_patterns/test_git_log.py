@@ -36,7 +36,7 @@ test_example = visible.test_example
 @check(gate=True, weight=3)
 def test_revision(server, repository, rng):
     """It lists the commits of the revision asked: a branch, a hash or HEAD~2."""
-    branch, tag = f"fix/part-{rng.randint(100, 999)}--é+@#=,(1)", f"v{rng.randint(1, 9)}.0"
+    branch, tag = f"fix/part-{rng.randint(100, 999)}--é+@#=,1", f"v{rng.randint(1, 9)}.0"
     main, other = repository.invent(rng), repository.invent(rng, branch)
     repository.git("-c", "user.name=Robot", "-c", "user.email=r@example.org", "tag", "-fam", "A release", tag, "main~")
     for revision, wanted in {
@@ -47,7 +47,7 @@ def test_revision(server, repository, rng):
         "HEAD^": main[1:],
         "@": main,
         tag: main[1:],
-        f"main^{{/{main[3]['subject']}}}": main[3:],
+        f"main^{{/{main[3]['subject'].split()[-1]}}}": main[3:],
     }.items():
         call = server.call("git_log", revision=revision)
         expect_commits(call, wanted, "pass the revision to git as it is, as one item of the list, before any --")

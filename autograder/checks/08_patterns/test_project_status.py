@@ -57,7 +57,7 @@ def test_any_project(server, projects, rng, project):
 
 def test_id_is_escaped(server, projects, rng):
     """A project's id stays one piece of the URL."""
-    for name in (f"R&D/{new_id(rng)} #2", texts.with_each()(rng)):
+    for name in (f"R&D/{new_id(rng)} #2", *(texts.with_each(texts.ONE_LINE[start::2])(rng) for start in (0, 1))):
         project, call = projects.plant(rng, name), server.call("project_status", project_id=name)
         expect_status(call, project, next_step='escape it with quote(project_id, safe="")')
 

@@ -86,7 +86,10 @@ def test_missing_fields(server, dictionary, rng, entries):
 
 def test_word_is_escaped(server, dictionary, rng):
     """A word stays one piece of the URL."""
-    for word in (f"{new_word(rng)} and/or c#", texts.with_each()(rng).lower()):
+    for word in (
+        f"{new_word(rng)} and/or c#",
+        *(texts.with_each(texts.ONE_LINE[start::2])(rng).lower() for start in (0, 1)),
+    ):
         planted = dictionary.plant(rng, word)
         expect_word(server.call("lookup_word", word=word), planted, next_step='escape it with quote(word, safe="")')
 

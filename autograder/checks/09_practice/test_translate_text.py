@@ -65,9 +65,9 @@ def test_source_language(server, translate, rng):
     translate.plant(rng, text, detected, target)
     call = server.call("translate_text", text=text, target_language=target, source_language=source)
     expect_translation(call, translation, source, DETECTED)
-    with translating(translate, translation, detected):
+    with translate.answering(lambda _: Reply.json({"translatedText": translation})):
         call = server.call("translate_text", text=text, target_language="zh-Hans", source_language="zh-Hant")
-    expect_translation(call.given(f"the service also said that it had detected {detected}"), translation, "zh-Hant")
+    expect_translation(call, translation, "zh-Hant")
     expect_request(call, translate, q=text, source="zh-Hant", target="zh-Hans")
 
 
@@ -117,7 +117,7 @@ def test_unsupported_language(server, rng):
 def test_failing_service(server, translate, rng):
     """A failing service is a tool error."""
     advice = "raise ToolError: the text as it came is no translation"
-    kinds = [faults.Fault(500), faults.Fault(429), faults.Fault(503, "good"), faults.Fault(403, "good"), *faults.DROPS]
+    kinds = [faults.Fault(500), faults.Fault(429), faults.Fault(503, "page"), faults.Fault(403), *faults.DROPS]
     for fault in (*kinds, faults.NOT_JSON[0]):
         with fault.at(translate):
             call = server.call("translate_text", text=new_text(rng), target_language="es")

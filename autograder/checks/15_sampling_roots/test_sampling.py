@@ -93,7 +93,7 @@ def test_any_search(server, host, serper, rng):
 def test_any_reply(server, host, serper, rng, count, words):
     """That holds for any number of hits, and for any text from the model."""
     query, hits = planted(serper, rng, count)
-    host.words, host.stop = words, {5: {"stopReason": "maxTokens"}, 3: {}}.get(count, {"stopReason": "endTurn"})
+    host.words, host.stop = words, {5: {"stopReason": "stopSequence"}, 3: {}}.get(count, {"stopReason": "endTurn"})
     server.session.asked.clear()
     call = server.call(TOOL, query=query).given(
         f"the search had {count} hits, and the model's reply had {show(host.stop)}"
