@@ -102,7 +102,8 @@ def text_of(answer: object) -> str | None:
         return None
     content = getattr(answer, "content", None)
     blocks = content if isinstance(content, list) else [content]
-    return "\n".join(block.text for block in blocks if isinstance(block, T.TextContent)) or None
+    texts = [block.text for block in blocks if isinstance(block, T.TextContent)]
+    return "\n".join(texts) if texts else None
 
 
 def read_under(roots: list[Path], path: str) -> str:

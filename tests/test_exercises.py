@@ -11,6 +11,8 @@ from mcplings.course.catalog import KIT, Course
 from mcplings.grading.grader import Grader
 
 SEED = 4711
+QUICK = ("01_",)
+"""The proofs of the other lessons take minutes, so they are among the sweeps."""
 each_exercise = pytest.mark.parametrize("exercise", Course().exercises, ids=lambda exercise: exercise.id)
 
 
@@ -24,7 +26,13 @@ def spawning_grader():
         yield grader
 
 
-@each_exercise
+@pytest.mark.parametrize(
+    "exercise",
+    [
+        pytest.param(exercise, id=exercise.id, marks=() if exercise.lesson.id.startswith(QUICK) else pytest.mark.sweep)
+        for exercise in Course().exercises
+    ],
+)
 def test_proof(grader, exercise):
     problems = list(prove(grader, exercise, SEED))
     if problems and all(isinstance(each, NotProvedHere) for each in problems) and not os.environ.get("CI"):

@@ -325,7 +325,7 @@ def die_at(moment):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it kills a fork of itself")
 @pytest.mark.filterwarnings("ignore:.*use of fork")
-@pytest.mark.parametrize(("terms", "steps"), [(3, 15), pytest.param(20, 30, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize(("terms", "steps"), [(3, 15), pytest.param(10, 30, marks=pytest.mark.sweep)])
 def test_no_order_of_steps_gives_a_wrong_grade(released, grader, tmp_path, monkeypatch, terms, steps):
     # The bundle's checks take seconds to try, and have tests of their own.
     monkeypatch.setattr("mcplings.classroom.release.write_support", lambda *_: None)

@@ -105,7 +105,7 @@ def test_a_late_call_is_cancelled_and_its_reply_is_not_the_next_ones(wire, conne
 def test_only_named_variables_reach_the_server(connect, tmp_path, monkeypatch):
     monkeypatch.setenv("SERPER_API_KEY", "mine")
     monkeypatch.setenv("OPENAI_API_KEY", "not mine")
-    with connect(Plan(variables=["SERPER_API_KEY", "OPENAI_API_KEY"]), env=["SERPER_API_KEY"]) as client:
+    with connect(Plan(variables=("SERPER_API_KEY", "OPENAI_API_KEY")), env=["SERPER_API_KEY"]) as client:
         assert [tool["name"] for tool in client.list_tools()] == ["get_weather"]
     assert recorded(tmp_path, "started") == [{"SERPER_API_KEY": "mine", "OPENAI_API_KEY": None}]
 

@@ -82,6 +82,7 @@ class Lab:
     def wait_for_notebook(self, name):
         """Until the notebook of this name is in front and its kernel is idle."""
         expect(self.page.locator("#jp-main-dock-panel .lm-TabBar-tab.jp-mod-current")).to_contain_text(name)
+        self.page.wait_for_function(KERNEL_IS_READY, polling=100)  # The indicator says idle before there is a kernel.
         self.wait_until_idle()
 
     def wait_until_idle(self):
@@ -126,6 +127,10 @@ class Lab:
         return self.notebook.locator('[data-mime-type="application/vnd.jupyter.stderr"]').all_inner_texts()
 
 
+KERNEL_IS_READY = """() => {
+    const context = window.jupyterapp?.shell.currentWidget?.sessionContext;
+    return context?.isReady && context.session?.kernel?.connectionStatus === "connected";
+}"""
 FIND_CELL = """text => 1 + (window.jupyterapp?.shell.currentWidget?.content?.widgets ?? [])
     .filter(cell => cell.model?.type === "code")
     .findIndex(cell => cell.model.sharedModel.getSource().includes(text))"""
