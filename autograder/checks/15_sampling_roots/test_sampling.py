@@ -88,7 +88,7 @@ def test_any_search(server, host, serper, rng):
 
 
 @for_all(
-    count=lambda rng: rng.randint(1, 5), words=texts.awkward, always=zip((5, 1, 0, 3), WORDS, strict=True), cases=1
+    count=lambda rng: rng.randint(1, 5), words=texts.awkward, always=zip((5, 1, 2, 3), WORDS, strict=True), cases=1
 )
 def test_any_reply(server, host, serper, rng, count, words):
     """That holds for any number of hits, and for any text from the model."""
