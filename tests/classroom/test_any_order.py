@@ -17,7 +17,7 @@ from functools import partial
 
 import pytest
 import sqlalchemy
-from classroom.school import LESSON, answered, collect, enrol, exported, grade, grades, leave, mark, share, teach
+from classroom.school import LESSON, answered, collect, enrol, exported, grade, grades, leave, mark, run, share, teach
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -27,6 +27,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from mcplings.base.errors import UsageError
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.nbgrader_export import NbgraderExport
 from mcplings.record.store import Record
@@ -244,7 +245,16 @@ class Teacher(RuleBasedStateMachine):
         source.write_text(
             re.sub(r'"points": [12]0', f'"points": {points}', source.read_text("utf-8")), encoding="utf-8"
         )
-        self.step(partial(teach, self.class_, "release", "01"), lambda model: setattr(model, "points", points), kill)
+
+        def action():
+            try:
+                teach(self.class_, "release", "01")
+            except UsageError as refusal:  # Killed while it copied the edit into course/, it asks which side to keep.
+                assert "--keep notebook" in str(refusal)
+                run(self.class_.root, "build", "01", "--keep", "notebook")
+                teach(self.class_, "release", "01")
+
+        self.step(action, lambda model: setattr(model, "points", points), kill)
 
     @rule(kill=kills)
     def give_feedback(self, kill):
