@@ -56,7 +56,7 @@ def collect(class_: ClassCourse, lesson: Lesson, archive: Path | None, worksheet
                 is_new = not was or (was.work, was.time) != (each.hand_in.work, each.hand_in.time)
                 (found.new if is_new else found.unchanged).append(name)
                 found.strangers += [name] * (has_roster and not each.student.enrolled)
-                found.untimed += [name] * bool(each.due and not each.submitted)
+                found.untimed += [name] * each.untimed
                 times = [one.time for one in every(HandIn, facts) if one.time and is_usable(one)]
                 found.now_late += [name] * bool(
                     is_new and each.seconds_late and each.due and times and min(times) <= each.due

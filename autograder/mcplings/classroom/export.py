@@ -34,7 +34,7 @@ def grade_of(standing: Standing, missing_is_zero: bool = False) -> Grade:
     final, grading = standing.state == "graded" or (standing.state == "missing" and missing_is_zero), standing.grading
     return Grade(
         *(standing.student, standing.lesson, standing.state, standing.submitted),
-        untimed=bool(grading and standing.due and not standing.submitted),
+        untimed=bool(grading) and standing.untimed,
         earned=standing.earned if grading else None,
         penalty=standing.penalty if grading else None,
         score=standing.score if final else None,

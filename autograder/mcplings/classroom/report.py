@@ -42,7 +42,7 @@ class Overview:
 
     @property
     def untimed(self) -> int:
-        return sum(bool(each.due and not each.submitted) for each in self.graded)
+        return sum(each.untimed for each in self.graded)
 
     @property
     def median(self) -> float:

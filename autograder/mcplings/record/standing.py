@@ -89,6 +89,11 @@ class Standing:
         return self.hand_in.time if self.hand_in else None
 
     @property
+    def untimed(self) -> bool:
+        """There is a due date, and no time to hold against it."""
+        return bool(self.due and not self.submitted)
+
+    @property
     def seconds_late(self) -> float:
         """In whole seconds, as dates are: the last second of a day is in time to its end."""
         if not (self.submitted and self.due):
