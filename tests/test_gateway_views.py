@@ -11,6 +11,7 @@ from mcplings.base.errors import UsageError
 from mcplings.notebook.views import approval, guardrails
 from playwright.sync_api import expect
 from support import screenshot, wait_for
+from support.axe import serious_faults
 
 pytestmark = pytest.mark.anyio
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -120,6 +121,7 @@ def test_a_person_approves_and_declines_in_a_running_cell(lab):
     assert not (lab.root / "no.txt").exists()
     expect(output.locator("button, img")).to_have_count(0)
     assert not lab.errors()
+    assert serious_faults(lab, "guardrails") == []
     lab.page.keyboard.press("ControlOrMeta+s")
     saved = wait_for(lambda: "Stopped at" in (text := path.read_text(encoding="utf-8")) and text)
     assert "✓ Approved." in saved and "✗ Declined." in saved

@@ -1,4 +1,4 @@
-"""A tool call on its way through the gateway, and the decisions made about it."""
+"""A request on its way through the gateway, who made it, and the decisions made about it."""
 
 import hashlib
 import json
@@ -23,10 +23,21 @@ class Refusal(Exception):
         self.guardrail = guardrail
 
 
+@dataclass(frozen=True)
+class Caller:
+    id: str
+    role: str | None = None
+    requests_per_minute: int | None = None
+    owner: bool = False  # The local user, or the holder of the gateway's own token.
+    token: str = field(default="", repr=False)
+
+
 @dataclass
 class Call:
-    tool: str
+    tool: str  # Or the policy's name for the resource or the prompt.
     arguments: dict[str, Any]
+    caller: Caller = Caller("")
+    kind: Literal["tool", "resource", "prompt"] = "tool"
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     key: str | None = None
     approved: bool = False

@@ -1,7 +1,10 @@
-"""Match the policy's tools with what the backends really offer."""
+"""Match the policy's tools with what the backends really offer, and with their pins."""
 
 import logging
+import sqlite3
+import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import anyio
@@ -10,13 +13,16 @@ from anyio.abc import TaskGroup
 from jsonschema import SchemaError
 from jsonschema.protocols import Validator
 
-from gateway.backends import Backend, Opener
-from gateway.call import Refusal
-from gateway.guardrails import idempotency, validation, visibility
+from gateway import state
+from gateway.backends import Backend, NotSent, Opener
+from gateway.call import Caller, Refusal
+from gateway.guardrails import idempotency, pins, validation
 from gateway.guardrails.redaction import Redactor
-from gateway.policy import Policy, ToolRule
+from gateway.guardrails.visibility import Visible
+from gateway.policy import Policy, Rule, ToolRule
 
 log = logging.getLogger("gateway")
+ACCEPTANCE_SECONDS = 1
 
 
 @dataclass
@@ -30,45 +36,115 @@ class Entry:
 
 
 class Catalog:
-    def __init__(self, policy: Policy, opener: Opener, tasks: TaskGroup) -> None:
-        self.rules = visibility.visible_tools(policy)
+    def __init__(
+        self, policy: Policy, roles: list[str | None], db: sqlite3.Connection, opener: Opener, tasks: TaskGroup
+    ) -> None:
+        self.policy, self.db, self.pins = policy, db, pins.Pins(db)
+        self.redactor = Redactor(policy.secrets(), detect=False)
+        self.roles = {role: Visible.to(policy, role) for role in roles}
+        self.served = served = Visible.to(policy, *roles)
         self.entries: dict[str, Entry] = {}
         self.problems: dict[str, str] = {}
+        self.changed: dict[str, pins.Change] = {}
         self.on_change: Callable[[], object] = lambda: None
         self.list_deadline = anyio.current_time() + policy.limits.list_seconds
-        # A backend that this role cannot use is not even started.
-        needed = dict.fromkeys(rule.backend for rule in self.rules.values())
+        # A backend that no caller can use is not even started.
+        rules: list[Rule] = [*served.tools.values(), *served.resources.values(), *served.prompts.values()]
+        needed = dict.fromkeys(rule.backend for rule in rules)
         self.backends = {name: Backend(name, policy, opener, tasks, self.rebuild) for name in needed}
+        tasks.start_soon(self.await_acceptance)
 
-    async def list_tools(self) -> list[T.Tool]:
-        # Only just after start-up is there any waiting. A backend that comes later is announced.
+    def visible(self, caller: Caller) -> Visible:
+        return self.roles[caller.role]
+
+    async def list_tools(self, caller: Caller) -> list[T.Tool]:
+        rules = self.visible(caller).tools
+        backends = [self.backends[name] for name in {rule.backend for rule in rules.values()}]
+        running = [backend for backend in backends if backend.wake().client]
+        # Only just after start-up is a backend waited for until it connects. One that comes later is announced.
         with anyio.CancelScope(deadline=self.list_deadline):
-            for connection in [backend.wake() for backend in self.backends.values()]:
-                await connection.settled.wait()
-        return [entry.listed for entry in self.entries.values()]
+            for backend in backends:
+                await backend.connection.settled.wait()
+
+        async def ask(backend: Backend) -> None:
+            with suppress(Refusal), anyio.move_on_after(self.policy.limits.list_seconds):
+                await backend.refresh_tools()
+
+        async with anyio.create_task_group() as tasks:
+            for backend in running:
+                tasks.start_soon(ask, backend)
+        if self.changed:
+            self.rebuild()
+        return [self.entries[name].listed for name in rules if name in self.entries]
 
     async def entry(self, name: str) -> Entry:
         # Once a tool is known, a retry can be replayed even while its backend is down.
         if name not in self.entries:
-            await self.backends[self.rules[name].backend].connected()
+            backend = self.backends[(rule := self.served.tools[name]).backend]
+            connection = await backend.connected()
+            if name not in self.entries:
+                with backend.answering(connection, self.policy.seconds(rule)):
+                    await backend.refresh_tools()
+                self.rebuild()
+        return self.current(name)
+
+    def current(self, name: str) -> Entry:
+        if name in self.changed:
+            raise NotSent(
+                "pins",
+                f"The tool {name!r} is withheld, since its {self.changed[name].parts()} changed after it was pinned. "
+                "Nothing was run. A person can read the change and accept it, with the gateway's --pins option.",
+            )
         if name not in self.entries:
-            raise Refusal("visibility", f"The policy does not fit this tool. {self.problems[name]}")
+            raise NotSent("visibility", f"The policy does not fit this tool. {self.problems[name]}")
         return self.entries[name]
 
+    def check_unchanged(self, name: str, entry: Entry) -> None:
+        if self.current(name).original != entry.original:
+            raise NotSent("pins", "The tool changed after this call was checked. Nothing was run; call it again.")
+
+    async def await_acceptance(self) -> None:
+        """A person accepts a change in another process, and hosts list tools only when they are told to."""
+        while True:
+            await anyio.sleep(ACCEPTANCE_SECONDS)
+            if self.changed:
+                self.rebuild()
+
     def rebuild(self) -> None:
-        before = [entry.listed for entry in self.entries.values()]
-        self.entries, known, self.problems = {}, self.problems, {}
-        for name, rule in self.rules.items():
+        before, known, withheld = self.entries, self.problems, self.changed
+        self.entries, self.problems, self.changed = {}, {}, {}
+        for name, rule in self.served.tools.items():
             if (backend := self.backends[rule.backend]).tools is None:
                 continue
+            tool = backend.tools.get(rule.name or name)
             try:
-                self.entries[name] = build_entry(name, rule, backend)
-            except LookupError as problem:
+                if name in before and before[name].original == tool:
+                    self.entries[name] = before[name]
+                elif tool and (change := self.compare(backend, tool)):
+                    self.changed[name] = change
+                    if change != withheld.get(name):
+                        self.report(name, change)
+                else:
+                    self.entries[name] = build_entry(name, rule, backend)
+            except (LookupError, sqlite3.Error) as problem:
                 self.problems[name] = f"tools.{name}: {problem}"
                 if name not in known:
                     log.error("%s", self.problems[name])
-        if before != [entry.listed for entry in self.entries.values()]:
+        if [entry.listed for entry in before.values()] != [entry.listed for entry in self.entries.values()]:
             self.on_change()
+
+    def compare(self, backend: Backend, tool: T.Tool) -> pins.Change | None:
+        if not backend.pinned:
+            return None
+        with state.durable(self.db):  # A pin that a power cut took would let the next definition in unread.
+            return self.pins.compare(backend.name, tool.name, pins.definition(tool, self.redactor))
+
+    def report(self, name: str, change: pins.Change) -> None:
+        file = self.db.execute("PRAGMA database_list").fetchone()["file"]
+        advice = f'To read the change, run the gateway with the same --policy, and --state "{file}" --pins'
+        log.error("tools.%s: withheld, since its %s changed. %s", name, change.parts(), advice)
+        record = {"backend": change.backend, "tool": name, "changed": change.parts()}
+        state.append_audit(self.db, uuid.uuid4().hex, "withheld", record)
 
 
 def build_entry(name: str, rule: ToolRule, backend: Backend) -> Entry:

@@ -18,6 +18,7 @@ from gateway.guardrails.redaction import Redactor
 from gateway.http_token import Token
 from gateway.listeners import serve_http, serve_stdio
 from gateway.policy import DEFAULT_POLICY, Policy, PolicyError, load
+from gateway.reports import compare, review_pins
 from gateway.server import running
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -30,11 +31,14 @@ class CannotStart(click.ClickException):
 @click.command()
 @click.option("--policy", "policy_file", type=FILE, default=DEFAULT_POLICY, help="The TOML policy to enforce.")
 @click.option("--http", "port", type=click.IntRange(0, 65535), metavar="PORT", help="Serve HTTP, not stdio.")
-@click.option("--role", help="Serve this role instead of the policy's own.")
-@click.option("--state", "state_file", type=FILE, envvar="GATEWAY_STATE", help="The SQLite file of keys and audit.")
+@click.option("--role", help="Your role, in place of the one that the policy gives you.")
+@click.option(
+    "--state", "state_file", type=FILE, envvar="GATEWAY_STATE", help="The SQLite file of keys, pins and audit."
+)
 @click.option("--confirm-files", is_flag=True, help="Ask before every use of a tool that takes a path or a command.")
-@click.option("--check", is_flag=True, help="Connect to the backends, compare their tools with the policy, exit.")
+@click.option("--check", is_flag=True, help="Connect to the backends, compare them with the policy, exit.")
 @click.option("--audit", is_flag=True, help="Print the audit log as JSON lines and exit.")
+@click.option("--pins", is_flag=True, help="Show how each withheld tool changed, and ask whether to accept that.")
 def main(
     policy_file: Path,
     port: int | None,
@@ -43,34 +47,38 @@ def main(
     confirm_files: bool,
     check: bool,
     audit: bool,
+    pins: bool,
 ) -> None:
-    """An MCP proxy that decides which tool calls reach its backends."""
+    """An MCP proxy that decides which requests reach its backends."""
     try:
         policy = load(policy_file, role)
         token = Token.choose("GATEWAY_TOKEN", policy.http_token)
+        policy.http_token = token.value  # So that it is redacted like the other secrets.
+        if port is not None:
+            policy.check_tokens()
     except (PolicyError, ValueError) as error:
         raise CannotStart(str(error)) from None
-    policy.http_token = token.value  # So that it is redacted like the other secrets.
     if confirm_files:
         for name, rule in policy.tools.items():
             if rule.paths or rule.commands:
                 policy.tools[name] = rule.model_copy(update={"confirm": True})
     log_without_secrets(policy)
-    if check:
-        sys.exit(0 if anyio.run(compare, policy) else 1)
-
     state_file = state_file or state.default_file(policy_file, policy)
     protect_own_files(policy, policy_file, state_file)
     try:
-        db = state.connect(state_file, policy.fsync)
+        db = state.connect(None if (check or pins) and not state_file.exists() else state_file, policy.fsync)
     except (OSError, sqlite3.Error) as error:
         raise CannotStart(f"{state_file}: {error}. Choose another file with --state.") from None
     with closing(db), suppress(KeyboardInterrupt):
-        if audit:
+        if check:
+            sys.exit(0 if anyio.run(compare, policy, db) else 1)
+        elif pins:
+            sys.exit(0 if review_pins(policy, db, state_file) else 1)
+        elif audit:
             for record in state.read_audit(db):
                 click.echo(json.dumps(record))
         else:
-            anyio.run(serve, policy, db, None if port is None else listen(port, token), token)
+            anyio.run(serve, policy, db, None if port is None else listen(port, token))
 
 
 def listen(port: int, token: Token) -> socket.socket:
@@ -85,24 +93,10 @@ def listen(port: int, token: Token) -> socket.socket:
     return listener
 
 
-async def serve(policy: Policy, db: sqlite3.Connection, listener: socket.socket | None, token: Token) -> None:
-    async with running(policy, db) as front:
+async def serve(policy: Policy, db: sqlite3.Connection, listener: socket.socket | None) -> None:
+    async with running(policy, db, http=listener is not None) as front:
         await anyio.to_thread.run_sync(secret_patterns.scanner)  # While the backends start, and not in the first call.
-        await (serve_http(front, listener, token) if listener else serve_stdio(front))
-
-
-async def compare(policy: Policy) -> bool:
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript(state.TABLES)
-        async with running(policy, db) as front:
-            catalog = front.gateway.catalog
-            for backend in catalog.backends.values():
-                await backend.connection.settled.wait()
-                for name in sorted(set(backend.tools or ()) - {e.original.name for e in catalog.entries.values()}):
-                    click.echo(f"hidden   {name} ({backend.name})")
-            for name, rule in catalog.rules.items():
-                click.echo(f"{'served ' if name in catalog.entries else 'MISSING'}  {name} ({rule.backend})")
-    return len(catalog.entries) == len(catalog.rules)
+        await (serve_http(front, listener) if listener else serve_stdio(front))
 
 
 def protect_own_files(policy: Policy, policy_file: Path, state_file: Path) -> None:

@@ -7,11 +7,13 @@ import stat
 import sys
 from collections.abc import AsyncIterator
 from typing import Any
+from urllib.parse import urlsplit
 
 import uvicorn
 from mcp.server.stdio import stdio_server
+from mcp.server.transport_security import TransportSecuritySettings
 
-from gateway.http_token import Token
+from gateway.authentication import Authentication
 from gateway.server import Front
 
 
@@ -54,9 +56,21 @@ class Pipes:
             await asyncio.sleep(0.001)
 
 
-async def serve_http(front: Front, listener: socket.socket, token: Token) -> None:
-    policy = front.gateway.policy
-    # JSON may spell one byte as six, and a call near the limit should get the guardrail's own refusal.
-    app = front.streamable_http_app(max_request_body_size=6 * policy.limits.argument_bytes + 65536)
-    config = uvicorn.Config(token.guard(app), log_level="warning", timeout_graceful_shutdown=2)
+async def serve_http(front: Front, listener: socket.socket) -> None:
+    config = uvicorn.Config(http_app(front), log_level="warning", timeout_graceful_shutdown=2)
     await uvicorn.Server(config).serve([listener])
+
+
+def http_app(front: Front) -> Authentication:
+    policy = front.gateway.policy
+    hosts = ["127.0.0.1:*", "localhost:*", "[::1]:*"]
+    origins = [f"http://{host}" for host in hosts]
+    if policy.oauth:  # A proxy that adds TLS passes on the public name.
+        public = urlsplit(policy.oauth.audience)
+        hosts, origins = [*hosts, public.netloc], [*origins, f"{public.scheme}://{public.netloc}"]
+    security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
+    # JSON may spell one byte as six, and a call near the limit should get the guardrail's own refusal.
+    app = front.streamable_http_app(
+        max_request_body_size=6 * policy.limits.argument_bytes + 65536, transport_security=security
+    )
+    return Authentication(app, policy)

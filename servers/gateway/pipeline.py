@@ -4,13 +4,16 @@ import json
 import logging
 import sqlite3
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import anyio.to_thread
 import mcp_types as T
+from jsonschema.protocols import Validator
+from mcp import Client, MCPError
 from mcp.shared.dispatcher import ProgressFnT
 
 from gateway import state
@@ -32,12 +35,14 @@ from gateway.guardrails import (
 )
 from gateway.guardrails.confirmation import Confirmations, Host
 from gateway.guardrails.normalize import Result
+from gateway.guardrails.rate_limit import RateLimit
 from gateway.guardrails.redaction import Redactor
 from gateway.policy import Policy
 
 log = logging.getLogger("gateway")
 AUDIT_STRING_CHARS = 1000
 AUDIT_RECORD_CHARS = 20_000
+Outcome = TypeVar("Outcome", bound=Result | T.InputRequiredResult)
 
 
 class Gateway:
@@ -45,16 +50,19 @@ class Gateway:
         self.policy, self.limits, self.catalog, self.db = policy, policy.limits, catalog, db
         self.keys = idempotency.Keys(db, policy.limits.key_days)
         self.confirmations = Confirmations(policy.limits.approval_seconds)
+        self.rate_limit = RateLimit()
         self.redactor = Redactor(policy.secrets(), policy.redact.patterns)
         self.write_back = write_back.Guard(db, self.redactor, policy.limits.text_chars)
 
-    async def handle(self, call: Call, host: Host, progress: ProgressFnT) -> Result | T.InputRequiredResult:
+    async def handle(self, call: Call, decide: Callable[[Call], Awaitable[Outcome]]) -> Result | Outcome:
+        """What every request has, whether for a tool, a resource or a prompt: limits, an answer and an audit record."""
         event = "cancelled"
         try:
-            result = await self.decide(call, host, progress)
+            self.admit(call)
+            result: Any = await decide(call)
             if isinstance(result, T.InputRequiredResult):
                 event = "asked"
-                return result
+                return cast(Outcome, result)
             event = ("failed" if result.get("isError") else "succeeded") if call.started else "replayed"
         except Refusal as refusal:
             result = self.refuse(call, refusal)
@@ -70,17 +78,20 @@ class Gateway:
             except sqlite3.Error:  # What has run has run: withholding its result would not undo it.
                 log.exception("Call %s has no closing audit record", call.id)
         trace = {"gateway/call_id": call.id, "gateway/decisions": call.decisions}
-        return result | {"_meta": result.get("_meta", {}) | trace}
+        return {**result, "_meta": result.get("_meta", {}) | trace}
 
-    async def decide(self, call: Call, host: Host, progress: ProgressFnT) -> Result | T.InputRequiredResult:
-        # Size comes first, so that nothing else, the audit log included, has to read a huge call.
+    def admit(self, call: Call) -> None:
+        # These come first, so that nothing else, the audit log included, has to read a huge call or a flood of them.
         arguments, call.arguments = call.arguments, {}
+        self.rate_limit.take(call.caller)
         validation.check_size(arguments, self.limits.argument_bytes)
+        validation.check_no_token(arguments | {"_meta": call.key}, call.caller)
         call.arguments = arguments
 
-        rule = visibility.find(call.tool, self.catalog.rules)
-        entry = await self.catalog.entry(call.tool)
+    async def call_tool(self, call: Call, host: Host, progress: ProgressFnT) -> Result | T.InputRequiredResult:
+        rule = visibility.find(call.tool, self.catalog.visible(call.caller).tools)
         call.note("visibility")
+        entry = await self.catalog.entry(call.tool)
 
         self.validate(call, entry)
         reason = await self.restrict(call, entry) or ("the policy asks before every use" if rule.confirm else None)
@@ -112,7 +123,7 @@ class Gateway:
         call.key = None
         validation.check(call.arguments, entry.validator)
         if entry.rule.idempotency != "off" and (key := call.arguments.get(idempotency.ARGUMENT)) is not None:
-            call.key = f"{self.policy.role or ''}/{key}"
+            call.key = f"{call.caller.role or ''}/{key}"
             if idempotency.ARGUMENT not in entry.original.input_schema.get("properties", {}):
                 del call.arguments[idempotency.ARGUMENT]
         call.note("validation")
@@ -169,38 +180,50 @@ class Gateway:
         return self.write_back.check(call.arguments, named, replaced)
 
     async def replay(self, call: Call, key: str) -> Result | None:
-        if (stored := await self.keys.replay(key, call.fingerprint())) is None:
+        if (stored := await self.keys.replay(call.caller, key, call.fingerprint())) is None:
             return None
         result: Result = json.loads(stored)
         call.note("idempotency", "replayed", f"the result of call {result['_meta']['gateway/call_id']}")
         return result
 
     async def run_once(self, call: Call, key: str, entry: Entry, progress: ProgressFnT) -> Result:
-        seconds = self.limits.connect_seconds + (entry.rule.call_seconds or self.limits.call_seconds)
-        while not self.keys.reserve(key, call.fingerprint(), seconds):
+        seconds = self.limits.connect_seconds + 2 * self.policy.seconds(entry.rule)  # A list, then the call.
+        while not self.keys.reserve(call.caller, key, call.fingerprint(), seconds):
             if first := await self.replay(call, key):
                 return first
         call.note("idempotency", detail="first use of this key")
         try:
             result = await self.run(call, entry, progress)
         except BaseException:
-            (self.keys.abandon if call.started else self.keys.release)(key)
+            (self.keys.abandon if call.started else self.keys.release)(call.caller, key)
             raise
-        self.keys.complete(key, json.dumps(result))
+        self.keys.complete(call.caller, key, json.dumps(result))
         return result
 
     async def run(self, call: Call, entry: Entry, progress: ProgressFnT) -> Result:
         rule, backend = entry.rule, entry.backend
         files = [Path(path) for argument in rule.evidence.files for path in strings(call, entry, argument)]
+        seconds = self.policy.seconds(rule)
+        connection = await backend.connected()
+        if backend.is_stale():
+            with backend.answering(connection, seconds):
+                await backend.refresh_tools()
         before = await measure(files)
         connection = await backend.connected()
+        self.catalog.check_unchanged(call.tool, entry)
+
+        async def request(client: Client) -> T.CallToolResult:
+            self.catalog.check_unchanged(call.tool, entry)  # It may be a second try, on a new connection.
+            return await client.call_tool(entry.original.name, call.arguments, progress_callback=progress)
+
         self.audit(call, "started")  # If this cannot be written, the call is not sent.
         call.started, start = True, time.perf_counter()
         try:
-            with timeouts.deadline(
-                rule.call_seconds or self.limits.call_seconds, lambda: backend.stop_work(connection)
-            ):
-                answer = await backend.call(connection, entry.original.name, call.arguments, progress)
+            with timeouts.deadline(seconds, lambda: backend.stop_work(connection)):
+                answer = await backend.send(connection, request)
+        except MCPError as error:
+            text = f"The backend answered with error {error.code}: {error.message}"
+            answer = T.CallToolResult(content=[T.TextContent(text=text)], is_error=True)
         except NotSent:
             call.started = False
             raise
@@ -220,20 +243,21 @@ class Gateway:
         wire = answer.model_dump_json(by_alias=True, exclude_none=True).encode()
         normalize.check_size(len(wire), self.limits.result_bytes)
         result: Result = json.loads(wire)
-        # A backend must not speak for the gateway, or for the gateway's connection to the host.
-        reserved = ("gateway/", "io.modelcontextprotocol/")
-        result["_meta"] = {k: v for k, v in result.get("_meta", {}).items() if not k.startswith(reserved)}
-
         if fields := evidence.reported(result, entry.rule.evidence.fields):
             call.evidence["fields"] = self.for_audit(fields)
         if call.evidence:
             call.note("evidence", detail=", ".join([*entry.rule.evidence.files, *fields]))
+        return self.normalize(call, result, entry.output)
 
+    def normalize(self, call: Call, result: Result, schema: Validator | None = None) -> Result:
+        # A backend must not speak for the gateway, or for the gateway's connection to the host.
+        reserved = ("gateway/", "io.modelcontextprotocol/")
+        result["_meta"] = {k: v for k, v in result.get("_meta", {}).items() if not k.startswith(reserved)}
         clean = normalize.redact(result, self.redactor)
         short = normalize.truncate(clean, self.limits.text_chars)
         changes = [what for what, done in (("redacted", clean != result), ("truncated", short != clean)) if done]
         altered = short.get("structuredContent") != result.get("structuredContent")
-        if (fitting := normalize.fit_schema(short, entry.output, altered)) is not short:
+        if (fitting := normalize.fit_schema(short, schema, altered)) is not short:
             changes.append("structured content left out")
         if "redacted" in changes:
             self.write_back.remember(clean)
@@ -248,13 +272,8 @@ class Gateway:
     def audit(self, call: Call, event: str) -> None:
         record: dict[str, Any] = {"decisions": call.decisions, "evidence": call.evidence}
         if not call.audited:
-            request = {
-                "role": self.policy.role,
-                "tool": call.tool,
-                "key": call.key,
-                "arguments": call.arguments,
-            }
-            call.audited = self.for_audit(request)
+            request = self.for_audit({call.kind: call.tool, "key": call.key, "arguments": call.arguments})
+            call.audited = {"caller": call.caller.id, "role": call.caller.role} | request
         # A key is stored just before each of its call's two records, and reaches the disk with that record.
         with state.durable(self.db) if call.key or call.approved else nullcontext():
             state.append_audit(self.db, call.id, event, call.audited | record)

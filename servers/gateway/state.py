@@ -1,4 +1,4 @@
-"""The SQLite file that holds idempotency keys and the audit log."""
+"""The SQLite file that holds idempotency keys, pins and the audit log."""
 
 import hashlib
 import json
@@ -13,7 +13,9 @@ from platformdirs import user_state_path
 
 from gateway.policy import Policy
 
-TABLES = """
+VERSION = 2
+# Version 1 has no number, and may lack `redactions`. A new file takes the same steps, so every start tests them.
+MIGRATION = """
 CREATE TABLE IF NOT EXISTS keys (
     key TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, pid INTEGER, deadline REAL NOT NULL, result TEXT
 );
@@ -22,6 +24,17 @@ CREATE TABLE IF NOT EXISTS audit (
     record TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS redactions (follows TEXT PRIMARY KEY);
+ALTER TABLE keys RENAME TO keys_1;
+CREATE TABLE keys (
+    caller TEXT NOT NULL, key TEXT NOT NULL, fingerprint TEXT NOT NULL, pid INTEGER, deadline REAL NOT NULL,
+    result TEXT, PRIMARY KEY (caller, key)
+);
+INSERT INTO keys SELECT '', key, fingerprint, pid, deadline, result FROM keys_1;
+DROP TABLE keys_1;
+CREATE TABLE pins (
+    backend TEXT NOT NULL, tool TEXT NOT NULL, pinned TEXT NOT NULL, offered TEXT, PRIMARY KEY (backend, tool)
+);
+PRAGMA user_version = 2
 """
 
 
@@ -32,18 +45,37 @@ def default_file(policy_file: Path, policy: Policy) -> Path:
     return user_state_path("mcplings-gateway", appauthor=False) / name
 
 
-def connect(file: Path, fsync: bool = False) -> sqlite3.Connection:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    if not file.exists():
+def connect(file: Path | None, fsync: bool = False) -> sqlite3.Connection:
+    """With no file, the state is in memory."""
+    if file and not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(mode=0o600)
-    db = sqlite3.connect(file, isolation_level=None)  # Each statement is committed before it returns.
+    db = sqlite3.connect(file or ":memory:", isolation_level=None)  # Each statement is committed before it returns.
     db.row_factory = sqlite3.Row
     db.execute("PRAGMA journal_mode = WAL")
     # NORMAL survives the death of the process. FULL also survives a power cut, but waits for the disk.
     db.execute(f"PRAGMA synchronous = {'FULL' if fsync else 'NORMAL'}")
     db.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the disk's cache.
-    db.executescript(TABLES)
+    try:
+        migrate(db)
+    except sqlite3.Error:
+        db.close()
+        raise
     return db
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """All or nothing, and only once when several gateways start together."""
+    if db.execute("PRAGMA user_version").fetchone()[0] == VERSION:
+        return
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version > VERSION:
+            raise sqlite3.DatabaseError("a later release of the gateway wrote this file, so upgrade this one")
+        if version < VERSION:
+            for statement in MIGRATION.split(";"):
+                db.execute(statement)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import anyio
 import mcp_types as T
 import psutil
 import pytest
+import uvicorn
 from gateway import state
 from gateway.policy import Policy
 from gateway.server import running
@@ -73,8 +74,18 @@ class Person:
 
 
 @asynccontextmanager
-async def gateway(folder, backend=None, *, act=None, era="auto", person=None, messages=None, **policy):
-    """Yield a client. `act` is the rule for that tool; without a `backend`, the policy's own are started."""
+async def gateway(folder, backend=None, *, era="auto", person=None, messages=None, **policy):
+    """Yield a client of a gateway in memory."""
+    async with (
+        started(folder, backend, **policy) as front,
+        Client(front, mode=era, elicitation_callback=person, message_handler=messages) as client,
+    ):
+        yield client
+
+
+@asynccontextmanager
+async def started(folder, backend=None, *, act=None, http=False, **policy):
+    """`act` is the rule for that tool; without a `backend`, the policy's own are started."""
     defaults = {
         "backends": {"b": {"command": ["in-memory"]}},
         "tools": {"act": {"backend": "b", **(act or {})}},
@@ -83,11 +94,18 @@ async def gateway(folder, backend=None, *, act=None, era="auto", person=None, me
     }
     opener = open_transport if backend is None else lambda *_: backend
     with closing(state.connect(folder.parent / "state.sqlite3")) as db:
-        async with (
-            running(Policy.model_validate(defaults | policy), db, opener) as front,
-            Client(front, mode=era, elicitation_callback=person, message_handler=messages) as client,
-        ):
-            yield client
+        async with running(Policy.model_validate(defaults | policy), db, opener, http) as front:
+            yield front
+
+
+@asynccontextmanager
+async def serving(app, listener):
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=0.1))
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(server.serve, [listener])
+        await until(lambda: server.started)
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        server.should_exit = True
 
 
 def audit(folder):

@@ -1,16 +1,15 @@
 """Real backends, over stdio and HTTP: mute, dead, hung and restarted."""
 
 import socket
-from contextlib import asynccontextmanager
 
 import anyio
 import mcp_types as T
 import psutil
 import pytest
-import uvicorn
 from gateway import backends
 from gateway.http_token import Token
 
+from . import support
 from .support import PLAIN_BACKEND, Recorder, gateway, gone, refused_by, text, until
 
 pytestmark = pytest.mark.anyio
@@ -93,15 +92,8 @@ async def test_a_backend_gets_only_its_own_variables(workspace, monkeypatch, cap
     assert "my key is [REDACTED]\n" in capfd.readouterr().err
 
 
-@asynccontextmanager
-async def serving(backend, listener):
-    app = Token("t0ken", generated=False).guard(backend.streamable_http_app())
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=0.1))
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(server.serve, [listener])
-        await until(lambda: server.started)
-        yield
-        server.should_exit = True
+def serving(backend, listener):
+    return support.serving(Token("t0ken", generated=False).guard(backend.streamable_http_app()), listener)
 
 
 async def test_an_http_backend_that_goes_away_and_comes_back(workspace, era, monkeypatch):

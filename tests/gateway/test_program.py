@@ -102,9 +102,9 @@ async def test_http_needs_a_token_by_default_in_both_protocol_versions(tmp_path)
 
 
 def test_check_reports_a_tool_that_the_backend_lacks(tmp_path):
-    policy = write_policy(tmp_path, 'tools.typo.backend = "b"')
+    policy = write_policy(tmp_path, 'tools.typo.backend = "b"\nresources.r = { backend = "b", uri = "a://b" }')
     ran = subprocess.run(
         [sys.executable, GATEWAY, "--policy", policy, "--check"], capture_output=True, encoding="utf-8"
     )
-    assert (ran.returncode, ran.stdout) == (1, "served   act (b)\nMISSING  typo (b)\n")
+    assert (ran.returncode, ran.stdout) == (1, "served   act (b)\nMISSING  typo (b)\nMISSING  resource:r (b)\n")
     assert "tools.typo" in ran.stderr

@@ -59,3 +59,24 @@ async def test_a_version_1_file_keeps_its_keys_and_its_audit_log(workspace):
     assert len(stored) == 7
     for (event, record), now in zip(stored, audit(workspace)[:7], strict=True):
         assert now["event"] == event and record.items() <= now.items()
+
+
+def test_a_migration_is_all_or_nothing_and_a_later_file_is_left_alone(tmp_path, monkeypatch):
+    file = Path(shutil.copy(Path(__file__).with_name("fixtures") / "state-v1.db", tmp_path))
+
+    def dump():
+        with closing(sqlite3.connect(file)) as db:
+            return list(db.iterdump())
+
+    before = dump()
+    with monkeypatch.context() as patch, pytest.raises(sqlite3.Error):
+        patch.setattr(state, "MIGRATION", state.MIGRATION + "; SELECT a_fault")
+        state.connect(file)
+    assert dump() == before
+    with closing(state.connect(file)) as db:
+        assert db.execute("SELECT count(*) FROM keys").fetchone()[0] == 3
+        db.execute(f"PRAGMA user_version = {state.VERSION + 1}")
+    before = dump()
+    with pytest.raises(sqlite3.Error, match="a later release"):
+        state.connect(file)
+    assert dump() == before

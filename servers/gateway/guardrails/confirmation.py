@@ -39,7 +39,7 @@ class Host:
 class Confirmations:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self.open: dict[str, tuple[str, float]] = {}
+        self.open: dict[str, dict[str, tuple[str, float]]] = {}  # By caller, and then by ticket.
 
     async def ask(self, call: Call, reason: str, host: Host) -> T.InputRequiredResult | None:
         """Return None once the call is approved, or a question for the host to answer and call again."""
@@ -73,20 +73,24 @@ class Confirmations:
     def issue(self, call: Call) -> str:
         # A signed ticket could be replayed. One that is remembered here can be crossed off.
         ticket = secrets.token_urlsafe(24)
-        self.open[ticket] = (call.fingerprint(), time.monotonic() + self.seconds)
-        if len(self.open) > MAX_OPEN_QUESTIONS:
-            del self.open[next(iter(self.open))]
+        own = self.open.setdefault(call.caller.id, {})
+        own[ticket] = (call.fingerprint(), time.monotonic() + self.seconds)
+        if len(own) > MAX_OPEN_QUESTIONS:
+            del own[next(iter(own))]
         return ticket
 
     def redeem(self, ticket: str, call: Call) -> None:
-        fingerprint, expiry = self.open.pop(ticket, ("", 0))
+        fingerprint, expiry = self.open.get(call.caller.id, {}).pop(ticket, ("", 0))
         if fingerprint != call.fingerprint() or time.monotonic() > expiry:
             raise refusal("This approval is used, expired or for another call. Call again to ask afresh.")
 
 
 def question(call: Call, reason: str) -> str:
-    text = f"Run {call.tool}? ({reason})\n{json.dumps(call.arguments, indent=2, ensure_ascii=False)}"
-    # Invisible and right-to-left characters could make the arguments look like something else.
+    return printable(f"Run {call.tool}? ({reason})\n{json.dumps(call.arguments, indent=2, ensure_ascii=False)}")
+
+
+def printable(text: str) -> str:
+    """Invisible and right-to-left characters could make a text look like something else."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import anyio
 import psutil
 
-from gateway.call import Refusal
+from gateway.call import Caller, Refusal
 
 ARGUMENT = "idempotency_key"
 SCHEMA = {
@@ -34,10 +34,12 @@ class Keys:
         self.db = db
         db.execute("DELETE FROM keys WHERE deadline < ? AND result IS NOT NULL", [time.time() - keep_days * 86400])
 
-    async def replay(self, key: str, fingerprint: str) -> str | None:
+    async def replay(self, caller: Caller, key: str, fingerprint: str) -> str | None:
         """The first call's result, waiting for it if need be. None if the key is unused."""
         pause = 0.005
-        while row := self.db.execute("SELECT * FROM keys WHERE key = ?", [key]).fetchone():
+        # A key from version 1 names no caller. Only the gateway's owner could have made it.
+        wanted = [key, caller.id, "" if caller.owner else caller.id]
+        while row := self.db.execute("SELECT * FROM keys WHERE key = ? AND caller IN (?, ?)", wanted).fetchone():
             if row["fingerprint"] != fingerprint:
                 raise Refusal("idempotency", "This key was used for a different call. Use a new key.")
             if row["result"] is not None:
@@ -52,18 +54,18 @@ class Keys:
             await anyio.sleep(pause := min(pause * 2, 0.2))
         return None
 
-    def reserve(self, key: str, fingerprint: str, seconds: float) -> bool:
+    def reserve(self, caller: Caller, key: str, fingerprint: str, seconds: float) -> bool:
         """Claim the key. Of any number of calls at once, the primary key lets exactly one succeed."""
-        row = [key, fingerprint, os.getpid(), time.time() + seconds]
-        return self.db.execute("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?, NULL)", row).rowcount == 1
+        row = [caller.id, key, fingerprint, os.getpid(), time.time() + seconds]
+        return self.db.execute("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?, ?, NULL)", row).rowcount == 1
 
-    def complete(self, key: str, result: str) -> None:
-        self.db.execute("UPDATE keys SET result = ? WHERE key = ?", [result, key])
+    def complete(self, caller: Caller, key: str, result: str) -> None:
+        self.db.execute("UPDATE keys SET result = ? WHERE caller = ? AND key = ?", [result, caller.id, key])
 
-    def abandon(self, key: str) -> None:
+    def abandon(self, caller: Caller, key: str) -> None:
         """The call was sent and no answer came, so it may or may not have run."""
-        self.db.execute("UPDATE keys SET pid = NULL WHERE key = ?", [key])
+        self.db.execute("UPDATE keys SET pid = NULL WHERE caller = ? AND key = ?", [caller.id, key])
 
-    def release(self, key: str) -> None:
+    def release(self, caller: Caller, key: str) -> None:
         """The call was never sent, so the key may be used again."""
-        self.db.execute("DELETE FROM keys WHERE key = ?", [key])
+        self.db.execute("DELETE FROM keys WHERE caller = ? AND key = ?", [caller.id, key])

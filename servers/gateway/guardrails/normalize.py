@@ -21,11 +21,11 @@ BLOCK_CHARS, FREE_BLOCKS = 40, 50
 BINARY = ("type", "data", "blob")
 
 
-def check_size(size: int, limit: int) -> None:
+def check_size(size: int, limit: int, outcome: str = "The tool ran") -> None:
     if size > limit:
         raise Refusal(
             "normalize",
-            f"The tool ran, but its result is {size:,} bytes; the limit is {limit:,}. Ask for less.",
+            f"{outcome}, but its result is {size:,} bytes; the limit is {limit:,}. Ask for less.",
         )
 
 

@@ -9,7 +9,7 @@ from gateway.call import Refusal
 
 
 @contextmanager
-def deadline(seconds: float, stop_work: Callable[[], None]) -> Iterator[None]:
+def deadline(seconds: float, stop_work: Callable[[], None], kind: str = "tool") -> Iterator[None]:
     """Cancel the block after `seconds`.
 
     Cancelling a request sends the backend notifications/cancelled. That stops an async tool, but not
@@ -21,6 +21,6 @@ def deadline(seconds: float, stop_work: Callable[[], None]) -> Iterator[None]:
         stop_work()
         raise Refusal(
             "timeout",
-            f"The tool did not answer within {seconds:g} s and was cancelled. "
+            f"The {kind} did not answer within {seconds:g} s and was cancelled. "
             "It may have done part of its work: check before trying again.",
         )

@@ -4,12 +4,13 @@ import json
 from itertools import islice
 from typing import Any
 
+import mcp_types as T
 from jsonschema import Draft202012Validator, SchemaError, ValidationError
 from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from referencing import Registry
 
-from gateway.call import Refusal
+from gateway.call import Caller, Refusal
 
 COMBINERS = {"$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"}
 
@@ -21,6 +22,19 @@ def check_size(arguments: dict[str, Any], limit: int) -> None:
         raise Refusal("validation", "The arguments hold NaN, an infinity or broken Unicode.") from None
     if size > limit:
         raise Refusal("validation", f"The arguments are {size:,} bytes; the limit is {limit:,}.")
+
+
+def check_no_token(arguments: dict[str, Any], caller: Caller) -> None:
+    """Whoever holds a caller's token can be that caller here, so no backend may get it."""
+    if caller.token and json.dumps(caller.token)[1:-1] in json.dumps(arguments):
+        raise Refusal("validation", "The request holds your token for the gateway, which no backend may have.")
+
+
+def check_prompt(arguments: dict[str, Any], prompt: T.Prompt) -> None:
+    declared = prompt.arguments or []
+    properties = {each.name: {"type": "string"} for each in declared}
+    schema = {"properties": properties, "required": [each.name for each in declared if each.required]}
+    check(arguments, Draft202012Validator(closed(schema)))
 
 
 def check(arguments: dict[str, Any], validator: Validator) -> None:
