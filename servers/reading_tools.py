@@ -11,11 +11,12 @@ its settings as weather_search.py does:
 """
 
 import asyncio
+from collections.abc import Iterator
 from typing import Annotated
 from urllib.parse import quote
 
 from _public_web import Page, fetch
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, NavigableString, Tag
 from fastmcp import FastMCP
 from fastmcp.exceptions import ToolError
 from pydantic import BaseModel, Field
@@ -23,6 +24,25 @@ from weather_search import READS_THE_WEB, reading, send, setting
 
 DICTIONARY_URL = setting("DICTIONARY_URL", "https://api.dictionaryapi.dev").rstrip("/")
 SUMMARY_WORDS = 50
+INLINE_TAGS = {
+    "a",
+    "abbr",
+    "b",
+    "cite",
+    "code",
+    "em",
+    "font",
+    "i",
+    "mark",
+    "s",
+    "small",
+    "span",
+    "strong",
+    "sub",
+    "sup",
+    "u",
+    "wbr",
+}
 MAX_CHARACTERS = 2000
 
 mcp = FastMCP("reading-tools", mask_error_details=True)
@@ -106,10 +126,19 @@ async def summarize_url(
     return await asyncio.to_thread(summarize, await fetch(url.strip()))
 
 
+def visible_text(soup: BeautifulSoup) -> Iterator[str]:
+    """With a space wherever a block begins or ends. Comments, scripts and styles are strings of other types."""
+    for node in soup.descendants:
+        if any(isinstance(each, Tag) and each.name not in INLINE_TAGS for each in (node, node.previous_sibling)):
+            yield " "
+        if type(node) is NavigableString:
+            yield node
+
+
 def summarize(page: Page) -> Summary:
     soup = BeautifulSoup(page.body, "html.parser", from_encoding=page.charset)
     title = " ".join(soup.title.extract().get_text().split())[:MAX_CHARACTERS] if soup.title else None
-    words = soup.get_text(" ").split()[:SUMMARY_WORDS]
+    words = "".join(visible_text(soup)).split()[:SUMMARY_WORDS]
     return Summary(url=page.url, title=title, summary=" ".join(words)[:MAX_CHARACTERS])  # A "word" can be any length.
 
 

@@ -17,6 +17,7 @@ from agent.replies import CALL_MARK, Json, Reply, read_reply
 OPENAI_URL = "https://api.openai.com/v1"
 # The client's own limit is ten minutes a try, and it tries three times.
 REPLY_SECONDS = 120
+MOST_CHARACTERS_PER_TOKEN = 8
 OTHER_LIMIT_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 Messages = list[dict[str, Any]]
@@ -63,6 +64,7 @@ class Model:
                 raise AgentError(f"The model at {self._host} failed. {words_of(error)}".strip())
             case _:
                 raise AgentError(f"{self._host} did not answer as a model does. Check OPENAI_BASE_URL: it ends in /v1.")
+        self._expect_tools_were_read(body, tools)
         used_ids = {call["id"] for earlier in messages for call in earlier.get("tool_calls", [])}
         return read_reply(message, [tool["function"]["name"] for tool in tools], used_ids)
 
@@ -93,6 +95,18 @@ class Model:
                     self._limit_name = OTHER_LIMIT_NAME[limit_name]
                 else:
                     raise AgentError(explain(error, self._host, self.name)) from None
+
+    def _expect_tools_were_read(self, body: Json, tools: Sequence[Json]) -> None:
+        """If a model's chat template has no place for tools, llama.cpp drops them, and the model invents its answer.
+
+        Only llama.cpp sends `timings`. Another service's count may leave out what it had cached."""
+        match body:
+            case {"timings": _, "usage": {"prompt_tokens": int(count)}} if tools:
+                if count * MOST_CHARACTERS_PER_TOKEN < len(json.dumps(tools, ensure_ascii=False)):
+                    raise AgentError(
+                        f"{self._host} did not show the tools to the model, since its chat template has no place for "
+                        "them. Start llama-server with a --chat-template-file that has, or use --graph."
+                    )
 
     def _expect_finished(self, reason: object) -> None:
         """Half a sentence can say the opposite of the whole, and llama.cpp even closes half a call's arguments."""

@@ -103,8 +103,8 @@ def _written_calls(text: str, offered: Collection[str]) -> list[Json]:
     else:
         bare = text.removeprefix("```json").removeprefix("```").removesuffix("```")
     tagged = not WRITTEN_CALL.sub("", bare).strip()
-    found = [*map(_parsed, WRITTEN_CALL.findall(bare))] if tagged else _parsed(bare)
-    calls = found if isinstance(found, list) else [found]
+    found = map(_parsed, WRITTEN_CALL.findall(bare) if tagged else [bare])
+    calls = [call for each in found for call in (each if isinstance(each, list) else [each])]
     if all(isinstance(each, dict) and each.keys() & {"arguments", "parameters"} for each in calls):
         return calls if all(str(each.get("name")) in offered for each in calls) else []
     return []

@@ -1,7 +1,9 @@
 """The router: the model picks one tool or none, as JSON. It works with a model that cannot make tool calls."""
 
 import json
+import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -48,10 +50,18 @@ async def choose_route(model: Model, toolbox: Toolbox, question: str) -> Route:
     return read_route(reply.text, schemas)
 
 
+def json_in(text: str) -> object:
+    """The first JSON object in the text, whose other words may hold braces too."""
+    for brace in re.finditer("{", text):
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder().raw_decode(text, brace.start())[0]
+    return None
+
+
 def read_route(text: str, tools: Collection[str]) -> Route:
     """Whatever cannot be used becomes the route to no tool. Words or a code fence around the JSON are dropped."""
     try:
-        route = Route.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+        route = Route.model_validate(json_in(text))
     except ValidationError:
         return Route(reason="The model's reply was not a route.")
     if route.tool not in (*tools, NO_TOOL):

@@ -51,6 +51,7 @@ def test_with_keys_a_planted_value_travels_the_whole_chain(services):
     assert done.stderr == "mcplings: using the real services, but search results are simulated (no SERPER_API_KEY).\n"
 
 
+@pytest.mark.sweep
 def test_only_a_named_folder_is_read_unasked_and_real_weather_has_no_invented_fallback(services):
     save_settings(services)
     Path("diary.txt").write_text("a private thought")

@@ -12,6 +12,7 @@ from mcplings.course.catalog import KIT
 from mcplings.standins.model import call
 from playwright.sync_api import expect
 from support import screenshot
+from support.axe import serious_faults
 
 HOSTILE = "<img src=x onerror=alert(1)> $5 or $6"
 FORM = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
@@ -129,6 +130,13 @@ def test_lesson_19_in_a_browser(lab):
     own.get_by_role("button", name="Send").click()
     expect(own).to_contain_text('Run this? diary__add_entry {"text": "Buy a fjord map"}')
     screenshot(lab.page, "copilot-lesson")
+    lab.page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+    own = lab.run("clicks = asyncio.Queue")  # With the question still open.
+    own.get_by_role("button", name="Send").click()
+    expect(own.get_by_role("button", name="Approve")).to_have_count(1)
+    lab.page.reload()
+    lab.wait_for_notebook("19_copilot.ipynb")
+    own = lab.run("clicks = asyncio.Queue", "show_widget(window)")
     own.get_by_role("button", name="Approve").click()
     expect(own).to_contain_text("scripted-stand-in The tool said: Entry 1 is saved.")
 
@@ -163,4 +171,5 @@ def test_lesson_19_in_a_browser(lab):
     expect(send).to_be_enabled()
     send.scroll_into_view_if_needed()
     screenshot(lab.page, "copilot-finished")
+    assert serious_faults(lab, "copilot") == []
     assert lab.errors() == []

@@ -100,6 +100,10 @@ def test_the_stand_in_refuses_what_the_default_model_does(model, options, param)
         (says(content="<tool_call>\n<function=get_weather>"), "cannot be read"),
         (fails(429, type="insufficient_quota", code="credit_balance_exhausted"), "no credit"),
         (fails(429, code="insufficient_quota"), "no credit"),
+        (
+            Reply.json(json.loads(says(content="Cold.").body) | {"timings": {}, "usage": {"prompt_tokens": 9}}),
+            "template",
+        ),
         (fails(402), "no credit"),
         (fails(429, type="insufficient_quota", code="project_spend_limit_exceeded"), "spending limit"),
         (fails(429, code="organization_usage_limit_exceeded"), "spending limit"),
@@ -124,6 +128,11 @@ def test_the_graph_takes_no_half_answer_either(run):
 
 def test_braces_in_the_reasoning_do_not_spoil_a_route(run, backend):
     route = '<think>Not {"tool": "none"}.</think>{"tool": "get_weather", "params": {"city": "Oslo"}}'
+    assert "-3°C" in run(says(content=route), args=["--graph"])["answer"]
+
+
+def test_braces_in_the_words_around_a_route_do_not_spoil_it(run, backend):
+    route = 'For {city}: {"tool": "get_weather", "params": {"city": "Oslo"}} It needs no {query}.'
     assert "-3°C" in run(says(content=route), args=["--graph"])["answer"]
 
 
@@ -175,6 +184,7 @@ def test_an_answer_that_only_looks_like_reasoning_or_a_call_is_kept(read, conten
         {"tool_calls": [], "function_call": asks()["function"]},
         {"content": f"<think>Hm.</think><tool_call>\n{WRITTEN}\n</tool_call>"},
         {"content": f"```json\n{WRITTEN.replace('arguments', 'parameters')}\n```"},
+        {"content": f"<tool_call>[\n{WRITTEN}\n]</tool_call>"},
         {"content": f"[TOOL_CALLS][{WRITTEN}]"},
         {"content": f"Let me look.\n<tool_call>{WRITTEN}</tool_call>"},
     ],

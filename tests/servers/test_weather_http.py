@@ -2,17 +2,22 @@
 
 import json
 import os
+import queue
+import socket
 import subprocess
 import sys
+import webbrowser
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from anyio.from_thread import start_blocking_portal
 from fastmcp import Client
 from fastmcp.utilities.tests import HeadlessOAuth
 from mcplings.checking.listening import free_port
 from mcplings.course.catalog import KIT
 from mcplings.standins import Reply, Services
-from support import PATIENT
+from support import PATIENT, wait_for
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore:Using in-memory token storage")]
 
@@ -56,6 +61,32 @@ async def test_a_host_signs_in_knowing_only_the_address(url, upstreams, mode):
     assert weather.structured_content["location"] == "Mumbai, India"
     assert len(found.structured_content["results"]) == 5
     assert not any("Authorization" in each.headers for each in upstreams.wttr.requests + upstreams.serper.requests)
+
+
+def test_a_person_signs_in_with_a_browser(url, upstreams, browser, monkeypatch):
+    """Lesson 16's `auth="oauth"`, with Chromium as the person's default browser."""
+    opened = queue.SimpleQueue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+
+    async def weather():
+        async with Client(url, auth="oauth") as client:
+            return (await client.call_tool("get_weather", {"city": "Mumbai"})).structured_content
+
+    with start_blocking_portal() as portal:
+        result = portal.start_task_soon(weather)
+        address = opened.get(timeout=PATIENT)
+        assert address.startswith(f"{upstreams.issuer.url}/authorize?")
+        callback = urlsplit(httpx.URL(address).params["redirect_uri"])
+
+        def client_listens():  # A person takes some seconds to sign in, and our issuer takes none.
+            with socket.socket() as probe:
+                return probe.connect_ex((callback.hostname, callback.port)) == 0
+
+        wait_for(client_listens)
+        assert not result.done()
+        landed = browser.new_page().goto(address)
+        assert landed.ok and urlsplit(landed.url).netloc == callback.netloc
+        assert result.result(PATIENT)["location"] == "Mumbai, India"
 
 
 async def test_searching_needs_its_own_scope(url, upstreams):
