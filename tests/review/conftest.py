@@ -2,8 +2,9 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from mcplings.review.run import Options, review
+from mcplings.review.run import review
 from mcplings.review.target import find_target
+from mcplings.review.visit import Options
 from support import PATIENT
 
 PLAIN = Path(__file__).with_name("plain.py").read_text(encoding="utf-8")

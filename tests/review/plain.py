@@ -9,11 +9,16 @@ SCHEMA = {"type": "object", "properties": {"city": CITY, "days": DAYS}, "require
 TOOL = {"name": "get_lows", "description": "Cold nights.", "inputSchema": SCHEMA, "annotations": {"readOnlyHint": True}}
 TOOLS = [TOOL]
 CAPABILITIES = {"tools": {}}
+GREETING = {"protocolVersion": "2025-06-18", "supportedVersions": ["2026-07-28"]}
 MODE = "legacy"
 
 
 def text(words, error=False):
     return {"content": [{"type": "text", "text": words}], "isError": error}
+
+
+def refusal(code, message):
+    return {"error": {"code": code, "message": message}}
 
 
 def is_valid(arguments):
@@ -39,20 +44,25 @@ def listing(cursor):
     return {"tools": TOOLS}
 
 
+def other(method, params):
+    return None
+
+
 def result(method, params):
     modern = "io.modelcontextprotocol/protocolVersion" in params.get("_meta", {})
     if modern != (MODE == "modern"):
         return None
     if method in ("initialize", "server/discover"):
-        return {"protocolVersion": "2025-06-18", "supportedVersions": ["2026-07-28"], "capabilities": CAPABILITIES}
+        return GREETING | {"capabilities": CAPABILITIES}
     if method == "tools/list":
         return listing(params.get("cursor"))
-    return call(params["name"], params["arguments"]) if method == "tools/call" else None
+    return call(params["name"], params["arguments"]) if method == "tools/call" else other(method, params)
 
 
 def reply(request):
     found = result(request["method"], request.get("params", {}))
     outcome = {"error": {"code": -32601, "message": "Method not found"}} if found is None else {"result": found}
+    outcome = found if found and "error" in found else outcome
     return {"jsonrpc": "2.0", "id": request["id"], **outcome}
 
 

@@ -60,7 +60,7 @@ def test_warnings_exit_0_and_a_rule_can_be_ignored(write):
     write("print('Hello'); TOOLS.append({'name': 'forget', 'inputSchema': {'type': 'object'}})")
     done = mcplings("review", "--ignore", "stdout-noise", "--", sys.executable, "-u", "server.py")
     assert done.returncode == 0 and "Left alone, as they may change things: forget." in done.stdout
-    assert done.stdout.endswith("No errors and 1 warning (1 ignored) in 8 calls to 1 of 2 tools.\n")
+    assert done.stdout.endswith("No errors and 1 warning (1 ignored) in 10 calls to 1 of 2 tools.\n")
 
 
 @linux
@@ -100,7 +100,7 @@ def test_wrong_use_is_refused_before_anything_starts(write, words, complaint):
 def test_a_servers_text_stays_text(write, look, tmp_path):
     nasty = "<img src=x onload=alert(1)>\x1b[2J\u202e`code`\n::warning::forged"
     review = look(write(f"TOOL['name'] = {nasty!r}; print({nasty!r}); unknown = lambda _: text('Error: ' + {nasty!r})"))
-    assert len(review.findings) == 3
+    assert len(review.findings) == 4
 
     shown = review_view(review, Workspace(tmp_path))
     html, text = shown["text/html"], shown["text/plain"]

@@ -20,9 +20,12 @@ OVER_STDIO = [
     "gateway",
     "weather_station",
     "sampling_roots",
+    "orders --sample",
 ]
 OVER_HTTP = [
     "weather_http.py --no-auth --port {port}",
+    "orders --sample --http --no-auth --port {port}",
+    "orders --sample --http --port {port} --public-url {site} --issuer {issuer} --jwks-url {issuer}/jwks",
 ]
 
 
@@ -42,9 +45,11 @@ def test_a_finished_server_has_no_finding(line, look, env):
 
 
 @pytest.mark.parametrize("line", OVER_HTTP)
-def test_a_finished_http_server_has_no_finding(line, look, env):
-    port = free_port()
-    name, *args = line.format(port=port).split()
+def test_a_finished_http_server_has_no_finding(line, look, env, services):
+    port, issuer = free_port(), services.issuer
+    site = f"http://127.0.0.1:{port}"
+    name, *args = line.format(port=port, site=site, issuer=issuer.url).split()
+    headers = {"Authorization": f"Bearer {issuer.token(f'{site}/mcp', 'orders')}"} if "--issuer" in args else {}
 
     def listening():
         assert server.poll() is None
@@ -54,7 +59,7 @@ def test_a_finished_http_server_has_no_finding(line, look, env):
     with subprocess.Popen([sys.executable, KIT / "servers" / name, *args], env=os.environ | env) as server:
         try:
             wait_for(listening)
-            review = look(f"http://127.0.0.1:{port}/mcp")
+            review = look(f"{site}/mcp", headers=headers)
         finally:
             server.kill()
     assert review.called and review.findings == [], as_text(review)

@@ -35,8 +35,12 @@ def fastmcp(transport):
         """The highest temperature."""
         return {"Oslo": 9}[city]
 
+    @mcp.resource("lows://{city}")
+    def low(city: str) -> str:
+        return {"Oslo": "3"}[city]
+
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        app = mcp.http_app(path="/mcp", transport=transport)
+        app = mcp.http_app(path="/mcp", transport=transport, host_origin_protection=True)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -61,8 +65,12 @@ def by_hand(on_call=None):
 
         def do_POST(self):
             self.over, self.asked = over, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if self.path != "/mcp" or self.headers["Authorization"] != f"Bearer {TOKEN}":
-                self.send_error(401 if self.path == "/mcp" else 404)
+            if self.path != "/mcp" or self.headers["Origin"]:
+                self.send_error(403 if self.path == "/mcp" else 404)
+            elif self.headers["Authorization"] != f"Bearer {TOKEN}":
+                self.send_response(401)
+                self.send_header("WWW-Authenticate", "Bearer")
+                self.end_headers()
             elif "id" not in self.asked:
                 self.begin(202)
             elif on_call and self.asked["method"] == "tools/call":
@@ -92,7 +100,11 @@ def test_fastmcp_over_http(look, transport, mode, protocol):
     with fastmcp(transport) as url:
         review = look(url, mode=mode)
     found = [(finding.rule, finding.tool) for finding in review.findings]
-    assert found == [("error-as-success", "get_low"), ("uncaught-exception", "get_high")]
+    assert found == [
+        ("error-as-success", "get_low"),
+        ("uncaught-exception", "get_high"),
+        ("resource-fails", "lows://{city}"),
+    ]
     assert (review.protocol, review.notes) == (protocol, [])
 
 

@@ -17,6 +17,7 @@ class HttpLink(Link):
 
     def __init__(self, address: Address, mode: Mode, seconds: float, sse: bool = False) -> None:
         super().__init__(HttpSession(address.label, address.headers, seconds, sse), mode, seconds)
+        self.address, self.sse = address, sse
         self._received = 0
 
     def request(self, method: str, params: Message, input_schema: Message | None = None) -> Message:

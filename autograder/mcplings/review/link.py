@@ -21,6 +21,8 @@ class Breakdown(Exception):
         """Follows "the server", as in "exited with status 1"."""
         self.evidence = evidence
         self.fix = fix
+        self.ran_to_its_end = False
+        """Whether it is a program that ended with status 0."""
 
 
 class Link(ABC):
@@ -32,6 +34,8 @@ class Link(ABC):
         self.capabilities: Message = {}
         self.progressed = False
         """Whether the last request reported progress."""
+        self.stalled = False
+        """Whether the last request was seen to keep another waiting."""
 
     def greet(self) -> None:
         try:
@@ -46,11 +50,14 @@ class Link(ABC):
         """The whole reply, with `result` or `error`. Raises Breakdown."""
         self.session.notifications.clear()
         try:
-            return self.session.request(method, params)
+            return self._exchange(method, params)
         except NoReply as silence:
             raise self._breakdown(silence.trouble) from None
         finally:
             self.progressed = any(news["method"] == "notifications/progress" for news in self.session.notifications)
+
+    def _exchange(self, method: str, params: Message) -> Message:
+        return self.session.request(method, params)
 
     @abstractmethod
     def stop(self) -> None:

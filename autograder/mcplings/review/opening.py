@@ -7,7 +7,7 @@ from pathlib import Path
 from mcplings.client.protocol import Mode
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.report import Review, found
-from mcplings.review.stdio import StdioLink
+from mcplings.review.stdio import NOT_RUN, StdioLink
 from mcplings.review.target import Address, Program, Target
 
 Way = Callable[[], Link]
@@ -39,9 +39,22 @@ def find_way(target: Target, mode: Mode | None, seconds: float, empty: Path, rev
         ways = [partial(HttpLink, target, mode, seconds) for mode in modes]
         ways += [partial(HttpLink, target, "legacy", seconds, sse=True)] if "legacy" in modes else []
         return _first(ways, review)
+    try:
+        return _find_folder(target, modes, seconds, empty, review)
+    except Breakdown as failure:
+        if not (failure.ran_to_its_end and target.ours):
+            raise
+        try:
+            opened = _find_folder(target.by_fastmcp(), modes, seconds, empty, review)
+        except Breakdown as second:
+            raise (failure if second.fix is NOT_RUN else second) from None
+    review.note("The file does not call mcp.run(), so it was started with `fastmcp run`. A host must start it so too.")
+    return opened
 
+
+def _find_folder(target: Program, modes: list[Mode], seconds: float, empty: Path, review: Review) -> tuple[Way, Link]:
     def start(program: Program, folder: Path, review: Review) -> tuple[Way, Link]:
-        return _first([partial(StdioLink, program, folder, mode, seconds) for mode in modes], review)
+        return _first([partial(StdioLink.start, program, folder, mode, seconds) for mode in modes], review)
 
     if target.needs_its_project:
         review.notes.append("Started in this folder only, since the command looks for its project here.")
@@ -71,7 +84,7 @@ def find_way(target: Target, mode: Mode | None, seconds: float, empty: Path, rev
         # With a command such as `python -m package`, it may be the command that needs the folder.
         review.add(found("working-folder", message, elsewhere.evidence, mild=target.script is None))
         return way, connect(way, review)
-    raise failures[0]
+    raise next((failure for failure in failures if failure.ran_to_its_end), failures[0])
 
 
 def _first(ways: Sequence[Way], review: Review) -> tuple[Way, Link]:

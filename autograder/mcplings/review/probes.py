@@ -13,6 +13,7 @@ from mcplings.client.tool import ListedTool, properties, required, resolve, type
 MADE_UP = "mcplings-review"
 """Names nothing that exists, and is not an address."""
 MAX_BAD_CALLS = 12
+MAX_QUOTED = 6
 MAX_LENGTH = 10_000
 MAX_ITEMS = 10
 MAX_PADDING = 200
@@ -55,6 +56,18 @@ def probes(tool: ListedTool, given: Message | None, read_only: bool) -> Iterator
     # A turn for each parameter, so that the first does not use up the allowance.
     turns = sorted(((turn, probe) for own in breaches for turn, probe in enumerate(own)), key=lambda pair: pair[0])
     yield from (probe for _, probe in turns[:MAX_BAD_CALLS])
+
+
+def free_texts(tool: ListedTool) -> list[tuple[str, bool]]:
+    """The first parameters that take any text, each with whether it takes a list of them."""
+    samples = {name: sample(schema, tool.input_schema) for name, schema in tool.parameters.items() if name != "sql"}
+    texts = [(name, value == [MADE_UP]) for name, value in samples.items() if _is_free(value)]
+    return texts[:MAX_QUOTED]
+
+
+def _is_free(value: object) -> bool:
+    """Whether a sample is our own word, perhaps cut or padded to fit, and not a format's or a listed value."""
+    return value == [MADE_UP] or isinstance(value, str) and value.startswith(MADE_UP[:8])
 
 
 def sample(schema: Message, root: Message, depth: int = MAX_DEPTH) -> Any:

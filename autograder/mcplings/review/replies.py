@@ -1,5 +1,6 @@
 """What is wrong with a reply."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -18,6 +19,8 @@ from mcplings.review.schemas import flaw, mismatch
 from mcplings.review.secrets import Secrets
 
 MAX_APOLOGY = 600
+MAX_RESULT = 50_000
+OWN_LIMIT = "anthropic/maxResultSizeChars"
 NODE_STACK = re.compile(r"\n +at [^\n]{1,300}:\d+:\d+\)?\n +at ")
 ESCAPED = re.compile(r"Error calling tool '[^']+'(:|$)|Error executing tool \S+$")  # FastMCP's and the SDK's words.
 SAYS_ERROR = re.compile(
@@ -25,6 +28,8 @@ SAYS_ERROR = re.compile(
 )
 APOLOGISES = re.compile(r"(?i)\W{0,4}(?:sorry\b|could not|couldn't|unable to|invalid\b|something went wrong)")
 NOT_FOUND = re.compile(r"(?i)not found|does not exist|no such|\bunknown\b")
+TRANSIENT = re.compile(r"(?i)rate.?limit|too many (?:requests|calls)|slow down|timed? ?out|\bbusy\b|\blocked\b")
+"""A failure that may come of our pace or the machine's load, and so is no evidence."""
 ENVELOPE = {"error", "errors", "message", "detail", "details", "code", "status", "success", "ok", "hint", "reason"}
 # A tool that reads logs, judges text or runs code succeeds by telling of an error.
 TELLS_OF_ERRORS = re.compile(
@@ -51,7 +56,7 @@ def secret_findings(reply: Message, secrets: Secrets, sent: str, tool: str | Non
         name, text = leak
         hidden = secrets.hide(text)
         around = hidden[max(0, hidden.find(f"[{name}]") - 200) :]
-        message = f"{tool or 'The list of tools'} gave away {name}, which the model would read."
+        message = f"{tool or 'A list of what it offers'} gave away {name}, which the model would read."
         yield found("leaked-secret", message, around, sent=sent, tool=tool)
 
 
@@ -66,10 +71,13 @@ def call_findings(tool: ListedTool, probe: Probe, call: CallResult) -> Iterator[
     expected = not probe.breach and bool(TELLS_OF_ERRORS.search(words_of(name)))
     failure = None if failed or expected else _reads_as_failure(tool, probe, call)
 
-    stack = next((text for text in strings(call.reply) if TRACEBACK.search(text) or NODE_STACK.search(text)), None)
+    stack = stack_in(call.reply)
     # A successful search or read may turn up a traceback that belongs to someone else.
     if stack and not expected and (failed or failure == "sure" or probe.breach and failure):
         yield finding("leaked-traceback", f"{name} shows the model its files and its code.", evidence=stack)
+    if not failed and (size := _size(call)) > _limit(tool):
+        message = f"{name} returned {size:,} characters, which is about {round(size / 4, -3):,.0f} tokens or more."
+        yield finding("large-result", message, evidence="")
     if failed:
         reason = call.text if call.is_error else str(as_object(call.reply.get("error")).get("message") or "")
         if escaped := ESCAPED.match(reason):
@@ -88,6 +96,25 @@ def call_findings(tool: ListedTool, probe: Probe, call: CallResult) -> Iterator[
             yield finding("output-mismatch", f"{name} has an outputSchema, but returned no structuredContent.")
         elif problem := mismatch(call.structured, tool.output_schema):
             yield finding("output-mismatch", f"The result of {name} breaks its outputSchema.", evidence=problem)
+
+
+def stack_in(reply: Message) -> str | None:
+    return next((text for text in strings(reply) if TRACEBACK.search(text) or NODE_STACK.search(text)), None)
+
+
+def _size(call: CallResult) -> int:
+    """In characters. A host gives the model the content or the structured content, and a picture is not text."""
+    attached = sum(len(str(as_object(part.get("resource")).get("text", ""))) for part in call.content)
+    media = {str(part.get("data") or as_object(part.get("resource")).get("blob")) for part in call.content}
+    copied = sum(len(text) for text in strings(call.structured) if text in media)
+    return max(
+        len(call.text) + attached, len(json.dumps(call.structured, ensure_ascii=False, separators=(",", ":"))) - copied
+    )
+
+
+def _limit(tool: ListedTool) -> int:
+    own = as_object(tool.listing.get("_meta")).get(OWN_LIMIT)
+    return max(own, MAX_RESULT) if isinstance(own, int) else MAX_RESULT
 
 
 def strings(value: object) -> Iterator[str]:

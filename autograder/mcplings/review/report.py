@@ -17,6 +17,7 @@ class Finding:
     fix: str
     lesson: str
     tool: str | None
+    """Or the resource, template or prompt."""
 
 
 def found(
@@ -58,6 +59,8 @@ class Review:
     called: list[str] = field(default_factory=list)
     left_alone: list[str] = field(default_factory=list)
     """The tools that were not called because they may change things."""
+    read: list[str] = field(default_factory=list)
+    """The resources, templates and prompts that were asked for."""
     notes: list[str] = field(default_factory=list)
     """What else the review could not look at."""
     tried: Tried = field(default_factory=Tried)
@@ -72,6 +75,10 @@ class Review:
                 self.findings.append(new)
             elif (old.severity, new.severity) == ("warning", "error"):
                 self.findings[self.findings.index(old)] = new
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -92,9 +99,9 @@ class Review:
             )
             for finding in sorted(self.findings, key=lambda finding: finding.severity != "error")
         ]
-        called, left_alone, notes = ([*map(clean, texts)] for texts in (self.called, self.left_alone, self.notes))
+        lists = {name: [*map(clean, getattr(self, name))] for name in ("called", "left_alone", "read", "notes")}
         protocol = self.protocol and clean(self.protocol)
-        return Review(clean(self.target), protocol, findings, called, left_alone, notes, self.tried, self.ignored)
+        return Review(clean(self.target), protocol, findings, **lists, tried=self.tried, ignored=self.ignored)
 
     def ignore(self, rules: Collection[str]) -> None:
         kept = [finding for finding in self.findings if finding.rule not in rules]

@@ -1,4 +1,4 @@
-"""All that a review can find. An error breaks the protocol or a call; a warning is legal, or is only likely."""
+"""All that a review can find. An error breaks the protocol, a call or security; a warning is legal, or only likely."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -166,5 +166,66 @@ RULES = {
         "02_weather_search",
         "A reply holds a secret",
         "Keep keys out of results. An exception's text can quote a URL or a header, so do not pass it on.",
+    ),
+    "sql-injection": Rule(
+        "error",
+        "22_database",
+        "An argument is pasted into SQL",
+        'Bind each value: `db.execute("… WHERE name = ?", [name])`. Offer a table or a column as a `Literal` of names.',
+    ),
+    "large-result": Rule(
+        "warning",
+        "25_tool_design",
+        "A result is too large for a model",
+        "Keep it under 50,000 characters: filter in the server, give few fields, and hand out a long list in pages.",
+    ),
+    "hidden-characters": Rule(
+        "error",
+        "26_security",
+        "A definition holds hidden characters",
+        "If the text is yours, type it afresh: pasting brings them along. If it is not, do not connect the server.",
+    ),
+    "injected-instructions": Rule(
+        "warning",
+        "26_security",
+        "A definition holds instructions aimed at the model",
+        "Say only what it does and when to use it. If the server is not yours, read it all before you connect it.",
+    ),
+    "changed-since-pin": Rule(
+        "error",
+        "26_security",
+        "The tools are not those that were pinned",
+        "Read what has changed. If you approve of it, save a new pin with `--save-pin`.",
+    ),
+    "resource-fails": Rule(
+        "error",
+        "14_resources_prompts",
+        "A resource cannot be read",
+        'Fix what raises. Where there is nothing to read, or a value is wrong, `raise MCPError(-32602, "…")`.',
+    ),
+    "prompt-fails": Rule(
+        "error",
+        "14_resources_prompts",
+        "A prompt fails",
+        'Fix what raises. For an argument that is wrong, `raise MCPError(-32602, "…")`.',
+    ),
+    "blocking-call": Rule(
+        "warning",
+        "06_async",
+        "A wait stalls every other request",
+        "In an `async def`, `await` whatever waits. Or make it a plain `def`, which FastMCP runs on a thread.",
+    ),
+    "no-origin-check": Rule(
+        "error",
+        "16_remote",
+        "Any web page may call the server",
+        "Answer a foreign `Origin` with 403. In FastMCP, pass `host_origin_protection=True` to `run` or `http_app`.",
+    ),
+    "wrong-authorization": Rule(
+        "error",
+        "16_remote",
+        "A missing or wrong token gets the wrong reply",
+        "Verify each token, and refuse with 401 and a `WWW-Authenticate: Bearer` that points to your metadata. "
+        "FastMCP's `RemoteAuthProvider` does both.",
     ),
 }

@@ -8,17 +8,21 @@ import psutil
 
 from mcplings.base.errors import UsageError
 from mcplings.client.protocol import Message, Mode
+from mcplings.client.session import NoReply
 from mcplings.client.stdio import StdioSession
 from mcplings.processes.child import how_it_died, spawn
 from mcplings.processes.cleanup import family
+from mcplings.processes.deadline import THREAD_STATES
 from mcplings.processes.pipes import MAX_OUTPUT_BYTES, MAX_OUTPUT_LINES, Pipes, Trouble
 from mcplings.review.link import Breakdown, Link
 from mcplings.review.report import Finding, found
+from mcplings.review.stalls import Watch
 from mcplings.review.target import Program
 
 LAST_LINES = 8
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 LISTENING = "It is listening on HTTP. Start it yourself and review its URL, or call a bare `mcp.run()`."
+NOT_RUN = 'If the file runs to its end, finish it with `mcp.run()`, under `if __name__ == "__main__":`.'
 # What a server's last words can mean, the most particular first.
 ADVICE = {
     r"No module named 'mcp\.server\.fastmcp'": (
@@ -33,6 +37,7 @@ ADVICE = {
     ),
     r"^(SyntaxError|IndentationError)": "Fix that line. If it looks right, look for an unclosed bracket above it.",
     r"^KeyError: '[A-Z][A-Z0-9_]+'": "Pass that variable with `--env`, and have the server say that it is missing.",
+    r"No server object found": NOT_RUN,  # Said by `fastmcp run`.
     r"Uvicorn running on": LISTENING,
     r"^Traceback": "Fix the line that raised it.",
 }
@@ -41,19 +46,31 @@ ADVICE = {
 class StdioLink(Link):
     session: StdioSession[Pipes]
 
-    def __init__(self, program: Program, folder: Path, mode: Mode, seconds: float) -> None:
-        self.program = program
-        try:
-            self.process = Pipes(spawn(program.command, folder, program.env))
-        except OSError as error:
-            raise UsageError(f"{program.command[0]} cannot be run: {error.strerror}.") from None
+    def __init__(self, program: Program, process: Pipes, mode: Mode, seconds: float) -> None:
+        self.program, self.process = program, process
         super().__init__(StdioSession(self.process, seconds=seconds), mode, seconds)
         self._logged = 0
         """How much of stderr came before the last request."""
 
+    @classmethod
+    def start(cls, program: Program, folder: Path, mode: Mode, seconds: float) -> "StdioLink":
+        try:
+            return cls(program, Pipes(spawn(program.command, folder, program.env)), mode, seconds)
+        except OSError as error:
+            raise UsageError(f"{program.command[0]} cannot be run: {error.strerror}.") from None
+
     def request(self, method: str, params: Message, input_schema: Message | None = None) -> Message:
         self._logged = len(self.process.stderr)
         return super().request(method, params)
+
+    def _exchange(self, method: str, params: Message) -> Message:
+        if not THREAD_STATES:
+            return super()._exchange(method, params)
+        request, watch = self.session.send(method, params), Watch(self.session, self.seconds)
+        if trouble := watch.wait_for(request):
+            raise NoReply(trouble)
+        self.stalled = watch.stalled()
+        return self.session.reply(request)
 
     def stop(self) -> None:
         self.process.stop()
@@ -96,8 +113,10 @@ class StdioLink(Link):
             what = f"was still {doing} after {self.seconds:g} seconds, and was stopped"
             return Breakdown("hang", what, self._last_words(stderr), fix if fix is LISTENING else "")
         if process.status == 0 and not fix and not process.lines:
-            fix = 'If the file runs to its end, finish it with `mcp.run()`, under `if __name__ == "__main__":`.'
-        return Breakdown("ended", f"{how_it_died(process.status)} without replying", self._last_words(stderr), fix)
+            fix = NOT_RUN
+        failure = Breakdown("ended", f"{how_it_died(process.status)} without replying", self._last_words(stderr), fix)
+        failure.ran_to_its_end = process.status == 0
+        return failure
 
     def _last_words(self, stderr: str) -> str:
         """The end of stderr. Of a traceback, only the exception and the innermost line of the server's own file."""

@@ -8,7 +8,7 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -36,6 +36,22 @@ class Program:
     secrets: Secrets
     script: Path | None = None
     """The file that an interpreter runs, where that is known."""
+    ours: bool = False
+    """Whether the user named only the file, and we chose how to run it."""
+
+    def by_fastmcp(self, entry: str = "") -> "Program":
+        """Our Python file as `fastmcp run` starts it. `entry` names the server in it, or a function that makes one."""
+        python, file, *args = self.command
+        run = [
+            "-P",
+            "-m",
+            "fastmcp.cli",
+            "run",
+            f"{file}:{entry}" if entry else file,
+            "--transport=stdio",
+            "--no-banner",
+        ]
+        return replace(self, command=[python, *run, *(["--", *args] if args else [])], ours=False)
 
     @property
     def needs_its_project(self) -> bool:
@@ -53,7 +69,7 @@ class Program:
         env = {name: _absolute(value) for name, value in self.env.items()}
         if path := self.env.get("PYTHONPATH"):
             env["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, path.split(os.pathsep)))
-        return Program(self.label, command, env, self.secrets, self.script)
+        return replace(self, command=command, env=env)
 
 
 @dataclass(frozen=True)
@@ -69,7 +85,7 @@ Target = Program | Address
 def find_target(words: Sequence[str], env: Mapping[str, str], headers: Mapping[str, str]) -> Target:
     """`env` is added to our own environment. A command may come as several words or as one."""
     words = list(words)
-    if len(words) == 1 and not os.path.exists(words[0]):
+    if len(words) == 1 and not os.path.exists(_file_and_entry(words[0])[0]):
         words = split(words[0])
     if not words:
         raise UsageError("Name a server to review: a Python file, a command or a URL.")
@@ -105,14 +121,15 @@ def _address(url: str, headers: dict[str, str], secrets: Secrets) -> Address:
 
 
 def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Program:
-    for word in filter(os.path.exists, words):
+    name, entry = _file_and_entry(words[0])
+    for word in filter(os.path.exists, [name, *words[1:]]):
         refuse_students_file(Path(word))
-    workspace, name = Workspace.find(), words[0]
+    workspace, ours = Workspace.find(), False
     env = {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_SHOW_SERVER_BANNER": "false", **os.environ, **given}
     script: Path | None
     try:
         script = find_program(name, workspace)
-        command = [sys.executable, str(script), *words[1:]]
+        command, ours = [sys.executable, str(script), *words[1:]], script.is_file()
         env = (workspace.dotenv() if workspace else {}) | env  # As `mcplings serve` does.
     except UsageError as error:
         if not (program := shutil.which(name)):
@@ -134,7 +151,14 @@ def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Pr
             text = read_text(folder / ".env", MAX_DOTENV_BYTES)
             for variable, setting in dotenv_values(stream=io.StringIO(text)).items():
                 secrets.add(variable, setting or "")
-    return Program(" ".join(words), command, env, secrets, script)
+    target = Program(" ".join(words), command, env, secrets, script, ours)
+    return target.by_fastmcp(entry) if entry else target
+
+
+def _file_and_entry(word: str) -> tuple[str, str]:
+    """`server.py:create_server` has both, as `fastmcp run` takes it."""
+    both = re.fullmatch(r"(.+\.py):(\w+)", word)
+    return (both[1], both[2]) if both else (word, "")
 
 
 def _absolute(word: str, surely_a_value: bool = False) -> str:

@@ -41,6 +41,8 @@ def coverage(review: Review) -> list[str]:
     lines = [f"Reviewed {review.target}" + (f", speaking {review.protocol}." if review.protocol else ".")]
     if review.called:
         lines.append(f"Called: {', '.join(review.called)}.")
+    if review.read:
+        lines.append(f"Read: {', '.join(review.read)}.")
     if review.left_alone:
         names = ", ".join(review.left_alone)
         lines.append(f"Left alone, as they may change things: {names}. --call NAME adds one.")
