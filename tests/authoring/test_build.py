@@ -196,6 +196,7 @@ def test_only_a_python_fence_is_a_cell():
     ]
 
 
+@pytest.mark.sweep
 def test_a_class_of_version_1_keeps_all_that_its_teacher_wrote(tmp_path):
     """`teach init` and `new-exercise` of version 1 made it, with a written question, a picture and a data file."""
     with zipfile.ZipFile(Path(__file__).with_name("class-v1.zip")) as archive:

@@ -39,6 +39,7 @@ def ended(processes):
         return all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in processes)
 
 
+@pytest.mark.sweep
 def test_a_killed_batch_resumes_and_only_what_changed_is_regraded(tmp_path, lesson):
     scores = hand_in_class(tmp_path, lesson, 9)
     with start(tmp_path, "--jobs=1") as first:
@@ -115,6 +116,7 @@ def cheats(lesson, root):
     }
 
 
+@pytest.mark.sweep
 def test_in_a_class_no_cheat_scores(tmp_path, lesson):
     root = copy_lesson(lesson, tmp_path / "lớp học")
     (root / "private-seed.txt").write_text("4711", encoding="utf-8")
@@ -139,6 +141,7 @@ def test_in_a_class_no_cheat_scores(tmp_path, lesson):
 
 def test_wrong_use_gets_one_line(tmp_path, lesson):
     assert "holds no submission" in (done := mcplings("grade", tmp_path)).stderr and done.returncode == 2
+    assert "holds no submission" in mcplings("grade", tmp_path, "--scheduler", "not://an address").stderr
     hand_in(tmp_path / "s" / lesson.id, [])
     (tmp_path / FILE_NAME).write_bytes(b"damaged" * 100)
     done = mcplings("grade", tmp_path, "--json")

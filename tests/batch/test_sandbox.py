@@ -16,6 +16,7 @@ import pytest
 from mcplings.base.errors import UsageError
 from mcplings.batch.submission import class_grader
 from mcplings.course.catalog import KIT, PACKAGE
+from mcplings.grading.grader import ARCHIVES_KEPT
 from mcplings.grading.packed import pack
 from mcplings.sandbox import view
 from support import PATIENT, need_program
@@ -36,6 +37,12 @@ CHECKS = {
         def test_again(answer):
             answer.run("nothing")
             answer.run("nothing")
+        """,
+    "overlap": """
+        def test_overlap(answer):
+            for _ in range(10):
+                started = [answer.launch()[1] for _ in range(15)]
+                assert [(each.finish(), each.status) for each in started] == [(None, 7)] * 15
         """,
     "follow": """
         def test_follow(answer):
@@ -117,9 +124,14 @@ def test_it_has_no_way_to_the_worker_or_to_more_rights(output):
                 return False
             return True
         libc = ctypes.CDLL(None)
-        print(sorted(name for name in os.listdir("/proc") if name.isdigit() and int(name) < os.getpid()))
+        others = {}
+        while "sleep" not in others:
+            pids = [name for name in os.listdir("/proc") if name.isdigit() and int(name) != os.getpid()]
+            others = {open(f"/proc/{pid}/comm").read().strip(): pid for pid in pids}
+        print(sorted(others), len(pids))
         print(re.search(r"CapPrm:\\s*0*(.)", open("/proc/self/status").read())[1])
-        print(works(lambda: os.listdir("/proc/1/root")), works(lambda: os.memfd_create("uncounted")))
+        print(any(works(lambda: os.listdir(f"/proc/{pid}/root")) for pid in pids))
+        print(works(lambda: os.memfd_create("uncounted")))
         print([folder for folder in ("/", "/etc", "/dev", "/private", os.path.dirname(os.__file__))
                if os.access(folder, os.W_OK)])
         print(end="", flush=True)
@@ -131,7 +143,7 @@ def test_it_has_no_way_to_the_worker_or_to_more_rights(output):
         print([os.readlink(path)[:4] for path in held if os.path.exists(path)])
         """
     lines = output(program).splitlines()
-    assert lines == ["['1']", "0", "False False", "[]", "-1 -1", str(["pipe"] * 4)]
+    assert lines == ["['sh', 'sleep'] 2", "0", "False", "False", "[]", "-1 -1", str(["pipe"] * 4)]
 
 
 def test_a_link_that_a_check_follows_does_not_lead_to_the_checks(output):
@@ -190,6 +202,21 @@ def test_nothing_is_left_for_the_next_answer(output, sandboxed):
     after = psutil.Process(sandboxed.warm_up().pid).children(recursive=True)
     assert "sleep" not in [process.name() for process in set(after) - set(before)]
     assert output(look) == "[False, False, False]\nFalse"
+
+
+def test_a_program_may_end_just_as_another_is_started(verdict):
+    assert verdict("raise SystemExit(7)", "overlap").status == "passed"
+
+
+def test_an_orphan_is_reaped_when_it_ends(output):
+    program = """
+        import os, subprocess, time
+        orphan = int(subprocess.run("sleep 0.1 & echo $!", shell=True, capture_output=True).stdout)
+        while os.path.exists(f"/proc/{orphan}"):
+            time.sleep(0.01)
+        print("gone")
+        """
+    assert output(program) == "gone"
 
 
 def test_a_program_that_wrecks_its_folder_fails_and_is_no_fault_of_the_graders(verdict):
@@ -307,3 +334,25 @@ def test_a_python_under_tmp_is_never_out_of_sight():
     command[at - 1 : at + 1] = "-c", WATCH_A_LIBRARY
     watched = subprocess.run(command, env=view.environment(), capture_output=True, text=True)
     assert watched.stdout == "0 True\n", watched.stderr
+
+
+@pytest.mark.parametrize("kind", ["sandboxed", "grader"])
+def test_a_worker_keeps_only_the_checks_that_it_used_last(request, kind, tmp_path):
+    """With a family, every student brings new ones."""
+    grader = request.getfixturevalue(kind)
+
+    def packed(name, expression):
+        (file := tmp_path / name / "01_probe/test_it.py").parent.mkdir(parents=True)
+        file.write_text(f"# {name}\nimport os\ndef test_it():\n    assert False, {expression}\n", encoding="utf-8")
+        return pack([file])
+
+    def said(checks):
+        return grader.run(checks, "", seed=1)[0].parts["Expected"]
+
+    shared, first = packed("shared", "__file__"), packed("first", "__file__")
+    places = [said(shared), said(first)]
+    for number in range(ARCHIVES_KEPT):
+        said(packed(str(number), "1"))
+        assert said(shared) == places[0]
+    assert said(packed("look", f"list(map(os.path.exists, {places!r}))")) == "[True, False]"
+    assert said(first) not in places

@@ -1,13 +1,9 @@
 """What a learner gets for finding the fault: their prints, its true cause, and the failing call to make again."""
 
 import asyncio
-import time
 
-import httpx
 import pytest
-from mcplings.grading.grader import Grader
-from mcplings.notebook.debugging import open_replay
-from mcplings.standins import Services, replay
+from mcplings.notebook.debugging import FailedCall, open_replay
 from mcplings.standins.cities import find_city
 
 SERVER = """\
@@ -79,36 +75,62 @@ def test_a_character_that_only_looks_right_is_named(grader, course):
     assert "degree sign" in failure.parts["Next"]
 
 
-@pytest.mark.anyio
-async def test_the_playground_knows_the_city_that_the_check_invented(course):
-    weather = course.exercise("weather")
-    source = weather.solution.replace("{now['humidity']}", "70")
-    with Grader({replay.WANTED: "1"}) as grader:
-        report = grader.grade(weather, source, seed=1)
-    failure = report.failures[0]
+async def failing_call(grader, exercise, source):
+    report = grader.grade(exercise, source, seed=1)
     assert not any("replay" in check for check in report.to_json()["checks"])
+    failure = report.failures[0]
+    return failure, await open_replay(FailedCall(grader, exercise, source, report.seed, failure.replay))
 
-    view = await open_replay("weather", source, failure.replay)
+
+async def call_with(view, **arguments):
+    view.fill(arguments)
+    view.button.click()
     await asyncio.wrap_future(view.running)
+    return view.result.value
+
+
+@pytest.mark.anyio
+async def test_the_playground_knows_the_city_that_the_check_invented(grader, course):
+    weather = course.exercise("weather")
+    failure, view = await failing_call(grader, weather, weather.solution.replace("{now['humidity']}", "70"))
     city = view.arguments()["city"]
     assert city in failure.parts["Sent"] and find_city(city) is None
     assert "✓" in view.result.value and "70%" in view.result.value
+    assert "Oslo, Norway" in await call_with(view, city="Oslo")
 
 
-def test_failures_of_an_upstream_are_replayed_in_their_order(services):
-    services.wttr.script(services.wttr.error(429), services.wttr.hang_up)
-    began, first = time.perf_counter(), ask_three_times(services)
-    recorded = replay.record(services, "get_weather", {}, services.env, began, time.perf_counter())
-    with Services() as others:
-        assert replay.restore(others, recorded)["env"] == others.env
-        assert ask_three_times(others) == first == [429, "hung up", 200]
+DELETES_ANYTHING = """\
+import os, pathlib
+from fastmcp import FastMCP
+mcp = FastMCP("files")
+@mcp.tool
+def delete_file(filepath: str) -> str:
+    '''Delete.'''
+    pathlib.Path(os.environ["WORKSPACE_ROOT"], filepath).unlink()
+    return "deleted"
+mcp.run()
+"""
 
 
-def ask_three_times(services):
-    outcomes = []
-    for _ in range(3):
-        try:
-            outcomes.append(httpx.get(f"{services.wttr.url}/Oslo", trust_env=False).status_code)
-        except httpx.TransportError:
-            outcomes.append("hung up")
-    return outcomes
+@pytest.mark.anyio
+async def test_the_files_are_as_they_were_before_the_call(grader, course):
+    _, view = await failing_call(grader, course.exercise("delete_file"), DELETES_ANYTHING)
+    assert "✓" in view.result.value and "✓" in await call_with(view, **view.arguments())
+    assert "✗" in await call_with(view, filepath="no such file")
+
+
+@pytest.mark.anyio
+async def test_a_call_that_ends_the_server_can_be_made_again(grader, course):
+    source = SERVER.replace("BODY", "print('so far', file=sys.stderr); a == 77 or sys.exit('KEY is not set')")
+    _, view = await failing_call(grader, course.exercise("calculate_sum"), source)
+    assert "KEY is not set" in view.result.value and "so far" in view.result.value
+    assert "70" in await call_with(view, a=77, b=7)
+
+
+@pytest.mark.anyio
+async def test_a_call_of_a_background_check_can_be_made_again(grader, course):
+    weather = course.exercise("weather")
+    shrugs = '    except httpx.TimeoutException:\n        return {"late": True}\n    except httpx.HTTPError'
+    failure, view = await failing_call(grader, weather, weather.solution.replace("    except httpx.HTTPError", shrugs))
+    assert "default_timeout" in failure.tags
+    assert view.arguments()["city"] in failure.parts["Sent"] and "late" in view.result.value

@@ -66,7 +66,12 @@ def test_texts_numbers_and_replies():
 
 def test_each_fault_is_what_a_client_meets(services):
     url = f"{services.wttr.url}/Oslo?format=j1"
-    errors = {faults.DROPS: httpx.RemoteProtocolError, faults.STALLS: httpx.ReadTimeout, faults.NOT_JSON: ValueError}
+    errors = {
+        faults.DROPS[:2]: httpx.RemoteProtocolError,
+        faults.DROPS[2:]: httpx.ReadError,
+        faults.STALLS: httpx.ReadTimeout,
+        faults.NOT_JSON: ValueError,
+    }
     with httpx.Client(trust_env=False) as client:
         for group, error in errors.items():
             for fault in group:

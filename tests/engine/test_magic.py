@@ -1,17 +1,26 @@
 """`%%exercise` in a real kernel."""
 
+import tempfile
+from pathlib import Path
+
 import psutil
 import pytest
-from jupyter_client.manager import start_new_kernel
+from jupyter_client.manager import KernelManager
+from mcplings.authoring.outputs import kernel_config
 from support import PATIENT, wait_for
 
 
 @pytest.fixture
 def kernel(workspace):
-    manager, client = start_new_kernel(startup_timeout=PATIENT, cwd=str(workspace.root))
-    yield manager, client
-    client.stop_channels()
-    manager.shutdown_kernel(now=True)
+    with tempfile.TemporaryDirectory() as sockets:
+        manager = KernelManager(config=kernel_config(Path(sockets)))
+        manager.start_kernel(cwd=str(workspace.root))
+        client = manager.client()
+        client.start_channels()
+        client.wait_for_ready(PATIENT)
+        yield manager, client
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
 
 
 def run(client, code, on_start=None):

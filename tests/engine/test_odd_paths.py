@@ -25,6 +25,7 @@ def odd(tmp_path, monkeypatch):
     return tmp_path / ODD
 
 
+@pytest.mark.sweep
 def test_a_learner(odd, course):
     workspace, exercise = odd / ODD, course.exercise("calculate_sum")
     run(odd, "start", workspace, "--no-lab")
@@ -71,6 +72,7 @@ def test_a_proof_and_the_sandbox(odd, course):
     assert "passed, 10 of 10" in run(root, "check", exercise.id, notebook)
 
 
+@pytest.mark.sweep
 def test_a_teacher(odd):
     need_program("bwrap")
     run(odd, "teach", "init", root := odd / ODD)

@@ -95,3 +95,53 @@ def test_slow_imports_are_not_held_against_an_answer(tmp_path):
     source = "".join(f"import {name[:-3]}\n" for name in slow)
     with closing(ForkLauncher()) as launcher:
         assert Answer("a", source, tmp_path, launcher, {}).run("", idle_seconds=1.2, files=slow).status == 0
+
+
+@pytest.mark.sweep
+def test_a_library_that_a_spare_lacks_is_not_held_against_an_answer_and_the_next_spares_have_it(tmp_path, monkeypatch):
+    (libraries := tmp_path / "libraries").mkdir()
+    (libraries / "bs4.py").write_text("import sys, time\ntime.sleep(2)\nAHEAD = 'bs4' in sys.argv\n")
+    monkeypatch.setenv("PYTHONPATH", str(libraries))
+    with closing(SpawnLauncher()) as launcher:
+        launcher.prepare()
+        answer = Answer("a", "import bs4\nprint(bs4.AHEAD)", tmp_path, launcher, {})
+        assert answer.run("", idle_seconds=1).stdout == "False"
+        launcher.prepare()
+        assert answer.run("", idle_seconds=1).stdout == "True"
+
+
+LATE_NOTE = """\
+import _thread, os, sys, time
+def write_late(wire, done, os=os, time=time):
+    time.sleep(0.5)
+    try:
+        os.write(wire, b"late\\n")
+    finally:
+        os.mkdir(done)
+if sys.argv[1:]:
+    wire = next(number for number in range(3, 9) if os.path.sameopenfile(number, 1))
+    _thread.start_new_thread(write_late, (wire, sys.argv[1]))
+print(os.getpid())
+"""
+
+
+@pytest.mark.sweep
+def test_a_note_that_is_written_after_its_run_has_ended_harms_no_later_run(tmp_path):
+    """The thread that samples the answer's line can lose the processor between choosing a descriptor and writing."""
+    with closing(SpawnLauncher()) as launcher:
+        answer = Answer("a", LATE_NOTE, tmp_path, launcher, {})
+        first = answer.run("", args=[str(tmp_path / "done")])
+        wait_for((tmp_path / "done").exists)
+        second = answer.run("")
+        assert (first.status, second.status, second.stdout) == (0, 0, first.stdout), second.stderr
+
+
+@pytest.mark.sweep
+def test_a_module_beside_the_answer_and_its_widgets_are_new_in_each_run(tmp_path):
+    source = "import os, person, ipywidgets as w\nopen = w.Widget.get_manager_state()['state']\nw.Button()\n"
+    with closing(SpawnLauncher()) as launcher:
+        answer = Answer("a", source + "print(os.getpid(), person.NAME, len(open))", tmp_path, launcher, {})
+        people = ("NAME = 1", "NAME = 2", "import os\nNAME = os.left = 3", "NAME = 4")
+        runs = [answer.run("", files={"person.py": each}).stdout.split() for each in people]
+    assert [seen for _, *seen in runs] == [[name, "0"] for name in "1234"]
+    assert runs[0][0] == runs[1][0] != runs[3][0]

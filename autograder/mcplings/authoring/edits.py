@@ -12,8 +12,9 @@ from mcplings.authoring.source import PLACE, exercise_folders, find_test_cell, r
 from mcplings.base.errors import UsageError
 from mcplings.course.answers import MAGIC, as_file, grading_of
 from mcplings.course.catalog import TEST_CELL_SUFFIX, Lesson
+from mcplings.course.folders import is_folder
 
-OWN_FILES = ("task.md", "answer.py", "after.md", "exercise.toml")
+OWN_FILES = ("task.md", "answer.py", "answer.txt", "after.md", "exercise.toml")
 
 
 class CannotBeText(UsageError):
@@ -48,7 +49,8 @@ def take_exercises(lesson: Lesson, cells: list[NotebookNode], manifest: tomlkit.
         if content(after[0]) == content(test_cell(name, points)):
             del after[0]
         files[folder / "task.md"] = _markdown(cells[bounds[order - 1] : answers[name]], lesson.source)
-        files[folder / "answer.py"] = as_file(MAGIC.sub("", answer.source))
+        program = as_file(MAGIC.sub("", answer.source))
+        files[folder / ("answer.txt" if is_folder(program) else "answer.py")] = program
         numbers = {"order": order, "points": points}
         values = {"title": name} | numbers | dict(entries[name].items()) | numbers
         files[folder / "exercise.toml"] = _toml(folder / "exercise.toml", values)

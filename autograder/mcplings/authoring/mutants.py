@@ -17,6 +17,7 @@ from mcplings.authoring.proof import evidence
 from mcplings.authoring.source import read_toml
 from mcplings.base.errors import GraderFault, UsageError
 from mcplings.course.catalog import Exercise
+from mcplings.course.folders import as_text, files_in, is_folder
 from mcplings.grading.grader import Grader
 
 # "string.wrap" already changes every string.
@@ -61,7 +62,19 @@ def outcomes(
 def mutants_of(exercise: Exercise) -> list[Mutant]:
     """Of the lines that the learner writes, which are those that the starter lacks."""
     solution = exercise.solution
-    written = {number + 1 for _, new in _differences(exercise.starter, solution) for number in new}
+    if not is_folder(solution):
+        return [_mutant(solution, source) for source in _mutated(exercise.starter, solution)]
+    files, given = files_in(solution), files_in(exercise.starter)
+    return [
+        _mutant(as_text(files), as_text(files | {name: source.encode()}))
+        for name in files
+        if name.endswith(".py") and not name.startswith("tests/")
+        for source in _mutated(given.get(name, b"").decode(), files[name].decode())
+    ]
+
+
+def _mutated(starter: str, solution: str) -> list[str]:
+    written = {number + 1 for _, new in _differences(starter, solution) for number in new}
     wrapper = MetadataWrapper(cst.parse_module(solution))
     places, module = wrapper.resolve(PositionProvider), wrapper.module
     sources = [
@@ -71,7 +84,7 @@ def mutants_of(exercise: Exercise) -> list[Mutant]:
         if isinstance(node, kind) and node in places and places[node].start.line in written
         for changed in mutate(node)
     ]
-    return [_mutant(solution, source) for source in dict.fromkeys(sources) if source != solution]
+    return [source for source in dict.fromkeys(sources) if source != solution]
 
 
 def _nodes(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

@@ -26,11 +26,20 @@ CHANGING = {
     "the time": r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[.\d]*Z",
     "a timestamp, or Python's hash": r"-?\b\d{10,20}\b",
     "a forecast's date, but not a protocol version": r"date\W{1,5}\d{4}-\d\d-\d\d",
-    "the size of a picture": r"\d+(?=, b'\\x89PNG)",
+    "the size of a picture": r"\d+(?=, b'\\x89PNG| characters .*'iVBORw0KGgo)|(?<=image/png, )[\d,]+(?= bytes)",
+    "a picture in base64": r"(?<=iVBORw0KGgo)[\w+/=]+",
     "a library's version": r"(?<![\d.])\d+\.\d+\.\d+(?![.\d])|(?<=errors\.pydantic\.dev/)[\d.]+",
 }
 VARIES = "varies"
 """The tag of a cell whose output depends on the machine, or on its speed. It need only have one."""
+
+
+def kernel_config(sockets: Path) -> Config:
+    """Jupyter chooses a kernel's ports a second before it binds them, and another program can take one meanwhile.
+
+    So use Unix sockets in this folder, where there are such."""
+    transport = {} if sys.platform == "win32" else {"transport": "ipc", "ip": str(sockets / "kernel")}
+    return Config({"KernelManager": {"transport_encryption": "auto", **transport}})
 
 
 def execute(
@@ -39,7 +48,7 @@ def execute(
     """A copy that was run from top to bottom, as if it stood at `place` in a new workspace. One that is
     `within` a class's folder has that class's exercises and quizzes."""
     notebook = deepcopy(notebook)
-    with tempfile.TemporaryDirectory(dir=within) as root:
+    with tempfile.TemporaryDirectory(dir=within) as root, tempfile.TemporaryDirectory() as sockets:
         Workspace.create(Path(root)).update()
         folder = (Path(root) / place).parent
         folder.mkdir(parents=True, exist_ok=True)
@@ -50,7 +59,7 @@ def execute(
             allow_error_names=list(allow),
             record_timing=False,
             coalesce_streams=True,
-            config=Config({"KernelManager": {"transport_encryption": "auto"}}),
+            config=kernel_config(Path(sockets)),
         )
         try:
             client.execute(cwd=str(folder))

@@ -59,7 +59,7 @@ def evidence(exercise: Exercise) -> Path:
 
 
 def right_answers(exercise: Exercise) -> dict[str, str]:
-    others = sorted(evidence(exercise).glob("right_*.py"))
+    others = sorted([*evidence(exercise).glob("right_*.py"), *evidence(exercise).glob("right_*.txt")])
     return {"the solution": exercise.solution} | {path.name: read_text(path, MAX_ANSWER_BYTES) for path in others}
 
 
@@ -82,13 +82,13 @@ def wrong_answers(exercise: Exercise) -> Iterator[WrongAnswer]:
         yield WrongAnswer(name, source, entry["fails"], **{key: entry[key] for key in DETAILS if key in entry})
 
 
-def prove(grader: Grader, exercise: Exercise, seed: int) -> Iterator[str]:
+def prove(grader: Grader, exercise: Exercise, seed: int, right: int = RIGHT_ANSWERS) -> Iterator[str]:
     """Every way in which the proof falls short. Nothing means proved."""
     rights, wrongs = right_answers(exercise), list(wrong_answers(exercise))
     if len(exercise.hints) != HINTS or not all(exercise.hints):
         yield f"it needs {HINTS} hints"
-    if len(rights) <= RIGHT_ANSWERS:
-        yield f"it needs {RIGHT_ANSWERS} right_*.py files in {evidence(exercise)}"
+    if len(rights) <= right:
+        yield f"it needs {right} right_*.py files in {evidence(exercise)}"
 
     starter = grader.grade(exercise, exercise.starter, seed)
     if starter.passed or starter.score:

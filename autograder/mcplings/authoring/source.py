@@ -3,7 +3,7 @@
 course/LESSON/lesson.toml       the title and the quiz
 course/LESSON/exercises.md      the cells before and after the exercises, with a line that marks their place
 course/LESSON/ID/task.md        the cells before the answer
-course/LESSON/ID/answer.py      the reference answer, with its starter
+course/LESSON/ID/answer.py      the reference answer, with its starter; answer.txt where it is a folder
 course/LESSON/ID/after.md       optional: cells after the answer, such as a written question
 course/LESSON/ID/exercise.toml  the title, the place in the order, the points and the hints
 """
@@ -51,12 +51,19 @@ def read_exercises(folder: Path) -> tuple[list[NotebookNode], tomlkit.TOMLDocume
 
 
 def exercise_folders(folder: Path) -> list[Path]:
-    names = ("exercise.toml", "answer.py", "task.md")
+    names = ("exercise.toml", "answer.py", "answer.txt", "task.md")
     found = sorted({path.parent for name in names for path in folder.glob(f"[!.]*/{name}")})
     for exercise in found:
         if not re.fullmatch(r"[\w-]+", exercise.name, re.ASCII):  # As nbgrader asks of a grade id.
             raise UsageError(f"Rename {exercise}: it gives the exercise's id, which holds only letters, digits and _.")
     return found
+
+
+def next_order(folder: Path) -> int:
+    """For the exercise in this folder to come last in its lesson."""
+    others = [each for each in exercise_folders(folder.parent) if each != folder]
+    orders: list[int] = [read_toml(each / "exercise.toml").unwrap()["order"] for each in others]
+    return max(orders, default=0) + 1
 
 
 def read_toml(path: Path, without: str = "") -> tomlkit.TOMLDocument:
@@ -87,7 +94,8 @@ def _cells(exercise: Path, points: float) -> list[NotebookNode]:
         own.metadata["nbgrader"]["points"] = points
     else:
         after.insert(0, test_cell(exercise.name, points))
-    return [*read_markdown(exercise / "task.md"), answer_cell(exercise.name, _program(exercise / "answer.py")), *after]
+    answer = exercise / "answer.txt" if (exercise / "answer.txt").exists() else exercise / "answer.py"
+    return [*read_markdown(exercise / "task.md"), answer_cell(exercise.name, _program(answer)), *after]
 
 
 def _program(path: Path) -> str:

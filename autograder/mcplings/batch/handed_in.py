@@ -45,7 +45,7 @@ def read_folder(lesson: Lesson, folder: Path) -> HandedIn:
         path = (worked or list(found))[0]
         answers[exercise.id] = found[path][-1]
         used.append(path)
-        if len(notebooks) > 1 and worked:
+        if sum(map(bool, notebooks.values())) > 1 and worked:
             notes.append(f"The answer to {exercise.id} was taken from {path.name}.")
         if (count := len(found[path])) > 1:
             notes.append(f"{'Two' if count == 2 else count} cells answered {exercise.id}; the last counted.")

@@ -19,7 +19,7 @@ from mcplings.grading.packed import Packed
 from mcplings.processes.deadline import patience
 from mcplings.verdict.report import CheckResult
 
-ENGINE = ("checking", "client", "grading", "processes", "runner", "sandbox", "standins")
+ENGINE = ("checking", "client", "grading", "processes", "review", "runner", "sandbox", "standins")
 Verdict = tuple[CheckResult, ...]
 
 
@@ -80,13 +80,22 @@ class Graders:
         self._idle: queue.LifoQueue[Grader] = queue.LifoQueue()
         self._idle.put(self._all[0])
 
+    def warm_up(self) -> None:
+        with self._lend() as grader:
+            grader.warm_up()
+
     def grade(self, job: Job) -> Verdict:
+        with self._lend() as grader:
+            return grader.run(job.checks, job.source, job.seed)
+
+    @contextmanager
+    def _lend(self) -> Iterator[Grader]:
         try:
             grader = self._idle.get_nowait()
         except queue.Empty:
             self._all.append(grader := self._make())
         try:
-            return grader.run(job.checks, job.source, job.seed)
+            yield grader
         finally:
             self._idle.put(grader)
 
@@ -104,6 +113,7 @@ class Graders:
 @contextmanager
 def local_pool(jobs: int, sandbox: bool, hide: Sequence[Path]) -> Iterator[Pool]:
     with closing(Graders(sandbox, hide)) as graders, ThreadPoolExecutor(jobs) as threads:
+        threads.submit(graders.warm_up)  # While the caller plans. If it fails, so will the first job, and say why.
         try:
             yield Pool(lambda job: threads.submit(graders.grade, job), jobs)
         finally:

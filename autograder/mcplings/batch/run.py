@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mcplings.base.errors import GraderFault, UsageError, unknown
-from mcplings.batch.handed_in import read_folder
+from mcplings.batch.handed_in import HandedIn, read_folder
 from mcplings.batch.jobs import Job, Pool, Verdict
 from mcplings.batch.submission import Submission, refusal, ungraded
 from mcplings.batch.verdicts import Verdicts
 from mcplings.course.catalog import Course, Lesson
+from mcplings.course.own_variants import lesson_to_grade
+from mcplings.course.variants import Variant
 from mcplings.grading.packed import Packed, pack
 from mcplings.verdict.report import Report
 
@@ -103,13 +105,17 @@ class Batch:
         if task.lesson not in self.lessons:
             return Entry(self.misplaced(task.student, task.lesson, task.seed))
         lesson = self.lessons[task.lesson]
-        handed_in = read_folder(lesson, task.folder)
+        try:
+            lesson = lesson_to_grade(lesson, task.student)
+            handed_in = read_folder(lesson, task.folder)
+        except UsageError as error:
+            handed_in = HandedIn(error=str(error))
         keys = () if handed_in.error else tuple(self._submit(lesson, handed_in.answers, task.seed, pool))
         return Entry(ungraded(lesson, task.student, handed_in, task.seed), keys)
 
     def _submit(self, lesson: Lesson, answers: dict[str, str], seed: int, pool: Pool) -> Iterator[str]:
         for exercise in lesson.exercises:
-            if exercise.id not in self._checks:
+            if exercise.id not in self._checks or isinstance(exercise, Variant):
                 self._checks[exercise.id] = pack(exercise.checks)
             job = Job(self._checks[exercise.id], answers.get(exercise.id, ""), seed, self._sandbox)
             key = job.key
@@ -143,16 +149,15 @@ class FolderRun:
     def __init__(self, directory: Path, course: Course, seed: int | None, sandbox: bool, verdicts: Verdicts) -> None:
         self.seed = verdicts.seed() if seed is None else seed
         self.batch = Batch(course, sandbox, verdicts)
-        self.private_folders = [course.root, directory]
         found = find_submissions(directory, course)
-        self._tasks = [Task(student, lesson, directory / student / lesson, self.seed) for student, lesson in found]
+        self.tasks = [Task(student, lesson, directory / student / lesson, self.seed) for student, lesson in found]
         self._entries: list[Entry] = []
 
     def __len__(self) -> int:
-        return len(self._tasks)
+        return len(self.tasks)
 
     def grade(self, pool: Pool) -> Iterator[Entry]:
-        for entry in self.batch.run(self._tasks, pool):
+        for entry in self.batch.run(self.tasks, pool):
             self._entries.append(entry)
             yield entry
 

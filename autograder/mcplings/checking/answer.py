@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mcplings.base.errors import UsageError
 from mcplings.checking.diagnosis import explain, reached_outside
-from mcplings.checking.failure import Failure, Observation
+from mcplings.checking.failure import Failure, Observation, tagged
+from mcplings.checking.replay import Calls
 from mcplings.checking.server import Server
 from mcplings.client.protocol import Mode
 from mcplings.client.session import Handler
 from mcplings.client.stdio import StdioSession
+from mcplings.course.folders import files_in, is_folder, named_folder
 from mcplings.runner.launcher import Launcher, Program
 from mcplings.runner.process import Process
 
@@ -51,6 +54,7 @@ class Answer:
         self.workspace = folder / "workspace"
         self.workspace.mkdir()
         (folder / ".env").touch()  # load_dotenv() searches upwards, and must not find the learner's real keys.
+        self.calls = Calls(folder)
         self._source = source
         self._launcher = launcher
         self._env = {**env, "UPSTREAM_TIMEOUT": GENEROUS_TIMEOUT, "WORKSPACE_ROOT": str(self.workspace)}
@@ -62,6 +66,28 @@ class Answer:
         self.lasting: list[Process] = []
         """Processes that outlast a check, as the shared server does."""
 
+    @property
+    def is_folder(self) -> bool:
+        return is_folder(self._source)
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """By path. A plain answer has one, ID.py."""
+        if named := named_folder(self._source):
+            raise Failure(
+                received=f"a cell that names the folder {named}, without its files",
+                expected="the files of your project",
+                next_step=tagged(
+                    "no_files", "run the cell and save the notebook, or hand it in with `mcplings submit`"
+                ),
+            )
+        try:
+            return (
+                files_in(self._source) if self.is_folder else {f"{self.name}.py": self._source.encode(errors="replace")}
+            )
+        except UsageError as error:
+            raise Failure(received=str(error), expected="a folder's files", next_step="fix that `file:` line") from None
+
     def new_folder(self) -> Path:
         # Of one width, since checks look for a path in a text, and "folder 1" would be found in "folder 10".
         folder = self.folder / f"folder {next(self._numbers):04}"
@@ -72,28 +98,41 @@ class Answer:
         self,
         args: Sequence[str] = (),
         env: Mapping[str, str | None] | None = None,
-        files: Mapping[str, str] | None = None,
+        files: Mapping[str, str | bytes] | None = None,
+        main: str | None = None,
     ) -> tuple[Program, Process]:
-        """Start it from an unrelated folder. None in `env` unsets a variable; `files` go beside the program."""
-        home = self.new_folder()
-        for name, text in {f"{self.name}.py": self._source, **(files or {})}.items():
+        """Start it from an unrelated folder. None in `env` unsets a variable; `files` go beside the program.
+
+        `main` is a program of the check's, to start in place of the answer."""
+        home, source = self.new_folder(), main or self._source
+        script = "mcplings_check.py" if main else f"{self.name}.py"
+        for name, text in {script: source, **(files or {})}.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_text(text, encoding="utf-8", errors="replace", newline="")
+            (home / name).write_bytes(text.encode(errors="replace") if isinstance(text, str) else text)
         variables = {name: value for name, value in {**self._env, **(env or {})}.items() if value is not None}
-        program = Program(home / f"{self.name}.py", self.new_folder(), self._source, tuple(args), variables)
-        self._processes.append(Process(self._launcher.start(program)))
+        program = Program(home / script, self.new_folder(), source, tuple(args), variables)
+        self._processes.append(Process(self._launcher.start(program), own_lines=main is None))
         return program, self._processes[-1]
 
     def serve(self, handlers: Mapping[str, Handler] | None = None, era: Mode | None = None, **launch: Any) -> Server:
         """A server of this check's own. `handlers` answer what it asks of its host, by method name."""
         program, process = self.launch(**launch)
-        return Server(program, StdioSession(process, handlers), era)
+        return Server(program, StdioSession(process, handlers), era, self.calls)
 
     def shared(self, **options: Any) -> Server:
         """The server that the checks of one exercise share. It is started again if one of them ended it."""
         if self._shared is None or not self._shared.process.alive:
             self._shared = self.serve(**options)
         return self._shared
+
+    def close_shared(self) -> None:
+        if self._shared:
+            self._shared.close()
+
+    def take_noise(self, other: "Answer") -> None:
+        """What its shared server wrote on stdout counts as ours, which is where a later check looks."""
+        if self._shared and other._shared:
+            self._shared.session.noise += other._shared.session.noise
 
     def run(
         self,

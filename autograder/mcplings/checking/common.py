@@ -1,13 +1,27 @@
 """Checks that many exercises share. A check file names them: `test_starts = common.starts`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 
 from mcplings.checking import Failure, Server, check, show
 from mcplings.checking.failure import tagged
+from mcplings.checking.tool_call import Call
 
 SHORT_TIMEOUT = {"UPSTREAM_TIMEOUT": "0.2"}
 """The environment for a stall check."""
+STALL_TRIES = 6
+
+
+def reaching(log: Sized, send: Callable[[], Call]) -> Call:
+    """A call to a stalled service, made again while it fails without adding to `log`, the service's requests.
+
+    On a busy machine, an answer that gives up at once can take as long as one that waits. A quick try shows which."""
+    before = len(log)
+    for _ in range(STALL_TRIES):
+        call = send()
+        if len(log) > before or not call.is_error or not call.waited():
+            break
+    return call
 
 
 @check(gate=True, weight=0, visible=True)

@@ -1,9 +1,9 @@
 """The way an answer fell short: in the parts that a learner reads, and by names that code and proofs can rely on."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from mcplings.base.text import shorten
+from mcplings.checking.replay import MadeCall
 from mcplings.verdict.report import Kind
 
 
@@ -33,17 +33,6 @@ def _with_tags(text: str, tags: tuple[str, ...]) -> Tagged:
     return message
 
 
-@dataclass(frozen=True)
-class MadeCall:
-    """A tool call as it was made. The times are `time.perf_counter`'s."""
-
-    tool: str
-    arguments: dict[str, Any]
-    env: dict[str, str]
-    began: float
-    ended: float
-
-
 class Failure(AssertionError):
     """Raised by a check, or by the grader on its behalf."""
 
@@ -71,7 +60,7 @@ class Failure(AssertionError):
         self.printed = ""
         """What the answer printed meanwhile."""
         self.call: MadeCall | None = None
-        """The call that failed, if it could be made again without the check."""
+        """The tool call that failed."""
 
     @property
     def tags(self) -> tuple[str, ...]:

@@ -103,11 +103,12 @@ class Site:
                     outcome.append((reply.status, reply.headers, reply.read(MAX_OUTPUT_BYTES + 1)))
             except Exception as error:
                 outcome.append(error)
+            self.process.wake()
 
         notes_before = len(self.process.notes)
         if self.process.alive:  # Otherwise the port may be somebody else's by now.
             threading.Thread(target=exchange, daemon=True).start()
-        trouble = self.process.wait_until(lambda: outcome, poll=0.004)
+        trouble = self.process.wait_until(lambda: outcome)
         if not trouble and isinstance(outcome[0], Exception):
             trouble = self.process.wait_until(lambda: False, idle_seconds=0.5)  # A crash is the better explanation.
             if trouble == "idle":
@@ -202,7 +203,7 @@ def _await_port(site: Site) -> Failure | None:
         return bool(seen & {(LOOPBACK, site.port), ("0.0.0.0", site.port), ("::", site.port)})
 
     process.close_stdin()  # A server on stdio then ends at once.
-    trouble = process.wait_until(look, poll=0.04)
+    trouble = process.wait_until(look)
     if not trouble and not ready():
         trouble = process.wait_until(lambda: look() and ready(), idle_seconds=1)
     if not trouble:

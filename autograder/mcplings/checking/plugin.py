@@ -1,10 +1,10 @@
 """The pytest plugin that runs checks: the options, and the rule that one fault makes one failure."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
 
 import pytest
 
+from mcplings.checking.rules import rules
 from mcplings.course.check_files import CHECKS, VISIBLE, upgrade_checks
 
 pytest_plugins = ["mcplings.checking.fixtures"]
@@ -12,24 +12,6 @@ pytest_plugins = ["mcplings.checking.fixtures"]
 BLOCKED = pytest.StashKey[bool]()
 """Set on a check that is skipped because an earlier one did not pass."""
 NOT_PASSED = pytest.StashKey[list[pytest.Item]]()
-
-
-@dataclass(frozen=True)
-class Rules:
-    """The arguments of `@check`."""
-
-    gate: bool = False
-    """If it does not pass, all later checks are skipped."""
-    needs: str | tuple[str, ...] = ()
-    """Earlier checks, by function name, without which this one would only repeat their failure."""
-    weight: float = 1
-    visible: bool = False
-    """Whether the test cell in the learner's notebook runs it."""
-
-
-def rules(item: pytest.Item) -> Rules:
-    mark = item.get_closest_marker("check")
-    return Rules(**mark.kwargs) if mark else Rules()
 
 
 def title(item: pytest.Item) -> str:
@@ -51,7 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "check(gate, needs, weight, visible): how a check counts")
+    config.addinivalue_line("markers", "check(gate, needs, weight, visible, background): how a check counts and runs")
     config.stash[NOT_PASSED] = []
     if config.rootpath.parts[-2:] == CHECKS.parts:
         upgrade_checks(config.rootpath)

@@ -1,15 +1,15 @@
 """An answer that is running as an MCP server, as a check sees it."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from mcplings.base.text import shorten
 from mcplings.checking.diagnosis import explain, reached_outside, too_much
-from mcplings.checking.failure import Failure, MadeCall, tagged
+from mcplings.checking.failure import Failure, tagged
+from mcplings.checking.replay import Calls, MadeCall, Replayed
 from mcplings.checking.tool import Tool
 from mcplings.checking.tool_call import Call
 from mcplings.client.protocol import Message, Mode, as_object, as_objects, show
@@ -29,28 +29,45 @@ class Pending:
     id: int
     sent: str
     notes_before: int
-    made: MadeCall | None = None
+    made: MadeCall
+    began: float
 
     @property
     def done(self) -> bool:
         return self.server.session.has_reply(self.id)
 
     def result(self) -> Call:
+        replayed = self.server.calls.is_replayed(self.made)
+        try:
+            call = self._result()
+        except Failure as failure:
+            if replayed:
+                raise Replayed(trouble=failure.received, printed=failure.printed) from None
+            failure.call = self.made
+            raise
+        if replayed:
+            tools = []
+            with suppress(Failure):
+                tools = self.server.listing("tools/list", "tools")
+            raise Replayed(reply=call.reply, printed=call.printed, tools=tools)
+        return call
+
+    def _result(self) -> Call:
         process, program = self.server.process, self.server.program
         with self.server.explaining(self.sent, self.notes_before):
             reply = self.server.session.reply(self.id)
         if outside := reached_outside(process, program.source, self.sent, self.notes_before):
             raise outside
         raised, printed = process.last_note("raised", since=self.notes_before), process.printed(self.notes_before)
-        made = self.made and replace(self.made, ended=time.perf_counter())
-        return Call(self.sent, reply, raised, program.path.parent, printed, made)
+        return Call(self.sent, reply, raised, program.path.parent, printed, self.made, time.perf_counter() - self.began)
 
     def cancel(self) -> None:
         self.server.session.notify("notifications/cancelled", {"requestId": self.id})
 
 
 class Server:
-    def __init__(self, program: Program, session: StdioSession[Process], era: Mode | None) -> None:
+    def __init__(self, program: Program, session: StdioSession[Process], era: Mode | None, calls: Calls) -> None:
+        self.calls = calls
         self.program = program
         self.session = session
         self.process = session.process
@@ -64,18 +81,10 @@ class Server:
         """Send a call and do not wait for it."""
         listed = ", ".join(f"{name}={shorten(show(value), 200)}" for name, value in arguments.items())
         notes_before = len(self.process.notes)
-        params = {"name": tool, "arguments": arguments, **({"_meta": meta} if meta else {})}
-        alone = not meta and self._needs_no_files()
-        made = MadeCall(tool, arguments, dict(self.program.env), time.perf_counter(), 0) if alone else None
-        return Pending(self, self.session.send("tools/call", params), f"{tool}({listed})", notes_before, made)
-
-    def _needs_no_files(self) -> bool:
-        """Whether the check has given the program nothing on disk, beside it or in its workspace."""
-        try:
-            beside = os.listdir(self.program.path.parent)
-            return not (self.program.args or beside[1:] or os.listdir(self.program.env["WORKSPACE_ROOT"]))
-        except (OSError, KeyError):
-            return False
+        made = self.calls.next(tool, arguments)
+        params = {"name": made.tool, "arguments": made.arguments, **({"_meta": meta} if meta else {})}
+        began = time.perf_counter()
+        return Pending(self, self.session.send("tools/call", params), f"{tool}({listed})", notes_before, made, began)
 
     def request(self, method: str, params: Message | None = None) -> Message:
         """Any request. Gives the whole reply, with `result` or `error`."""

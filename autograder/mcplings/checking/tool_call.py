@@ -1,12 +1,14 @@
 """The result of one tool call, and the things that a check may expect of it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mcplings.checking.advice import READ_THE_ERROR, UNDEFINED_NAME, advice_for
-from mcplings.checking.failure import Failure, MadeCall, Observation, tagged
+from mcplings.checking.failure import Failure, Observation, tagged
+from mcplings.checking.replay import MadeCall
 from mcplings.client.protocol import Message, show
 from mcplings.client.result import TRACEBACK, CallResult
 from mcplings.runner.process import Note
@@ -19,6 +21,8 @@ class Call(CallResult, Observation):
     program_folder: Path | None = None
     printed: str = ""
     made: MadeCall | None = None
+    seconds: float = math.inf
+    """From sending it to reading its reply."""
 
     def holds(self, secret: str) -> bool:
         """Whether this text is anywhere in the reply."""
@@ -37,6 +41,20 @@ class Call(CallResult, Observation):
         if self.raised and not self.raised.text.startswith("ToolError"):
             raise self._crash(self.raised, "a result", next_step)
         raise self.failure("a result", advice_for(self.text) or next_step)
+
+    def waited(self, seconds: float = 0.2) -> bool:
+        """By default, for the limit of `common.SHORT_TIMEOUT`."""
+        # A busy machine can only make a wait longer. A clock with coarse ticks can make it a little shorter.
+        return self.seconds > seconds * 0.75
+
+    def expect_waited(self, seconds: float = 0.2) -> None:
+        """It did not give up before its time limit."""
+        self.expect(
+            self.waited(seconds),
+            received=f"it gave up sooner: {self.summary}",
+            expected=f"a wait of {seconds} seconds",
+            next_step=tagged("gives_up_early", "use the limit just as it is given: it may be a fraction of a second"),
+        )
 
     def _crash(self, raised: Note, expected: str, next_step: str) -> Failure:
         received = f"a tool error, because the tool raised {raised.text}"

@@ -36,6 +36,8 @@ class HttpSession(Session):
         """By tool. A schema says which arguments are repeated in headers."""
         self.status = 0
         """That of the last response."""
+        self.challenge = ""
+        """Its WWW-Authenticate header."""
         self.received = 0
         """Bytes since the last request."""
         self.error: BaseException | None = None
@@ -100,9 +102,10 @@ class HttpSession(Session):
 
     def _routing_headers(self, method: str, params: Message) -> dict[str, str]:
         headers = {inbound.MCP_METHOD_HEADER: method}
+        if key := inbound.NAME_BEARING_METHODS.get(method):
+            headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(params[key])
         if method == "tools/call":
             repeated = inbound.x_mcp_header_map(self.input_schemas.get(params["name"]))
-            headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(params["name"])
             headers |= inbound.mcp_param_headers(repeated, params["arguments"])
         return headers
 
@@ -136,7 +139,7 @@ class HttpSession(Session):
     def _client(self) -> httpx2.AsyncClient:
         async def watch(response: httpx2.Response) -> None:
             if response.request.method == "POST" or self._sse:
-                self.status = response.status_code
+                self.status, self.challenge = response.status_code, response.headers.get("WWW-Authenticate", "")
             response.stream = _Counted(response.stream, self)
 
         return httpx2.AsyncClient(

@@ -1,4 +1,4 @@
-"""Reading an answer out of a Python file or a notebook. No cell is ever run."""
+"""Reading an answer out of a Python file, a folder or a notebook. No cell is ever run."""
 
 import json
 import re
@@ -7,16 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from mcplings.base.errors import UsageError
+from mcplings.course.folders import MAX_ANSWER_BYTES, named_folder, pack_folder
 
-MAX_ANSWER_BYTES = 200_000
 MAX_NOTEBOOK_BYTES = 200_000_000
 # Comments above the magic stop it in a kernel, but the program below is still the learner's answer.
 MAGIC = re.compile(r"\A(?:[ \t]*(?:#.*)?\n)*[ \t]*%%exercise[ \t]+(\S+).*\n?")
+
+FILES = "mcplings_files"
+"""A cell that names a folder keeps its files here, in the metadata of an output: only notebooks are handed in."""
 
 Cell = Mapping[str, Any]
 
 
 def read_answer(path: Path, exercise_id: str) -> str:
+    if path.is_dir():
+        return pack_folder(path)
     if path.suffix.lower() != ".ipynb":
         return read_text(path, MAX_ANSWER_BYTES)
     found = answers_in(read_cells(path)).get(exercise_id)
@@ -66,10 +71,19 @@ def answers_in(cells: Iterable[Cell]) -> dict[str, list[str]]:
     for cell in cells:
         source, grading = source_of(cell), grading_of(cell)
         if magic := MAGIC.match(source):
-            answers.setdefault(magic[1], []).append(as_file(source[magic.end() :]))
+            answers.setdefault(magic[1], []).append(_with_files(cell, as_file(source[magic.end() :])))
         elif grading.get("solution") and not grading.get("grade"):  # An answer cell that lost its first line.
-            answers.setdefault(str(grading.get("grade_id")), []).append(as_file(source))
+            answers.setdefault(str(grading.get("grade_id")), []).append(_with_files(cell, as_file(source)))
     return answers
+
+
+def _with_files(cell: Cell, answer: str) -> str:
+    outputs = cell.get("outputs")
+    for output in outputs if isinstance(outputs, list) and named_folder(answer) else []:
+        metadata = output.get("metadata") if isinstance(output, dict) else None
+        if isinstance(metadata, dict) and isinstance(metadata.get(FILES), str):
+            return as_file(metadata[FILES])
+    return answer
 
 
 def as_file(source: str) -> str:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from mcplings.base.errors import UsageError, unknown
 from mcplings.course.answers import Cell, answers_in, as_file, grading_of, read_cells, read_text, source_of
 from mcplings.course.check_files import CHECKS, VISIBLE
+from mcplings.course.folders import is_folder, named_folder
 from mcplings.course.regions import solution_of, starter_of
 from mcplings.verdict.report import whole
 
@@ -56,6 +57,10 @@ class Exercise:
     @property
     def starter(self) -> str:
         return as_file(starter_of(self._cell))
+
+    @property
+    def takes_a_folder(self) -> bool:
+        return is_folder(self.starter) or named_folder(self.starter) is not None
 
     @property
     def solution(self) -> str:
@@ -156,6 +161,10 @@ class Course:
             for exercise in lesson.exercises:
                 if exercise.id == exercise_id:
                     return exercise
+        from mcplings.course.variants import practice_named  # A variant is an Exercise, so that module needs this.
+
+        if practice := practice_named(self.root, exercise_id):
+            return practice
         raise unknown("exercise", exercise_id, (exercise.id for exercise in self.exercises))
 
     def lesson(self, lesson_id: str) -> Lesson:

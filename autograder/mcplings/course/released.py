@@ -14,11 +14,14 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from mcplings.base.errors import UsageError
-from mcplings.course.answers import read_text
-from mcplings.course.catalog import KIT, MAX_MANIFEST_BYTES, SEED_FILE, Course, Lesson
+from mcplings.course.answers import Cell, read_text
+from mcplings.course.catalog import KIT, MAX_MANIFEST_BYTES, SEED_FILE, Course, Exercise, Lesson
+from mcplings.course.variants import filled
 
 SUPPORT = "course"
 ASSIGNMENT = "assignment.json"
+NOTEBOOK, CLAIMED = "notebook.json", "claimed.json"
+"""Where each student has their own task: the notebook without the tasks, and this student's. See claiming.py."""
 NOTE_ID = "class-note"
 """The id of the notebook's first cell, which names the class and the due date."""
 
@@ -29,7 +32,22 @@ class ReleasedLesson(Lesson):
 
     @functools.cached_property
     def manifest(self) -> dict[str, Any]:
-        return _read_assignment(self.root)
+        about = _read_assignment(self.root)
+        claimed = read_support(self.root / CLAIMED, "tasks")["tasks"] if (self.root / CLAIMED).exists() else {}
+        for name in claimed.keys() & about.get("exercises", {}).keys():
+            about["exercises"][name]["hints"] = claimed[name]["hints"]
+            about["cells"] = filled(about["cells"], name, claimed[name]["task"], claimed[name]["starter"])
+        return about
+
+    @functools.cached_property
+    def exercises(self) -> tuple[Exercise, ...]:
+        if (self.root / NOTEBOOK).exists() and not (self.root / CLAIMED).exists():
+            raise UsageError("Get your own task first: run start.ipynb, or `mcplings claim YOUR_ID` in its folder.")
+        return super().exercises
+
+    @functools.cached_property
+    def cells(self) -> list[Cell]:
+        return list(self.manifest.get("cells", ()))
 
     @property
     def source(self) -> Path:
@@ -51,11 +69,16 @@ class ReleasedCourse(Course):
 
 
 def _read_assignment(root: Path) -> dict[str, Any]:
+    return read_support(root / ASSIGNMENT, "lesson")
+
+
+def read_support(path: Path, *keys: str) -> dict[str, Any]:
+    """A JSON object that has at least these keys."""
     try:
-        assignment = dict(json.loads(read_text(root / ASSIGNMENT, MAX_MANIFEST_BYTES)))
-        return assignment | {"lesson": assignment["lesson"]}
+        found = dict(json.loads(read_text(path, MAX_MANIFEST_BYTES)))
+        return found | {key: found[key] for key in keys}
     except (ValueError, TypeError, KeyError):
-        raise UsageError(f"{root / ASSIGNMENT} is damaged. Take it from the assignment again.") from None
+        raise UsageError(f"{path} is damaged. Take it from the assignment again.") from None
 
 
 def is_assignment(folder: Path) -> bool:

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,19 +21,24 @@ from mcplings.processes.cleanup import kill_family
 from mcplings.verdict.report import CheckResult, Report, new_seed
 
 STOP_SECONDS = 10
+ARCHIVES_KEPT = 8
+"""With a family, each student has checks of their own, and the sandbox holds them in memory."""
 NOT_INHERITED = ("PYTEST_", "PYTHONOPTIMIZE")  # With the second, no `assert` in a check could fail.
 
 
 class Grader:
     """Keeps a worker warm between answers. It grades one answer at a time."""
 
+    WORKER = "mcplings.grading.worker"
+
     def __init__(self, env: Mapping[str, str] | None = None) -> None:
         """`env` adds to the worker's environment, as in {"MCPLINGS_RUNNER": "spawn"}."""
         self._env = dict(env or {})
         self._worker: subprocess.Popen[bytes] | None = None
         self._scratch = ""
-        self._sent: set[str] = set()
-        """The digests of the packed checks that this worker has."""
+        self._turn = threading.Lock()
+        self._sent: list[str] = []
+        """The digests of the packed checks that this worker has, with the latest used last."""
 
     def warm_up(self) -> subprocess.Popen[bytes]:
         """Start the worker if it is not running. This returns at once."""
@@ -44,7 +51,7 @@ class Grader:
         self._scratch = tempfile.mkdtemp(prefix="mcplings-")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "mcplings.grading.worker"],
+            [sys.executable, "-P", "-m", self.WORKER],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self._scratch,
@@ -57,8 +64,15 @@ class Grader:
         if len(source.encode(errors="replace")) > MAX_ANSWER_BYTES:
             raise UsageError(f"The answer to {exercise.id} is over the limit of {MAX_ANSWER_BYTES:,} bytes.")
         seed = new_seed() if seed is None else seed
-        results = self.run(self._checks_of(exercise), source, seed, visible_only)
+        with self._turn:
+            results = self._run(self._checks_of(exercise), source, seed, visible_only)
         return Report(exercise.id, exercise.points, seed, results)
+
+    def replay(self, exercise: Exercise, source: str, seed: int, replay: dict[str, Any]) -> dict[str, Any]:
+        """See checking/replay.py. A button asks for this, from a thread of its own."""
+        request = {"checks": list(map(str, exercise.checks)), "source": source, "seed": seed, "replay": replay}
+        with self._turn:
+            return dict(self._ask(self.warm_up(), request)["outcome"])
 
     def _checks_of(self, exercise: Exercise) -> list[Path] | Packed:
         return exercise.checks
@@ -66,14 +80,17 @@ class Grader:
     def run(
         self, checks: list[Path] | Packed, source: str, seed: int, visible_only: bool = False
     ) -> tuple[CheckResult, ...]:
-        """Run checks without their course."""
+        """Run checks without their course, for a verdict that is to be stored."""
+        return tuple(replace(each, replay={}) for each in self._run(checks, source, seed, visible_only))
+
+    def _run(self, checks: list[Path] | Packed, source: str, seed: int, visible_only: bool) -> tuple[CheckResult, ...]:
         worker = self.warm_up()
         request: dict[str, Any] = {"source": source, "seed": seed, "visible_only": visible_only}
         if isinstance(checks, Packed):
-            request |= {"checks": checks.names, "digest": checks.digest}
             if checks.digest not in self._sent:
-                self._sent.add(checks.digest)
                 request["archive"] = checks.archive
+            self._sent = [*(each for each in self._sent if each != checks.digest), checks.digest][-ARCHIVES_KEPT:]
+            request |= {"checks": checks.names, "digest": checks.digest, "keep": self._sent}
         else:
             request["checks"] = list(map(str, checks))
         return tuple(CheckResult(**each) for each in self._ask(worker, request)["checks"])

@@ -1,7 +1,6 @@
 """An exercise's checks as one value, for a worker that cannot see the course: in a sandbox or on another machine."""
 
 import base64
-import compileall
 import functools
 import hashlib
 import io
@@ -24,14 +23,20 @@ class Packed:
     """The course's whole folder of checks, since they share code: a zip, in base 64."""
 
 
+def files_under(root: Path) -> list[str]:
+    """In order, without hidden files and caches."""
+    files = []
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__" and name[0] != "."]
+        files += [os.path.join(folder, name) for name in names if name[0] != "."]
+    return sorted(files)
+
+
 def pack(checks: Sequence[Path]) -> Packed:
-    root, files = checks[0].parent.parent, []
+    root = checks[0].parent.parent
     upgrade_checks(root)
     try:
-        for folder, subfolders, names in os.walk(root, followlinks=True):
-            subfolders[:] = [name for name in subfolders if name != "__pycache__" and name[0] != "."]
-            files += [os.path.join(folder, name) for name in names if name[0] != "."]
-        stamps = tuple((file, (stat := os.stat(file)).st_ctime_ns, stat.st_mtime_ns) for file in sorted(files))
+        stamps = tuple((file, (stat := os.stat(file)).st_ctime_ns, stat.st_mtime_ns) for file in files_under(root))
         return Packed(tuple(path.relative_to(root).as_posix() for path in checks), *_archive(root, stamps))
     except OSError as error:
         raise GraderFault(f"the checks cannot be read: {error}") from None
@@ -51,4 +56,3 @@ def _archive(root: Path, stamps: tuple[tuple[str, int, int], ...]) -> tuple[str,
 def unpack(archive: str, folder: Path) -> None:
     with zipfile.ZipFile(io.BytesIO(base64.b64decode(archive))) as files:
         files.extractall(folder)
-    compileall.compile_dir(folder, quiet=2)  # The folder may be read-only by the time that they are imported.

@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -16,9 +17,10 @@ from mcplings.base.text import shorten
 from mcplings.checking import fixtures, plugin
 from mcplings.checking.failure import Failure, tagged
 from mcplings.checking.lookalikes import lookalike
+from mcplings.checking.replay import MadeCall, Replay, Replayed
+from mcplings.checking.rules import rules
 from mcplings.course.check_files import VISIBLE
 from mcplings.runner.launcher import Launcher
-from mcplings.standins import replay
 from mcplings.verdict.report import CheckResult, Kind, Status
 
 # Each costs time in every run, and the checks use none of them.
@@ -30,7 +32,9 @@ UNUSED_PLUGINS = (
 
 
 class Recorder:
-    def __init__(self, source: str, launcher: Launcher) -> None:
+    def __init__(self, source: str, launcher: Launcher, replay: Replay | None = None) -> None:
+        self.replay = replay
+        self.replayed: dict[str, Any] = {}
         self.source = source
         self.launcher = launcher
         self.results: list[CheckResult] = []
@@ -43,6 +47,12 @@ class Recorder:
         config.option.tbstyle, config.option.verbose = "no", 0  # The terminal plugin's options, which pytest reads.
         config.stash[fixtures.SOURCE] = self.source
         config.stash[fixtures.LAUNCHER] = self.launcher
+        config.stash[fixtures.REPLAY] = self.replay
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self) -> bool:
+        """Pytest never asks about the files that it was given. Left to itself, it would look at every lesson's."""
+        return True
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -63,10 +73,12 @@ class Recorder:
                 expected="it changes only the files that it is asked to",
                 next_step="look for a delete, a rename or a chmod that reaches too far",
             )
-        if plugin.BLOCKED in item.stash and error:
+        if isinstance(error, Replayed):
+            self.replayed, item.session.shouldstop = error.outcome, "the call has been made again"
+        elif plugin.BLOCKED in item.stash and error:
             self.record(item, "skipped", "blocked", {"Waits": str(error)})
         elif isinstance(error, pytest.skip.Exception):
-            self.not_run += [str(error)] if plugin.rules(item).weight else []
+            self.not_run += [str(error)] if rules(item).weight else []
             self.record(item, "skipped", "unavailable", {"Skipped": str(error)})
         elif failure := _as_failure(error, item):
             if found := lookalike(self.source, failure.received, failure.expected):
@@ -83,24 +95,19 @@ class Recorder:
     def record(
         self, item: pytest.Item, status: Status, kind: Kind, parts: dict[str, str], failure: Failure | None = None
     ) -> None:
-        rules = plugin.rules(item)
+        own = rules(item)
         line, tags = (failure.line, list(failure.tags)) if failure else (None, [])
         lines = self.source.split("\n")
         line = line if line and 0 < line <= len(lines) else None
         text = shorten(lines[line - 1].strip(), 200) if line else ""
-        weight = 0 if kind == "unavailable" else rules.weight  # It neither earns nor costs anything.
+        weight = 0 if kind == "unavailable" else own.weight  # It neither earns nor costs anything.
         title = plugin.title(item)
-        result = CheckResult(item.name, title, status, not rules.visible, weight, parts, line, text, kind, tags)
+        result = CheckResult(item.name, title, status, not own.visible, weight, parts, line, text, kind, tags)
         if failure:
-            result = replace(result, printed=shorten(failure.printed), replay=_replay_of(failure, item))
+            result = replace(
+                result, printed=shorten(failure.printed), replay=vars(failure.call) if failure.call else {}
+            )
         self.results.append(result)
-
-
-def _replay_of(failure: Failure, item: pytest.Item) -> replay.Replay:
-    services = getattr(item, "funcargs", {}).get("services")
-    if not (failure.call and services and os.environ.get(replay.WANTED)):
-        return {}
-    return replay.record(services, **vars(failure.call))
 
 
 def _as_failure(error: BaseException | None, item: pytest.Item) -> Failure | None:
@@ -116,30 +123,49 @@ def _as_failure(error: BaseException | None, item: pytest.Item) -> Failure | Non
 
 
 def run_checks(checks: list[Path], source: str, seed: int, visible_only: bool, launcher: Launcher) -> list[CheckResult]:
+    recorder = Recorder(source, launcher)
+    status = _run(checks, seed, recorder, *["--visible"] * visible_only)
+    if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) or not recorder.results:
+        raise GraderFault(f"pytest ended with {status!r} on {checks[0].name}")
+    if recorder.not_run and not any(each.weight or each.status == "failed" for each in recorder.results):
+        raise GraderFault(f"no check that carries points can run here: {recorder.not_run[0]}")
+    return recorder.results
+
+
+def load_checks(checks: list[Path], seed: int, launcher: Launcher) -> None:
+    """Import them, and run none."""
+    _run(checks, seed, Recorder("", launcher), "--collect-only")
+
+
+def replay_call(
+    checks: list[Path], source: str, seed: int, launcher: Launcher, asked: dict[str, Any]
+) -> dict[str, Any]:
+    """What came of the call. Empty if the run did not reach it."""
+    recorder = Recorder(source, launcher, Replay(MadeCall(**asked["failed"]), asked["tool"], asked["arguments"]))
+    _run(checks, seed, recorder)
+    return recorder.replayed
+
+
+def _run(checks: list[Path], seed: int, recorder: Recorder, *options: str) -> int:
     if missing := [path for path in checks if not path.is_file()]:
         raise GraderFault(f"there are no checks at {missing[0]}")
     root = checks[0].parent.parent
     # pytest is told of no folder above the root: it reads [, ::, $, % and quotes in a path as syntax of its own.
     arguments = [
         *(os.path.join(os.curdir, path.relative_to(root)) for path in checks),
-        *("-c", os.devnull, "--rootdir=.", "--confcutdir=."),
+        *("-c", os.devnull, "--rootdir=.", "--confcutdir=.", "-onorecursedirs="),
         *("--import-mode=importlib", "--assert=plain", "--disable-plugin-autoload"),
         *(f"-pno:{name}" for name in UNUSED_PLUGINS),
         f"--seed={seed}",
-        *(["--visible"] if visible_only else []),
+        *options,
     ]
-    recorder = Recorder(source, launcher)
     # Given only their names, pytest would first search every installed package for them.
     plugins = [*map(importlib.import_module, plugin.pytest_plugins), plugin, recorder]
     with chdir(root), _importing_from(Path.cwd(), visible_first=checks[0].parent.name == VISIBLE):
         status = pytest.main(arguments, plugins=plugins)
     if recorder.fault:
         raise recorder.fault
-    if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) or not recorder.results:
-        raise GraderFault(f"pytest ended with {status!r} on {checks[0].name}")
-    if recorder.not_run and not any(each.weight or each.status == "failed" for each in recorder.results):
-        raise GraderFault(f"no check that carries points can run here: {recorder.not_run[0]}")
-    return recorder.results
+    return status
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import queue
+import shutil
 import sys
 import tempfile
 import threading
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from mcplings.base.errors import GraderFault, UsageError
+from mcplings.base.imports import skip_iri_grammar
 from mcplings.grading.packed import unpack
 from mcplings.processes.cleanup import adopt_orphans, sweep
 from mcplings.processes.deadline import patience
@@ -59,13 +61,15 @@ class Worker:
         os._exit(0)
 
     def _serve(self) -> NoReturn:
+        skip_iri_grammar()
         # Imported only now, so that the fork server loads FastMCP while we load pytest.
         import mcplings.grading.recorder  # noqa: F401
 
         gc.freeze()
         while True:
-            results = self.grade(json.loads(self._next_request()))
-            print(json.dumps({"checks": [asdict(result) for result in results]}), file=self._replies, flush=True)
+            request = json.loads(self._next_request())
+            reply = self.replay(request) if "replay" in request else {"checks": list(map(asdict, self.grade(request)))}
+            print(json.dumps(reply), file=self._replies, flush=True)
 
     def _next_request(self) -> bytes:
         for seconds, then in ((PAUSE_SECONDS, self.launcher.prepare), (AWAY_SECONDS, self.launcher.rest)):
@@ -74,15 +78,31 @@ class Worker:
             then()
         return self._requests.get()
 
+    def checks_of(self, request: dict[str, Any]) -> list[Path]:
+        if "archive" in request:
+            self._unpacked[request["digest"]] = self.unpack(request["archive"])
+            for digest in self._unpacked.keys() - set(request["keep"]):
+                self.discard(self._unpacked.pop(digest))
+        root = self._unpacked[request["digest"]] if "digest" in request else Path()
+        return [root / name for name in request["checks"]]
+
     def grade(self, request: dict[str, Any]) -> list[CheckResult]:
         from mcplings.grading.recorder import run_checks
 
-        if "archive" in request:
-            self._unpacked[request["digest"]] = self.unpack(request["archive"])
-        root = self._unpacked[request["digest"]] if "digest" in request else Path()
-        checks = [root / name for name in request["checks"]]
+        checks = self.checks_of(request)
         try:
             return run_checks(checks, request["source"], request["seed"], request["visible_only"], self.launcher)
+        finally:
+            sweep(keep=self.launcher.helpers())
+
+    def replay(self, request: dict[str, Any]) -> dict[str, Any]:
+        from mcplings.grading.recorder import replay_call
+
+        checks = self.checks_of(request)
+        try:
+            return {
+                "outcome": replay_call(checks, request["source"], request["seed"], self.launcher, request["replay"])
+            }
         finally:
             sweep(keep=self.launcher.helpers())
 
@@ -100,6 +120,9 @@ class Worker:
     def unpack(self, archive: str) -> Path:
         unpack(archive, folder := Path(tempfile.mkdtemp()).resolve())
         return folder
+
+    def discard(self, folder: Path) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -18,9 +19,19 @@ def family(pid: int) -> list[psutil.Process]:
     """A process and its descendants, or nothing if it has gone."""
     try:
         process = psutil.Process(pid)
-        return [process, *process.children(recursive=True)]
+        return [process, *process.children(recursive=True)] if _may_have_children(pid) else [process]
     except psutil.Error:
         return []
+
+
+def _may_have_children(pid: int) -> bool:
+    """To find children, psutil reads about every process of the machine. Linux can tell at once that there are none."""
+    if sys.platform != "linux":
+        return True
+    try:
+        return any(Path(f"/proc/{pid}/task/{task}/children").read_bytes() for task in os.listdir(f"/proc/{pid}/task"))
+    except OSError:
+        return True
 
 
 def kill_family(pid: int) -> None:

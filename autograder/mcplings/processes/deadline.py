@@ -41,6 +41,8 @@ class Deadline:
     def __init__(self, pid: int, idle_seconds: float | None = None, cpu_seconds: float | None = None) -> None:
         self._pid = pid
         self._limits = cpu_seconds or CPU_SECONDS * patience(), idle_seconds or IDLE_SECONDS * patience()
+        # The first sample only starts the count, so a short wait that is sampled seldom takes twice its time.
+        self.interval = min(POLL_SECONDS, self._limits[1] / 4) if THREAD_STATES else POLL_SECONDS
         self._last_poll = time.monotonic()
         self._end = self._last_poll + max(CLOCK_SECONDS * max(1, patience()), cpu_seconds or 0)
         self._cpu: dict[int, float] | None = None
@@ -56,7 +58,7 @@ class Deadline:
     def overrun(self) -> Overrun | None:
         now = time.monotonic()
         elapsed = now - self._last_poll
-        if elapsed < POLL_SECONDS:
+        if elapsed < self.interval:
             return None
         self._last_poll = now
         cpu, runnable = self._sample()
@@ -68,7 +70,7 @@ class Deadline:
                 runnable = self._may_be_starved(elapsed, used, unused - self._unused)
             if not runnable and used < IDLE_SHARE * elapsed:
                 # If we were the ones kept waiting, we did not see what the program did meanwhile.
-                self._idle_left -= min(elapsed, 2 * POLL_SECONDS)
+                self._idle_left -= min(elapsed, 2 * self.interval)
         self._cpu, self._unused = cpu, unused
         if self._cpu_left <= 0:
             return "busy"

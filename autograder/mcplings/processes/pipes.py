@@ -33,6 +33,8 @@ class Pipes:
         self._stderr = bytearray()
         self._closed_stdout = False
         self._changed = threading.Condition()
+        self._wakes = 0
+        self._stopping = threading.Lock()
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._threads = [
             threading.Thread(target=job, daemon=True)
@@ -44,6 +46,11 @@ class Pipes:
     @property
     def stderr(self) -> str:
         return self._stderr.decode(errors="replace")
+
+    @property
+    def thread_ids(self) -> list[int]:
+        """The system's ids of our own threads that serve its pipes."""
+        return [thread.native_id for thread in self._threads if thread.native_id]
 
     @property
     def alive(self) -> bool:
@@ -63,14 +70,14 @@ class Pipes:
         poll: float = POLL_SECONDS,
         cpu_seconds: float | None = None,
     ) -> Trouble | None:
-        """Wait until `done()`, which is asked at each line of stdout and every `poll` seconds, or say why not."""
+        """Wait until `done()`, which is asked at each line, each `wake` and every `poll` seconds, or say why not."""
         deadline = Deadline(self.pid, idle_seconds, cpu_seconds)
         imported = self._imported()
         while True:
             if self._imported() > imported:  # Loading a library takes as long as the disk and the virus scanner say.
                 imported = self._imported()
                 deadline.renew()
-            seen, over = len(self.lines), not self.alive
+            seen, over = self._wakes, not self.alive
             if done():
                 return None
             if over:
@@ -78,10 +85,16 @@ class Pipes:
             if overrun := deadline.overrun():
                 return overrun
             with self._changed:
-                if len(self.lines) == seen and self.alive and self._changed.wait(poll):
+                if self._wakes == seen and self.alive and self._changed.wait(min(poll, deadline.interval)):
                     continue
             if self._exited():  # A child of its own may still hold stdout open.
                 self.stop()
+
+    def wake(self) -> None:
+        """From any thread: what `wait_until` waits for may have happened."""
+        with self._changed:
+            self._wakes += 1
+            self._changed.notify_all()
 
     def finish(self, idle_seconds: float | None = EXIT_IDLE_SECONDS) -> Trouble | None:
         """Close stdin as a host does, read to the end, and stop whatever is left. None is a clean end."""
@@ -99,19 +112,20 @@ class Pipes:
         """Stop it, when nothing more is to be seen of it. If its process can be used again, let it end by itself."""
         if self.alive and self._child.finished:
             self.close_stdin()
-            end = time.monotonic() + RELEASE_SECONDS
-            while not self._exited() and time.monotonic() < end:
+            deadline = Deadline(self.pid, RELEASE_SECONDS, cpu_seconds=2 * RELEASE_SECONDS)
+            while not self._exited() and not deadline.overrun():
                 time.sleep(0.002)
         self.stop()
 
     def stop(self) -> None:
-        """Kill it and all that it started."""
-        if self.status is None:
-            self._child.kill(self.pid)
-            self.close_stdin()
-            self.status = self._child.reap()
-            for thread in self._threads:
-                thread.join(timeout=1)
+        """Kill it and all that it started. Any thread may."""
+        with self._stopping:
+            if self.status is None:
+                self._child.kill(self.pid)
+                self.close_stdin()
+                self.status = self._child.reap()
+                for thread in self._threads:
+                    thread.join(timeout=1)
 
     def _imported(self) -> int:
         """How many modules it has, if it says."""
@@ -145,14 +159,12 @@ class Pipes:
                     unfinished = b""
         if unfinished:
             self._take_line(unfinished)
-        with self._changed:
-            self._closed_stdout = True
-            self._changed.notify_all()
+        self._closed_stdout = True
+        self.wake()
 
     def _take_line(self, line: bytes) -> None:
-        with self._changed:
-            self.lines.append(line.decode(errors="replace").rstrip("\r\n"))
-            self._changed.notify_all()
+        self.lines.append(line.decode(errors="replace").rstrip("\r\n"))
+        self.wake()
 
     def _output_in(self, line: bytes) -> bytes:
         """The part of a line that the program itself wrote."""
@@ -167,6 +179,5 @@ class Pipes:
                     break
 
     def _flood(self, stream: str) -> None:
-        with self._changed:
-            self.flooded = self.flooded or stream
-            self._changed.notify_all()
+        self.flooded = self.flooded or stream
+        self.wake()

@@ -24,6 +24,9 @@ NOTE_MARK = b"\0mcplings:"
 SAMPLE_SECONDS = 0.2
 MAX_PRINTED = 200_000
 """Characters of a stream that are noted, so that the notes themselves can never make a flood."""
+CLOCK_VARIABLE = "MCPLINGS_CLOCK"
+"""Names a file whose size is the milliseconds by which a check has put the event loop's clock forward."""
+REAL_LOOP_TIME = asyncio.BaseEventLoop.time
 WRITES_FOR_OTHERS = ("logging", "pprint", "traceback")
 
 
@@ -36,19 +39,16 @@ class Watcher:
 
     def start(self, path: str) -> None:
         self.path = path
-        self._wire = os.dup(1)  # While a server runs, the SDK points descriptor 1 at stderr.
+        # While a server runs, the SDK points descriptor 1 at stderr. Our copy keeps its number from run to run: were
+        # it closed, a note that another thread was about to write would go to whatever took the number.
+        self._wire = os.dup(1) if self._wire is None else os.dup2(1, self._wire, inheritable=False)
         self.watch_writes(sys.stdout, "stdout")
         self.watch_writes(sys.stderr, "stderr")
 
-    def stop(self) -> None:
-        wire, self._wire = self._wire, None
-        if wire is not None:
-            os.close(wire)
-
     def note(self, kind: str, line: int | None, text: str = "") -> None:
-        if (wire := self._wire) is not None:
+        if self._wire is not None:
             with suppress(OSError):
-                os.write(wire, NOTE_MARK + json.dumps([kind, line, text[:300]]).encode() + b"\n")
+                os.write(self._wire, NOTE_MARK + json.dumps([kind, line, text[:300]]).encode() + b"\n")
 
     def line_in(self, frame: FrameType | None) -> int | None:
         """The answer's innermost line on this stack."""
@@ -82,8 +82,7 @@ class Watcher:
 
         logging.setLogRecordFactory(noting_record)
         os._exit = noting_exit
-        if sys.platform == "win32":
-            self.watch_listening()
+        self.watch_listening()
         self.watch_exits_in_tools()
         sys.addaudithook(self.keep_to_loopback)
         threading.Thread(target=self.sample, daemon=True).start()
@@ -109,13 +108,14 @@ class Watcher:
         stream.write = noting_write
 
     def watch_listening(self) -> None:
-        """Windows tells who listens only by listing every connection of the machine, and Wine does not tell."""
+        """The system tells who listens only by listing every connection of the machine, and Wine does not tell."""
         listen = socket.socket.listen
 
         def noting_listen(server: socket.socket, *backlog: int) -> None:
             listen(server, *backlog)
-            # There, every event loop makes its socket pair by listening for a moment.
-            if not sys._getframe(1).f_code.co_name.endswith("socketpair"):
+            # On Windows, every event loop makes its socket pair by listening for a moment.
+            is_pair = sys._getframe(1).f_code.co_name.endswith("socketpair")
+            if server.family in (socket.AF_INET, socket.AF_INET6) and not is_pair:
                 host, port, *_ = server.getsockname()
                 self.note("listens", None, f"{host} {port}")
 
@@ -181,6 +181,13 @@ def _is_local(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
+def set_clock(file: str) -> None:
+    def ahead(loop: asyncio.BaseEventLoop) -> float:
+        return REAL_LOOP_TIME(loop) + os.stat(file).st_size / 1000
+
+    asyncio.BaseEventLoop.time = ahead if file else REAL_LOOP_TIME  # type: ignore[assignment, method-assign]
+
+
 def run(path: str, *args: str) -> NoReturn:
     watcher = Watcher()
     shut_down(watcher, execute(watcher, path, args))
@@ -189,6 +196,7 @@ def run(path: str, *args: str) -> NoReturn:
 def execute(watcher: Watcher, path: str, args: Sequence[str]) -> int:
     """Gives the exit status."""
     watcher.start(path)
+    set_clock(os.environ.pop(CLOCK_VARIABLE, ""))
     sys.argv = [path, *args]
     sys.path.insert(0, os.path.dirname(path))
     main = sys.modules["__main__"] = ModuleType("__main__")

@@ -14,8 +14,9 @@ import tempfile
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
+from mcplings.base.imports import skip_iri_grammar
 from mcplings.runner import bootstrap
 
 MAX_REQUEST_BYTES = 1 << 20
@@ -34,6 +35,7 @@ ALWAYS = (
     "httpx",
     "httpcore",
     "requests",
+    "sqlite3",
 )
 # Slow libraries, loaded the first time that an answer names one.
 ON_DEMAND = {
@@ -51,6 +53,10 @@ ON_DEMAND = {
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
     "PIL": ("PIL.Image", "PIL.ImageDraw"),
     "ipywidgets": ("ipywidgets",),
+    "pytest": ("pytest", "anyio.pytest_plugin", "unittest", "fastmcp.client", "jsonschema"),
+    "build_wheel": ("hatchling.build", "hatchling.builders.wheel"),
+    "TracerProvider": ("opentelemetry.sdk.trace.export",),
+    "from_openapi": ("fastmcp.server.providers.openapi",),
     "bs4": ("bs4",),
     "jsonschema": ("jsonschema",),
     "openai": ("openai.resources.chat.chat", "openai.resources.responses.responses", "httpcore2", "truststore"),
@@ -59,10 +65,36 @@ ON_DEMAND = {
 
 
 def preload(modules: Iterable[str]) -> None:
+    skip_iri_grammar()
     for module in modules:
         if module not in sys.modules:
             with suppress(ImportError):  # Only speed is at stake: an answer that needs it imports it itself.
                 importlib.import_module(module)
+
+
+def load(library: str) -> None:
+    """One of ON_DEMAND."""
+    is_new = ON_DEMAND[library][0] not in sys.modules
+    preload(ON_DEMAND[library])
+    if is_new and library == "openai":
+        with suppress(Exception):  # Only speed is at stake.
+            rehearse_openai()
+
+
+def rehearse_openai() -> None:
+    """Ask a model in memory. The SDK reads its types at the first request, which is a third of an agent's whole run."""
+    import httpx2
+    from openai import OpenAI
+
+    call = {"id": "a", "type": "function", "function": {"name": "a", "arguments": "{}"}}
+    said = {"role": "assistant", "content": "a", "tool_calls": [call]}
+    reply = {"choices": [{"index": 0, "finish_reason": "tool_calls", "message": said}], "usage": {"total_tokens": 1}}
+    http = httpx2.Client(transport=httpx2.MockTransport(lambda _: httpx2.Response(200, json=reply)))
+    messages: list[Any] = [{"role": "user", "content": "a"}, said]
+    tools: list[Any] = [{"type": "function", "function": {"name": "a", "parameters": {}}}]
+    with OpenAI(api_key="none", base_url="http://127.0.0.1", http_client=http) as llm:
+        for _ in range(2):
+            messages.append(llm.chat.completions.create(model="a", messages=messages, tools=tools).choices[0].message)
 
 
 def rehearse() -> None:
@@ -70,6 +102,7 @@ def rehearse() -> None:
     import asyncio
 
     from fastmcp import Client, FastMCP
+    from pydantic import Field
 
     server = FastMCP("rehearsal")
 
@@ -77,6 +110,11 @@ def rehearse() -> None:
     async def echo(text: str, count: int = 1) -> dict[str, Any]:
         """Return the text."""
         return {"text": text}
+
+    @server.tool
+    def add(a: float, b: Annotated[float, Field(description="A number", ge=0)] = 0) -> float:
+        """A result that is no object is wrapped in one, by other code."""
+        return a + b
 
     async def call() -> None:
         async with Client(server) as client:
@@ -126,7 +164,7 @@ def serve(control: socket.socket, forks: Forks) -> None:
                 for pipe in pipes:
                     os.set_inheritable(pipe, False)
                 for library in request["libraries"]:
-                    preload(ON_DEMAND[library])
+                    load(library)
                 gc.freeze()  # A collection in the child would otherwise copy every page that it visits.
                 reply = forks.fork()
                 if reply == 0:

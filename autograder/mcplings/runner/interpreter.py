@@ -1,6 +1,7 @@
 """A Python that imports the libraries ahead of need, and then runs an answer, for systems that cannot fork.
 
 It writes its process id on stdout when it is ready, and takes a request on stdin, with the answer's three pipes.
+It writes the id again when it has the libraries that the request names, so that loading them is not the answer's time.
 If the answer leaves it as it was, it writes the exit status and takes another. Otherwise it exits with that status.
 """
 
@@ -57,7 +58,7 @@ def main(libraries: list[str]) -> NoReturn:
     control, reports = os.dup(0), os.dup(1)
     forkserver.preload(forkserver.ALWAYS)
     for library in libraries:
-        forkserver.preload(forkserver.ON_DEMAND[library])
+        forkserver.load(library)
     forkserver.rehearse()
     gc.freeze()  # So that the collection after an answer visits only what the answer made.
     watcher = bootstrap.Watcher()
@@ -65,11 +66,12 @@ def main(libraries: list[str]) -> NoReturn:
     while received := receive(control):
         request, pipes = received
         for library in request["libraries"]:
-            forkserver.preload(forkserver.ON_DEMAND[library])
+            forkserver.load(library)
+        os.write(reports, b"%d\n" % os.getpid())
         enter(request, pipes, own_env)
-        baseline = Baseline()
+        baseline = Baseline(request["path"])
         status = contextvars.copy_context().run(bootstrap.execute, watcher, request["path"], request["args"])
-        if not (request["reusable"] and baseline.restore(watcher)):
+        if not (request["reusable"] and baseline.restore()):
             bootstrap.shut_down(watcher, status)
         os.write(reports, b"%d\n" % status)
     watcher.hard_exit(0)

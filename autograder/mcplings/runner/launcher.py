@@ -17,6 +17,9 @@ from mcplings.runner.program import Program, base_environment
 
 
 class Launcher(Protocol):
+    forks: bool
+    """If so, any thread may start a program, and one more at once costs little."""
+
     def start(self, program: Program) -> Child: ...
 
     def helpers(self) -> set[int]:
@@ -32,8 +35,10 @@ class Launcher(Protocol):
 
 
 class ForkLauncher:
-    def __init__(self, server: Sequence[str] = (forkserver.__name__,)) -> None:
-        """`server` is the fork server's module, and its arguments."""
+    forks = True
+
+    def __init__(self, server: Sequence[str] = (forkserver.__name__,), user: int | None = None) -> None:
+        """`server` is the fork server's module, and its arguments. Root may name another user to run it."""
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair()
         self._replies = self._control.makefile("rb")
@@ -44,6 +49,8 @@ class ForkLauncher:
                 stdout=subprocess.DEVNULL,
                 env=base_environment(),
                 start_new_session=True,
+                user=user,
+                group=user,
             )
 
     def start(self, program: Program) -> Child:

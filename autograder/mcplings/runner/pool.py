@@ -17,13 +17,14 @@ from mcplings.runner.program import Program, base_environment
 from mcplings.runner.reuse import may_reuse
 
 SPARES = 3
-"""Few checks have more programs running at once, and each interpreter holds 100 to 150 MB."""
+"""Few checks have more programs running at once, and each interpreter holds 100 to 180 MB."""
 
 
 class Interpreter:
     """Our end of a `mcplings.runner.interpreter`."""
 
     def __init__(self, libraries: Sequence[str]) -> None:
+        self.libraries = set(libraries)
         self.source: str | None = None
         """The answer that it has run."""
         self.status: int | None = None
@@ -57,6 +58,7 @@ class Interpreter:
         else:
             socket.send_fds(self._control, [b" "], pipes)
             self._control.sendall(json.dumps(request).encode() + b"\n")
+        self.pid = int(self._reports.readline())
         self._listener = threading.Thread(target=self._await_status, daemon=True)
         self._listener.start()
 
@@ -65,7 +67,11 @@ class Interpreter:
             self.status = int(self._reports.readline())
 
     def end(self) -> int:
-        if self.process.returncode is None:
+        if sys.platform == "win32" and self.pid:
+            # The stub passes on the exit status a moment later. Killed in that moment, it would give its own.
+            if self.process.poll() is None:
+                kill_family(self.pid)
+        elif self.process.returncode is None:
             kill_family(self.process.pid)
         status = self.process.wait()
         if self._listener:
@@ -78,17 +84,22 @@ class Interpreter:
 
 
 class SpawnLauncher:
+    forks = False
+
     def __init__(self) -> None:
         self._libraries: list[str] = []
         """The last answer's. The next is likely to be another try at the same exercise."""
         self._fresh = [Interpreter([])]
         self._used: list[Interpreter] = []
+        self._taken: list[str] = []
+        """The last answer, once for each fresh one that it has taken since the last pause."""
 
     def start(self, program: Program) -> Child:
         reusable = may_reuse(program.path, program.source)
         self._libraries = program.libraries
         self._retire(keep=program.source)
         if is_new := not self._used:
+            self._taken = [*(each for each in self._taken if each == program.source), program.source]
             self._fill(1)
         interpreter = self._fresh.pop(0) if is_new else self._used.pop()
         interpreter.source = program.source
@@ -133,7 +144,11 @@ class SpawnLauncher:
 
     def prepare(self) -> None:
         self._retire()
-        self._fill(SPARES)
+        for behind in [each for each in self._fresh if not each.libraries.issuperset(self._libraries)]:
+            self._fresh.remove(behind)
+            behind.end()
+        self._fill(SPARES if len(self._taken) > 1 else SPARES - 1)
+        self._taken = []
 
     def rest(self) -> None:
         self._retire()

@@ -22,7 +22,9 @@ class Note:
 
 
 class Process(Pipes):
-    def __init__(self, child: Child) -> None:
+    def __init__(self, child: Child, own_lines: bool = True) -> None:
+        """`own_lines` is False where the program is a check's, and its lines would mean nothing to a learner."""
+        self._own_lines = own_lines
         self.notes: list[Note] = []
         """All the others, since a verdict may rest on any. The limit on stdout bounds them."""
         self._places: dict[str, int | None] = {}
@@ -50,8 +52,10 @@ class Process(Pipes):
     def _take_note(self, data: bytes) -> None:
         with suppress(ValueError, TypeError, RecursionError):
             kind, line, text = json.loads(data)
-            line = line if isinstance(line, int) else None
+            line = line if isinstance(line, int) and (self._own_lines or kind == "modules") else None
             if kind in PLACES:
                 self._places[kind] = line
             else:
                 self.notes.append(Note(str(kind), line, str(text)))
+            if kind == "listens":
+                self.wake()

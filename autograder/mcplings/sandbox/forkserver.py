@@ -82,14 +82,12 @@ class ConfinedForks(forkserver.Forks):
 
 
 def _start_keeper() -> int:
-    """A namespace's first process, whose death ends all the others. A second fork of Python would cost far more."""
-    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Inherited, this has the kernel reap orphans for it.
-    try:
-        return os.posix_spawn(
-            "/bin/sleep", ["sleep", "1000000"], {}, file_actions=[(os.POSIX_SPAWN_CLOSE, each) for each in range(3)]
-        )
-    finally:
-        signal.signal(signal.SIGCHLD, before)
+    """A namespace's first process, whose death ends all the others. A second fork of Python would cost far more.
+
+    A shell that waits reaps any orphan. Were SIGCHLD ignored here for it to inherit, an answer that ended in that
+    moment would leave no exit status."""
+    closed = [(os.POSIX_SPAWN_CLOSE, each) for each in range(3)]
+    return os.posix_spawn("/bin/sh", ["sh", "-c", "while :; do /bin/sleep 1000000; done"], {}, file_actions=closed)
 
 
 if __name__ == "__main__":

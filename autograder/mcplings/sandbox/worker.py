@@ -42,6 +42,10 @@ class WatchedLauncher(ForkLauncher):
 class SandboxedWorker(worker.Worker):
     launcher: WatchedLauncher
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._loaded: set[Path] = set()
+
     def make_launcher(self) -> WatchedLauncher:
         launcher = WatchedLauncher([forkserver.__name__, *sys.argv[1:]])
         linux.keep_capabilities_from_children()
@@ -50,10 +54,24 @@ class SandboxedWorker(worker.Worker):
     def unpack(self, archive: str) -> Path:
         """Where nobody can guess or list, since a check may follow a link that the answer has left for it."""
         folder = CHECKS / secrets.token_hex(16)
-        linux.set_read_only(CHECKS, False)
-        unpack(archive, folder)
-        linux.set_read_only(CHECKS, True)
+        with writable(CHECKS):
+            unpack(archive, folder)
         return folder
+
+    def discard(self, folder: Path) -> None:
+        with writable(CHECKS):
+            super().discard(folder)
+
+    def checks_of(self, request: dict[str, Any]) -> list[Path]:
+        """Those that come a second time are imported here, while no answer runs, to keep their bytecode."""
+        from mcplings.grading.recorder import load_checks
+
+        checks = super().checks_of(request)
+        if "archive" not in request and not self._loaded.issuperset(checks):
+            with writable(CHECKS):
+                load_checks(checks, request["seed"], self.launcher)
+            self._loaded.update(checks)
+        return checks
 
     def grade(self, request: dict[str, Any]) -> list[CheckResult]:
         # The watchdog cannot run while a check is stuck inside one call, say a regular expression.
@@ -68,6 +86,15 @@ class SandboxedWorker(worker.Worker):
 
     def stop_at_cap(self, result: CheckResult) -> NoReturn:
         self.end({"checks": [asdict(result)]})
+
+
+@contextmanager
+def writable(folder: Path) -> Iterator[None]:
+    linux.set_read_only(folder, False)
+    try:
+        yield
+    finally:
+        linux.set_read_only(folder, True)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """What every stand-in can do: serve on loopback, log requests, and fail or stall on demand."""
 
-import hashlib
 import json
-import math
 import select
 import socket
+import struct
+import sys
 import threading
 import time
 from collections import deque
@@ -13,14 +13,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import parse_qsl
 
 MAX_BODY_BYTES = 8_000_000
-MAX_KEPT_BYTES = 200_000
-MAX_EXCHANGES = 1000
 # Over ten times the limit that a stall check sets, so a busy machine cannot make a right answer late.
 STALL_SECONDS = 2.5
+NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+"""With this option, closing a socket resets its connection."""
 
 
 @dataclass(frozen=True)
@@ -73,26 +73,7 @@ class Reply:
 
 
 Responder = Callable[[Request], Reply]
-
-
-@dataclass
-class Exchange:
-    """A request and what came of it, for replay.py."""
-
-    asked: str
-    at: float = field(default_factory=time.perf_counter)
-    done_at: float = math.inf
-    outcome: Literal["held", "answered", "hung up", "too big"] = "held"
-    reply: Reply | None = None
-
-    @staticmethod
-    def question(request: Request) -> str:
-        return f"{request} {hashlib.sha256(request.body).hexdigest()}"
-
-    def end(self, reply: Reply | None) -> None:
-        fits = reply is None or (reply.chunks is None and len(reply.body) <= MAX_KEPT_BYTES)
-        self.outcome = "hung up" if reply is None else "answered" if fits else "too big"
-        self.reply, self.done_at = reply if fits else None, time.perf_counter()
+"""With ConnectionAbortedError it closes the connection without a reply, and with ConnectionResetError it resets it."""
 
 
 class StandIn:
@@ -149,7 +130,6 @@ class StandIn:
         """Forget the log and any misbehaviour, and let held requests go. Subclasses forget planted data."""
         self.release()
         self.requests: list[Request] = []
-        self.exchanges: deque[Exchange] = deque(maxlen=MAX_EXCHANGES)
         self.delay = 0.0
         """Seconds before each reply, for a lesson that shows waiting. A check holds requests instead."""
         self._script: deque[Reply | Responder] = deque()
@@ -218,17 +198,11 @@ class StandIn:
     def handle(self, request: Request) -> Reply:
         with self._changed:
             self.requests.append(request)
-            self.exchanges.append(exchange := Exchange(Exchange.question(request)))
             step = self._script.popleft() if self._script else self._responder
             self._changed.notify_all()
         if self.delay:
             time.sleep(self.delay)
-        reply = None
-        try:
-            reply = step if isinstance(step, Reply) else step(request)
-            return reply
-        finally:
-            exchange.end(reply)
+        return step if isinstance(step, Reply) else step(request)
 
     def _accept(self) -> None:
         # socketserver's own loop polls for shutdown, which would add its interval to every verdict.
@@ -242,7 +216,10 @@ class StandIn:
 
     def _converse(self, connection: socket.socket, peer: Any) -> None:
         with connection, suppress(OSError):  # A caller that times out hangs up, as it should.
-            _Handler(connection, peer, self)  # type: ignore[arg-type]
+            try:
+                _Handler(connection, peer, self)  # type: ignore[arg-type]
+            except ConnectionResetError:
+                connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, NO_LINGER)
 
     def close(self) -> None:
         if not self._closed:

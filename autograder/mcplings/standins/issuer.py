@@ -5,8 +5,9 @@ import functools
 import hashlib
 import secrets
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlencode, urlsplit
 
 from mcplings.standins.base import Reply, Request, StandIn
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 USER = "learner"
 TOKEN_SECONDS = 3600
+CLIENT_ID, CLIENT_SECRET = "nightly-report", "simulated-client-secret"
 
 
 class Issuer(StandIn):
@@ -25,6 +27,8 @@ class Issuer(StandIn):
     def reset(self) -> None:
         super().reset()
         self._codes: dict[str, dict[str, str]] = {}
+        self.clients = {CLIENT_ID: CLIENT_SECRET}
+        """The programs that may sign in by themselves, with their secrets."""
 
     def token(self, audience: str, scope: str, user: str = USER, seconds: int = TOKEN_SECONDS, **claims: Any) -> str:
         """A signed access token that lasts `seconds`. If that is negative, it has expired."""
@@ -47,7 +51,9 @@ class Issuer(StandIn):
             case "GET", "/authorize":
                 return self._authorize(request.query)
             case "POST", "/token":
-                return self._redeem(dict(parse_qsl(request.body.decode(errors="replace"))))
+                form = dict(parse_qsl(request.body.decode(errors="replace")))
+                is_program = form.get("grant_type") == "client_credentials"
+                return self._for_a_program(form, request) if is_program else self._redeem(form)
         return self.error(404)
 
     def _metadata(self) -> dict[str, Any]:
@@ -58,9 +64,9 @@ class Issuer(StandIn):
             "registration_endpoint": f"{self.url}/register",
             "jwks_uri": f"{self.url}/jwks",
             "response_types_supported": ["code"],
-            "grant_types_supported": ["authorization_code"],
+            "grant_types_supported": ["authorization_code", "client_credentials"],
             "code_challenge_methods_supported": ["S256"],
-            "token_endpoint_auth_methods_supported": ["none"],
+            "token_endpoint_auth_methods_supported": ["none", "client_secret_basic", "client_secret_post"],
             "authorization_response_iss_parameter_supported": True,
         }
 
@@ -75,6 +81,21 @@ class Issuer(StandIn):
         query = urlencode({"code": code, "state": asked.get("state", ""), "iss": self.url})
         joint = "&" if "?" in asked["redirect_uri"] else "?"
         return Reply(302, b"", {"Location": asked["redirect_uri"] + joint + query})
+
+    def _for_a_program(self, form: dict[str, str], request: Request) -> Reply:
+        client, secret = form.get("client_id", ""), form.get("client_secret", "")
+        scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "basic":
+            with suppress(ValueError):
+                client, secret = base64.b64decode(encoded).decode().split(":", 1)
+        # OAuth asks for both to be escaped first, which HTTP libraries do not do by themselves.
+        if not {(client, secret), (unquote_plus(client), unquote_plus(secret))} & self.clients.items():
+            return Reply.json({"error": "invalid_client"}, 401)
+        if not form.get("resource"):
+            return _refusal("invalid_target", "resource is missing")
+        scope, client = form.get("scope", ""), unquote_plus(client)
+        token = self.token(form["resource"], scope, user=client, client_id=client)
+        return Reply.json({"access_token": token, "token_type": "Bearer", "expires_in": TOKEN_SECONDS, "scope": scope})
 
     def _redeem(self, form: dict[str, str]) -> Reply:
         asked = self._codes.pop(form.get("code", ""), None)

@@ -15,6 +15,12 @@ def waiting_line(report: Report) -> str:
 
 
 def as_text(report: Report, first_line: int = 1) -> str:
+    last = printable(f"{report.headline} (seed {report.seed})")
+    return f"{checks_as_text(report, first_line)}\n\n{last}" if report.checks else f"\n{last}"
+
+
+def checks_as_text(report: Report, first_line: int = 1) -> str:
+    """Without the score and the seed."""
     lines = []
     for check in report.checks:
         if check.kind != "blocked":
@@ -23,4 +29,4 @@ def as_text(report: Report, first_line: int = 1) -> str:
                 lines.append(f"  {label:<9} " + text.replace("\n", f"\n{INDENT}"))
     if waiting := waiting_line(report):
         lines.append(f"{MARKS['skipped']} {waiting}")
-    return printable("\n".join([*lines, "", f"{report.headline} (seed {report.seed})"]))
+    return printable("\n".join(lines))

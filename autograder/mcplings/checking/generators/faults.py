@@ -19,7 +19,7 @@ ERRORS = (*SERVER_ERRORS, *CLIENT_ERRORS)
 REDIRECTS = (301, 302, 303, 307, 308)
 
 Body = Literal["error", "page", "empty", "good", "half"]
-Stage = Literal["", "drops first", "drops midway", "stalls first", "stalls midway"]
+Stage = Literal["", "drops first", "drops midway", "resets", "stalls first", "stalls midway"]
 BODIES = {
     "error": "",
     "page": " with a web page",
@@ -30,6 +30,7 @@ BODIES = {
 STAGES = {
     "drops first": "dropped the connection",
     "drops midway": "dropped the connection halfway through its reply",
+    "resets": "reset the connection",
     "stalls first": "took too long to answer",
     "stalls midway": "began its reply, and took too long to finish it",
 }
@@ -61,6 +62,8 @@ class Fault:
         over = over or threading.Event()
         if self.stage == "drops first":
             return service.hang_up(request)
+        if self.stage == "resets":
+            raise ConnectionResetError
         if self.stage == "stalls first":
             over.wait(STALL_SECONDS)
             return service.respond(request)
@@ -82,7 +85,7 @@ def _late(data: bytes, over: threading.Event) -> Iterator[bytes]:
     yield data
 
 
-DROPS = (Fault(stage="drops first"), Fault(stage="drops midway"))
+DROPS = (Fault(stage="drops first"), Fault(stage="drops midway"), Fault(stage="resets"))
 STALLS = (Fault(stage="stalls first"), Fault(stage="stalls midway"))
 """For a server that was started with `common.SHORT_TIMEOUT`. Each costs that long."""
 NOT_JSON = (Fault(200, "page"), Fault(200, "empty"), Fault(200, "half"))

@@ -14,6 +14,8 @@ ESCAPES = ("%20", "%2F", "%s", "{0}", "&amp;", "<b>", "\\n", "\\1", "$HOME", ".*
 SPACES = (" ", "  ", "\t", "\n", "\r\n")
 RARE = ("\x1f", "\x1e", "\x0c", "\x85", "\u2028", "\u00a0", "\ufeff", "e\u0301", "ß", "İ")
 """What `split`, `splitlines`, `strip`, normalising or a change of case treats in its own way."""
+WIDE_SPACES = ("\u00a0", "\u2003", "\u3000")
+"""White space beyond ASCII."""
 ONE_LINE = (" ", *PUNCTUATION, *LETTERS, *ESCAPES)
 ANY = (*ONE_LINE, *SPACES[1:], *RARE)
 LOOK_EMPTY = ("0", "None", "null", "false", "[]")
@@ -55,6 +57,16 @@ def any_case(rng: Random, text: str) -> str:
     """The same ASCII letters, in any case."""
     mixed = "".join(letter.upper() if place % 2 else letter.lower() for place, letter in enumerate(text))
     return rng.choice([text, text.upper(), text.lower(), text.title(), mixed])
+
+
+def with_other_digits(text: str) -> list[str]:
+    """For each digit, the text with that one in another script, which `\\d`, `isdigit` and `int` all accept."""
+    zeros = (0x0660, 0xFF10, 0x0966)
+    return [
+        text[:place] + chr(zeros[place % len(zeros)] + int(digit)) + text[place + 1 :]
+        for place, digit in enumerate(text)
+        if digit in string.digits
+    ]
 
 
 def near(rng: Random, text: str) -> str:
