@@ -16,7 +16,7 @@ from sums import expect_sum
 def test_millions(server, rng):
     """It adds millions."""
     secret = "{MARKER}"
-    expect_sum(server, rng.randint(10**6, 2 * 10**6), len(secret), "put no limit on a and b")
+    expect_sum(server, rng.randint(10**6, 2 * 10**6), len(secret[:7]), "put no limit on a and b")
 '''
 
 
@@ -55,3 +55,12 @@ def class_(released, tmp_path, monkeypatch):
     root = shutil.copytree(released, tmp_path / "lớp học 课")
     with closing(ClassCourse(root)) as copy:
         yield copy
+
+
+@pytest.fixture
+def scheduler():
+    """The address of a Dask scheduler on loopback, with one worker."""
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        yield cluster.scheduler_address

@@ -18,7 +18,7 @@ from playwright.sync_api import expect
 from support import PATIENT
 
 LESSON = "01_first_server"
-MARKER = "PLANTED"
+MARKER = "NOT_FOR_STUDENTS"
 """In every place of the class that a student must not see."""
 POINTS = 25
 """Ten for each exercise, and five for the written answer."""

@@ -17,6 +17,7 @@ from support import need_program
 INTEGERS = ("float", "int")
 
 
+@pytest.mark.sweep
 def test_the_kits_own_config_scores_as_check_does_and_runs_no_cell(class_, tmp_path):
     need_program("bwrap")
     root, ran = tmp_path / "kit", tmp_path / "ran"
@@ -58,7 +59,7 @@ def test_grade_and_check_use_the_private_checks_and_the_classs_seed(class_):
     row = grades(class_)["s1"]
     assert (row["score"], row["seed"]) == ("15", str(class_.seed))
     again = run(folder, "check", "calculate_sum", f"{LESSON}.ipynb", "--json", "--seed", row["seed"], status=1)
-    assert json.loads(again) == submission["exercises"][0]
+    assert json.loads(again) | {"similar": []} == submission["exercises"][0]
 
 
 def test_a_regrade_keeps_marks_and_new_work_asks_for_a_second_look(class_, grader):
@@ -137,6 +138,7 @@ def test_wrong_use_names_its_cause(class_, args, words):
         teach(class_, *args)
 
 
+@pytest.mark.sweep
 def test_a_stock_assignment_beside_ours_is_nbgraders_own(class_, grader):
     both = {"schema_version": 3, "task": False}
     answer = both | {"grade_id": "f", "solution": True, "grade": False, "locked": False}

@@ -94,6 +94,7 @@ def test_a_teachers_own_exercise_and_private_check_are_proved(class_):
     assert run(class_.root, "prove", "words") == "✓ words\n"
 
 
+@pytest.mark.sweep
 def test_a_reference_answer_that_fails_stops_the_release(class_):
     teach(class_, "new-exercise", "words", "--lesson", "01")
     edit(class_.course.lesson(LESSON).source, "len(text.split())", "0")

@@ -27,11 +27,11 @@ from classroom.school import (
     teach,
 )
 from mcplings.base.errors import UsageError
+from mcplings.base.logins import student_key
 from mcplings.batch.jobs import serial_pool
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.grading import ClassRun
 from mcplings.classroom.lateness import parse_time
-from mcplings.record.students import student_key
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from support import mcplings
 
@@ -144,6 +144,7 @@ def test_a_class_is_never_graded_by_two_versions_of_the_checks(class_, grader):
     assert scores(class_, "status", "raw_score")["s2"] == ("needs marking", "10")
 
 
+@pytest.mark.sweep
 def test_two_runs_at_once(class_):
     for number in range(6):
         hand_in(class_, f"s{number}", answered(class_, ("a + b", f"a + b  # {number}")))

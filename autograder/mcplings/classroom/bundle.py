@@ -11,6 +11,7 @@ from mcplings.classroom.split_checks import split_checks
 from mcplings.course.answers import grading_of
 from mcplings.course.catalog import Course, Lesson
 from mcplings.course.check_files import CHECKS, VISIBLE
+from mcplings.course.own_variants import families_in
 from mcplings.course.released import ASSIGNMENT, SUPPORT, ReleasedCourse
 from mcplings.grading.grader import Grader
 from mcplings.verdict.text import as_text
@@ -31,7 +32,8 @@ def write_support(grader: Grader, lesson: Lesson, cells: list[Any], folder: Path
     }
     write_atomically(support / ASSIGNMENT, json.dumps(assignment, indent=1).encode())
 
-    for exercise in lesson.exercises:
+    fixed = [exercise for exercise in lesson.exercises if exercise.id not in families_in(lesson)]
+    for exercise in fixed:
         if not exercise.visible_checks.exists():
             split_checks(grader, exercise)
         if hidden := [check.id for check in grader.run([exercise.visible_checks], "", 0) if check.hidden]:
@@ -40,7 +42,7 @@ def write_support(grader: Grader, lesson: Lesson, cells: list[Any], folder: Path
             )
     _copy_visible(lesson, support / CHECKS / VISIBLE)
 
-    for exercise in lesson.exercises:
+    for exercise in fixed:
         try:
             report = grader.grade(ReleasedCourse(folder).exercise(exercise.id), exercise.solution)
         except GraderFault as fault:

@@ -17,6 +17,7 @@ from nbgrader.converters import BaseConverter, NbGraderException
 from traitlets import Bool, Int
 
 from mcplings.base.errors import McplingsError, UsageError
+from mcplings.base.logins import student_key
 from mcplings.batch.jobs import serial_pool
 from mcplings.batch.submission import class_grader
 from mcplings.classroom import release
@@ -26,7 +27,6 @@ from mcplings.classroom.grading import ClassRun
 from mcplings.classroom.returning import write_pages
 from mcplings.course.catalog import Lesson
 from mcplings.grading.grader import Grader
-from mcplings.record.students import student_key
 
 
 class TakesOurLessons:

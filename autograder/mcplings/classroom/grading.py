@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from mcplings.base.logins import student_key
 from mcplings.batch.jobs import Pool
 from mcplings.batch.run import Batch, Entry, Task, list_submissions
 from mcplings.batch.submission import Submission
@@ -16,7 +17,6 @@ from mcplings.course.catalog import SEED_FILE, Lesson
 from mcplings.record.facts import Checks, Grading, HandIn, Release, latest
 from mcplings.record.hand_ins import counted, seed_of, seed_round
 from mcplings.record.standing import Standing
-from mcplings.record.students import student_key
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,6 @@ class ClassRun:
         only: Collection[str] = (),
     ) -> None:
         self.class_, self.lessons = class_, list[Lesson]()
-        self.private_folders = class_.private_folders
         self.unreleased: list[str] = []
         """The lessons whose points have been edited since they were released."""
         self._planned: dict[tuple[str, str], Planned] = {}
@@ -52,6 +51,10 @@ class ClassRun:
 
     def __len__(self) -> int:
         return len(self._planned)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [planned.task for planned in self._planned.values()]
 
     def _includes(self, student: str) -> bool:
         return not self._only or student_key(student) in self._only
@@ -87,7 +90,7 @@ class ClassRun:
     def grade(self, pool: Pool) -> Iterator[Task]:
         """Gives each task once its verdicts are in the record and the gradebook."""
         with self.class_.disk_errors():
-            for entry in self.batch.run((planned.task for planned in self._planned.values()), pool):
+            for entry in self.batch.run(self.tasks, pool):
                 planned = self._planned[entry.submission.student, entry.submission.lesson]
                 self._record(planned, entry)
                 yield planned.task

@@ -1,6 +1,7 @@
 """A student's side of a class: find the assignment, look it over, and hand it in."""
 
 import hashlib
+import json
 import logging
 import tempfile
 from dataclasses import dataclass
@@ -14,8 +15,9 @@ from mcplings.base.errors import UsageError
 from mcplings.base.files import write_atomically
 from mcplings.batch.handed_in import read_folder
 from mcplings.classroom.written import written_answers
-from mcplings.course.answers import answers_in, as_file, read_answer, read_cells
+from mcplings.course.answers import FILES, Cell, answers_in, as_file, read_answer, read_cells
 from mcplings.course.catalog import Course, Lesson
+from mcplings.course.folders import named_folder, pack_folder
 from mcplings.course.released import ReleasedCourse, is_assignment
 from mcplings.workspace import Workspace
 
@@ -29,12 +31,17 @@ class Work:
 
     def doubts(self) -> list[str]:
         """What the student would want to know before it goes."""
-        answers = {name: found[-1] for name, found in answers_in(read_cells(self.notebook)).items()}
-        doubts = []
+        cells = read_cells(self.notebook)
+        answers, doubts = {name: found[-1] for name, found in answers_in(cells).items()}, []
+        named = {name for cell in cells if self._folder_of(cell) for name in answers_in([cell])}
         for exercise in self.lesson.exercises:
             answer = answers.get(exercise.id)
             ran = self.workspace and self.workspace.answer_path(exercise.id)
-            if ran and ran.is_file() and as_file(read_answer(ran, exercise.id)) not in (answer, exercise.starter):
+            if exercise.id in named:
+                continue  # Its files are taken from the folder, as they are now.
+            if answer and (folder := named_folder(answer)):
+                doubts.append(f"{exercise.id}: its cell names the folder {folder}, and there is no such folder.")
+            elif ran and ran.is_file() and as_file(read_answer(ran, exercise.id)) not in (answer, exercise.starter):
                 doubts.append(
                     f"{exercise.id}: the saved notebook differs from answers/{ran.name}, which you last ran or "
                     "edited. Only the notebook is graded, so put your work in its cell and save it."
@@ -47,6 +54,22 @@ class Work:
             if written.blank or written.text is None:
                 doubts.append(f"{name}: the written answer is {'empty' if written.blank else 'missing'}.")
         return doubts
+
+    def data(self) -> bytes:
+        """The notebook. A cell that names a folder gets the files that are there now."""
+        cells = [dict(cell) for cell in read_cells(self.notebook)]
+        folders = [(cell, folder) for cell in cells if (folder := self._folder_of(cell))]
+        for cell, folder in folders:
+            shown = {"text/plain": f"The files of {folder.name} are in this notebook."}
+            cell["outputs"] = [{"output_type": "display_data", "data": shown, "metadata": {FILES: pack_folder(folder)}}]
+        data = self.notebook.read_bytes()
+        return json.dumps(json.loads(data) | {"cells": cells}, indent=1).encode() if folders else data
+
+    def _folder_of(self, cell: Cell) -> Path | None:
+        for (answer,) in answers_in([{**cell, "outputs": []}]).values():
+            if (named := named_folder(answer)) and (folder := self.notebook.parent / Path(named).expanduser()).is_dir():
+                return folder
+        return None
 
 
 def find_work(name: str) -> Work:
@@ -111,7 +134,7 @@ def send(work: Work, config: Config) -> str:
 
     from mcplings.classroom.exchange_steps import run
 
-    data, name = work.notebook.read_bytes(), work.lesson.id
+    data, name = work.data(), work.lesson.id
     with tempfile.TemporaryDirectory() as scratch:
         write_atomically(Path(scratch, name, f"{name}.ipynb"), data)
         coursedir = CourseDirectory(config=config, assignment_id=name)
@@ -127,7 +150,7 @@ def send(work: Work, config: Config) -> str:
 
 def pack(work: Work) -> str:
     """As one file for an LMS. Gives the receipt."""
-    data, path = work.notebook.read_bytes(), work.notebook.parent / "hand-in" / f"{work.lesson.id}.ipynb"
+    data, path = work.data(), work.notebook.parent / "hand-in" / f"{work.lesson.id}.ipynb"
     write_atomically(path, data)
     now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S %Z}"
     return _receipt(work, data, f"Packed {work.lesson.id} at {now}. It is not handed in until you upload\n{path}")

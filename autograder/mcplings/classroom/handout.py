@@ -10,7 +10,8 @@ from typing import Any
 from mcplings.base.files import read_bytes, write_atomically
 from mcplings.classroom.course import ClassCourse
 from mcplings.course.catalog import Lesson
-from mcplings.course.released import ASSIGNMENT, NOTE_ID, SUPPORT, is_assignment
+from mcplings.course.claiming import START
+from mcplings.course.released import ASSIGNMENT, NOTE_ID, NOTEBOOK, SUPPORT, is_assignment
 
 NOTE = """\
 **This is an assignment of {course}{due}.** Running an answer here tries only its visible checks. Your teacher runs \
@@ -46,14 +47,20 @@ def write_zip(class_: ClassCourse, lesson: Lesson) -> None:
 
 def show_due_date(class_: ClassCourse, lesson: Lesson, due: datetime | None) -> None:
     """In each copy that students can still get. Nothing else of a copy changes."""
-    if _restamp(class_, lesson, class_.handout(lesson.id), due) and zip_path(class_, lesson).exists():
+    changed = [_restamp(class_, lesson, folder, due) for folder in folders(class_, lesson)]
+    if changed[0] and zip_path(class_, lesson).exists():
         write_zip(class_, lesson)
-    if class_.exchange:
-        _restamp(class_, lesson, class_.exchange / class_.coursedir.course_id / "outbound" / lesson.id, due)
+
+
+def folders(class_: ClassCourse, lesson: Lesson) -> list[Path]:
+    """The class's own, and the exchange's if there is one."""
+    outbound = [class_.exchange / class_.coursedir.course_id / "outbound" / lesson.id] if class_.exchange else []
+    return [class_.handout(lesson.id), *outbound]
 
 
 def _restamp(class_: ClassCourse, lesson: Lesson, folder: Path, due: datetime | None) -> bool:
-    manifest, path = folder / SUPPORT / ASSIGNMENT, folder / f"{lesson.id}.ipynb"
+    manifest = folder / SUPPORT / ASSIGNMENT
+    path = folder / (START if (folder / SUPPORT / NOTEBOOK).exists() else f"{lesson.id}.ipynb")
     try:
         about: dict[str, Any] = json.loads(read_bytes(manifest)) if is_assignment(folder) else {}
         if not about or about.get("due") == (stamp := due and due.isoformat()):

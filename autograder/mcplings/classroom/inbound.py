@@ -9,6 +9,7 @@ from pathlib import Path
 from nbgrader.utils import parse_utc
 
 from mcplings.base.errors import UsageError
+from mcplings.base.logins import HUB_PREFIX, student_key
 from mcplings.classroom import sync
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.intake import read_files, take
@@ -17,7 +18,7 @@ from mcplings.record.facts import Choice, HandIn, every, in_utc, local
 from mcplings.record.hand_ins import counted, is_usable
 from mcplings.record.standing import due_for
 from mcplings.record.store import digests
-from mcplings.record.students import HUB_PREFIX, Students, is_student_id, student_key
+from mcplings.record.students import Students, is_student_id
 
 LEEWAY = timedelta(seconds=60)
 """Between the time on a hand-in and the disk's own: for the copy, and for clocks that differ."""

@@ -15,6 +15,7 @@ from mcplings.batch.handed_in import MAX_NOTEBOOKS, read_folder
 from mcplings.classroom.written import written_answers
 from mcplings.course.answers import MAX_NOTEBOOK_BYTES
 from mcplings.course.catalog import Lesson
+from mcplings.course.own_variants import lesson_for
 from mcplings.record.facts import HandIn
 from mcplings.record.store import Record
 
@@ -88,6 +89,7 @@ def take(
 ) -> HandIn:
     """Store the bytes, and give the fact to add. `refusal` says why there are no notebooks, if there are none."""
     work, folder = record.keep(notebooks)
+    lesson = lesson_for(lesson, student)
     found = read_folder(lesson, record.work(folder))
     error = (refusal if not notebooks else None) or found.error
     blank = (

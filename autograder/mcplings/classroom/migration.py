@@ -12,6 +12,7 @@ from typing import Any
 
 from mcplings.base.errors import UsageError
 from mcplings.base.files import read_bytes, write_atomically
+from mcplings.base.logins import student_key
 from mcplings.batch.run import folders_in
 from mcplings.batch.verdicts import FILE_NAME
 from mcplings.classroom.backups import copy_gradebook
@@ -26,7 +27,7 @@ from mcplings.classroom.intake import Files, canvas_serial, read_files, take
 from mcplings.course.catalog import Lesson
 from mcplings.record.facts import Checks, Choice, DueDate, Extension, Feedback, Grading, HandIn, Release, Withdrawal
 from mcplings.record.hand_ins import counted, is_usable
-from mcplings.record.students import Students, student_key
+from mcplings.record.students import Students
 from mcplings.verdict.report import Report
 
 EXTENSIONS, UPLOAD = "extensions.json", "upload.json"

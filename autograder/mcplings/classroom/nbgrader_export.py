@@ -9,11 +9,12 @@ from nbgrader.plugins import CsvExportPlugin
 
 from mcplings.base.errors import McplingsError
 from mcplings.base.files import write_atomically
+from mcplings.base.logins import student_key
 from mcplings.classroom import sync
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.export import Grade, Row, grade_of
 from mcplings.classroom.table import as_csv
-from mcplings.record.students import Student, student_key
+from mcplings.record.students import Student
 
 
 class NbgraderExport(CsvExportPlugin):

@@ -19,10 +19,14 @@ from mcplings.classroom import handout, sync
 from mcplings.classroom.bundle import write_support
 from mcplings.classroom.config import TO_STUDENTS_COPY
 from mcplings.classroom.course import ClassCourse
+from mcplings.classroom.drawing import Drawing
 from mcplings.classroom.gradebook.assignment import parts_of
 from mcplings.classroom.written import is_written
 from mcplings.course.catalog import Lesson
-from mcplings.course.released import NOTE_ID
+from mcplings.course.cells import code_cell, markdown_cell, write_notebook
+from mcplings.course.claiming import CLAIM, HOW, START
+from mcplings.course.own_variants import families_in
+from mcplings.course.released import NOTE_ID, NOTEBOOK, SUPPORT
 from mcplings.grading.grader import Grader
 from mcplings.record.facts import HandIn, Release, latest
 
@@ -30,14 +34,18 @@ from mcplings.record.facts import HandIn, Release, latest
 def generate(class_: ClassCourse, lesson: Lesson) -> None:
     """Write exercises/LESSON, and record its points."""
     lesson = current_lesson(lesson)
-    with class_.disk_errors(), tempfile.TemporaryDirectory(dir=class_.root, prefix=".") as scratch:
+    with class_.disk_errors(), tempfile.TemporaryDirectory(dir=class_.root, prefix=".") as scratch, Grader() as grader:
         draft, folder = Path(scratch, lesson.id), class_.handout(lesson.id)
-        _write(class_, lesson, draft)
+        _write(class_, lesson, draft, grader)
+        drawing = Drawing(class_, lesson, grader)
+        if families_in(lesson):
+            drawing.write(draft, [each.id for each in class_.record.students().present])
         with sync.editing(class_, [lesson]) as record:
             release = Release(lesson=lesson.id, parts=parts_of(lesson, lesson.cells))
             if release != (before := latest(Release, record.facts(lesson.id))):
                 _refuse_other_parts(class_, lesson, before, release)
                 record.add(release)
+            drawing.keep()
             folder.parent.mkdir(exist_ok=True)
             if folder.exists():
                 folder.rename(Path(scratch, "before"))
@@ -57,7 +65,7 @@ def _refuse_other_parts(class_: ClassCourse, lesson: Lesson, before: Release | N
         )
 
 
-def _write(class_: ClassCourse, lesson: Lesson, folder: Path) -> None:
+def _write(class_: ClassCourse, lesson: Lesson, folder: Path, grader: Grader) -> None:
     source = lesson.source.parent
     for path in map(Path, find_all_files(str(source), class_.coursedir.ignore)):
         if path.suffix == ".ipynb" and path.parent == source and path != lesson.source:
@@ -71,11 +79,15 @@ def _write(class_: ClassCourse, lesson: Lesson, folder: Path) -> None:
         if cell.cell_type == "markdown" and not is_written(cell):  # It will stand one folder higher.
             cell.source = cell.source.replace("](../../", "](../")
     about = {"class": class_.coursedir.course_id, "exchange": class_.exchange and str(class_.exchange)}
-    with Grader() as grader:
-        write_support(grader, lesson, notebook.cells, folder, about)
+    write_support(grader, lesson, notebook.cells, folder, about)
     notebook = nbformat.v4.upgrade(notebook)
-    notebook.cells.insert(0, new_markdown_cell(handout.note(class_, lesson, None), id=NOTE_ID))
-    write_atomically(folder / lesson.source.name, nbformat.writes(notebook).encode())
+    note = new_markdown_cell(handout.note(class_, lesson, None), id=NOTE_ID)
+    if families_in(lesson):
+        write_atomically(folder / SUPPORT / NOTEBOOK, nbformat.writes(notebook).encode())
+        write_notebook(folder / START, [note, markdown_cell("how", HOW), code_cell("claim", CLAIM)])
+    else:
+        notebook.cells.insert(0, note)
+        write_atomically(folder / lesson.source.name, nbformat.writes(notebook).encode())
 
 
 def _students_notebook(class_: ClassCourse, lesson: Lesson) -> nbformat.NotebookNode:

@@ -1,4 +1,4 @@
-"""The teacher's page: how the scores fall, which mistakes are commonest, and who is stuck."""
+"""The teacher's page: how the scores fall, which mistakes are commonest, who is stuck, and similar work."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.pages import render
+from mcplings.classroom.similar_pairs import similar_pairs
 from mcplings.classroom.sync import standings
 from mcplings.course.catalog import Lesson
 from mcplings.record.standing import PartScore, Standing
@@ -14,6 +15,7 @@ from mcplings.verdict.report import CheckResult, Report
 
 BINS = 10
 MISTAKES_SHOWN = 10
+PAIRS_DRAWN = 100
 STUCK_BELOW = 0.5
 """Of the points that are settled, and before any penalty: unmarked prose and lateness make nobody look stuck."""
 
@@ -132,10 +134,13 @@ def _share_or_none(trouble: Trouble) -> float:
 
 def report_page(class_: ClassCourse, lessons: list[Lesson]) -> str:
     overviews = [Overview(lesson, standings(class_, lesson)) for lesson in lessons]
+    pairs = [pair for each in overviews for pair in similar_pairs(class_, each.lesson, each.standings)]
     return render(
         "report.html",
         name=class_.coursedir.course_id,
         overviews=overviews,
         mistakes=mistakes(overviews),
         stuck=stuck(overviews),
+        pairs=sorted(pairs, key=lambda pair: -pair.match.share),
+        pairs_drawn=PAIRS_DRAWN,
     )

@@ -16,6 +16,7 @@ from mcplings.classroom.graded_notebook import graded_notebook
 from mcplings.classroom.intake import TIMESTAMP
 from mcplings.classroom.submitted import write_stamps
 from mcplings.course.catalog import Lesson
+from mcplings.course.own_variants import lesson_for
 from mcplings.record.standing import Standing
 
 
@@ -32,7 +33,7 @@ def show(class_: ClassCourse, lesson: Lesson, standing: Standing, noted: dict[st
     notebook = autograded / f"{lesson.id}.ipynb"
     inputs = _digest(student, hand_in.time, grading, standing.notes, [each.part for each in standing.parts])
     if noted.get("notebook") != f"{inputs} {_size(notebook)}":
-        shown = graded_notebook(lesson, standing, class_.record.work(hand_in.folder))
+        shown = graded_notebook(lesson_for(lesson, student), standing, class_.record.work(hand_in.folder))
         write_atomically(notebook, json.dumps(shown, indent=1).encode())
         (autograded / TIMESTAMP).unlink(missing_ok=True)
         write_stamps(autograded, replace(hand_in, secret=""))

@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from mcplings.base.errors import UsageError
+from mcplings.base.logins import student_key
 from mcplings.classroom.table import heading, read_table
 from mcplings.record.facts import Enrolment
-from mcplings.record.students import is_student_id, student_key
+from mcplings.record.students import is_student_id
 
 
 def _headings(text: str) -> tuple[str, ...]:

@@ -7,13 +7,16 @@ from pathlib import Path
 
 from mcplings.authoring.build import build_solutions, copy_solutions
 from mcplings.authoring.current import authored_course, current_exercises, current_lesson
+from mcplings.authoring.family_proof import family_behind
 from mcplings.authoring.proof import evidence
-from mcplings.authoring.source import PLACE, exercise_folders, read_toml
+from mcplings.authoring.source import PLACE, next_order
 from mcplings.base.errors import UsageError
 from mcplings.base.files import write_atomically
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.pages import render
 from mcplings.course.catalog import CONFIG_FILE, KIT, SEED_FILE, Course, Exercise, Lesson
+from mcplings.course.families import FAMILIES, Family, family_named, is_family
+from mcplings.course.variants import HIDDEN_CHECKS, TASK_PLACE
 from mcplings.verdict.report import whole
 
 COPIED = ("course", "autograder/checks")
@@ -49,14 +52,17 @@ def make_class(root: Path, course_id: str | None, exchange: Path | None, late_pe
     return ClassCourse(root)
 
 
-def add_exercise(class_: ClassCourse, exercise_id: str, lesson_name: str, points: float) -> list[Path]:
-    """A small exercise that is already proved, to be edited into the teacher's own. Gives the files to edit."""
+def add_exercise(
+    class_: ClassCourse, exercise_id: str, lesson_name: str, points: float, family: Family | None = None
+) -> list[Path]:
+    """A small exercise that is already proved, to be edited into the teacher's own, or else one that each student gets
+    their own variant of. Gives the files to edit."""
     for name in (exercise_id, lesson_name):
         if not re.fullmatch(r"[a-z0-9][a-z0-9_]{0,59}", name):
             raise UsageError(f"{name!r} cannot be an id, which holds only small letters, digits and _.")
     course = authored_course(class_.root)
     listed = any(exercise.id == exercise_id for exercise in class_.course.exercises)
-    if listed or any(class_.root.glob(f"course/*/{exercise_id}")):
+    if listed or any(path.parent != class_.root / FAMILIES for path in class_.root.glob(f"course/*/{exercise_id}")):
         raise UsageError(f"There is already an exercise {exercise_id!r}.")
     known = lesson_name.isdigit() or any(lesson.id == lesson_name for lesson in course.lessons)
     lesson = course.lesson(lesson_name) if known else Lesson(lesson_name, class_.root)
@@ -67,14 +73,22 @@ def add_exercise(class_: ClassCourse, exercise_id: str, lesson_name: str, points
 
     exercise = Exercise(exercise_id, "", (), lesson)
     files = {lesson.text / exercise_id / name: name for name in ("task.md", "answer.py", "exercise.toml")}
-    files |= {exercise.visible_checks: "visible.py", exercise.all_checks: "checks.py"}
-    files |= {evidence(exercise) / name: name for name in PROOF}
+    if family:
+        files = {path: f"drawn_{name}" for path, name in files.items()}
+    else:
+        files |= {exercise.visible_checks: "visible.py", exercise.all_checks: "checks.py"}
+        files |= {evidence(exercise) / name: name for name in PROOF}
     files |= {} if known else {lesson.text / name: name for name in ("exercises.md", "lesson.toml")}
     for path in [*files, *([] if known else [lesson.source])]:
         if path.exists():
             raise UsageError(f"{path} is in the way. Choose another id, or move it.")
-    orders = [read_toml(folder / "exercise.toml").unwrap()["order"] for folder in exercise_folders(lesson.text)]
-    values = {"id": exercise_id, "order": max(orders, default=0) + 1, "points": whole(points), "place": PLACE}
+    values = {
+        "id": exercise_id,
+        "order": next_order(lesson.text / exercise_id),
+        "points": whole(points),
+        "place": PLACE,
+    }
+    values |= {"family": family, "task_place": TASK_PLACE}
     title = lesson.id.replace("_", " ").capitalize()
     for path, template in files.items():
         write_atomically(path, render(f"exercise/{template}.j2", title=title, **values).encode())
@@ -82,8 +96,27 @@ def add_exercise(class_: ClassCourse, exercise_id: str, lesson_name: str, points
     return list(files)
 
 
+def add_family(class_: ClassCourse, name: str, model: str) -> list[Path]:
+    """A copy of a family that is already proved, to be edited into the teacher's own. Gives its files."""
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise UsageError(f"{name!r} cannot be a family's name, which holds only small letters, digits and _.")
+    if (folder := class_.root / FAMILIES / name).exists():
+        raise UsageError(f"{folder} exists already.")
+    shutil.copytree(family_named(KIT, model).folder, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    return sorted(filter(Path.is_file, folder.rglob("*")))
+
+
+def ensure_family(class_: ClassCourse, name: str) -> Family:
+    """A class that was made before the kit had this family gets its copy now."""
+    if not is_family(class_.root, name) and is_family(KIT, name):
+        add_family(class_, name, name)
+    return family_named(class_.root, name)
+
+
 def add_private_checks(class_: ClassCourse, exercise_id: str) -> tuple[Path, Path]:
     """Gives the new file, and that of the wrong answers."""
+    if family := family_behind(class_.root, exercise_id):
+        raise UsageError(f"{exercise_id} is drawn from a family. Add your check to {family.folder / HIDDEN_CHECKS}.")
     (exercise,) = current_exercises([exercise_id], class_.root)
     if exercise.private_checks.exists():
         raise UsageError(f"{exercise.private_checks} exists already. Add your check to it.")

@@ -9,13 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from mcplings.base.files import read_bytes, write_atomically
+from mcplings.base.logins import student_key
 from mcplings.batch.run import folders_in
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.intake import SECRET, TIMESTAMP, Files, is_notebook, read_files, take
 from mcplings.course.catalog import Lesson
 from mcplings.record.facts import BY_TEACHER, Choice, HandIn, every
 from mcplings.record.hand_ins import counted
-from mcplings.record.students import Student, student_key
+from mcplings.record.students import Student
 
 log = logging.getLogger("mcplings")
 STEPS = ("submitted", "autograded", "feedback")

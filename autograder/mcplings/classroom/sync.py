@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from mcplings.base.errors import UsageError
+from mcplings.base.logins import student_key
 from mcplings.classroom import handout, results, submitted
 from mcplings.classroom.course import ClassCourse
 from mcplings.classroom.gradebook import marks
@@ -21,7 +22,7 @@ from mcplings.course.catalog import Lesson
 from mcplings.record.facts import DueDate, Release, latest
 from mcplings.record.standing import Standing, class_due, standing
 from mcplings.record.store import Record
-from mcplings.record.students import Student, student_key
+from mcplings.record.students import Student
 
 
 @contextmanager

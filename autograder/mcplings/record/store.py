@@ -17,9 +17,10 @@ from pydantic import TypeAdapter
 
 from mcplings.base.errors import UsageError
 from mcplings.base.files import write_atomically
+from mcplings.base.logins import student_key
 from mcplings.batch import verdicts
 from mcplings.record.facts import KINDS, Fact, HandIn, in_utc
-from mcplings.record.students import Students, student_key
+from mcplings.record.students import Students
 
 VERSION = 1
 DATABASE = "facts.db"

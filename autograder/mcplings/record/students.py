@@ -1,18 +1,13 @@
-"""Who is in a class, and the one rule for when two names mean the same student."""
+"""Who is in a class."""
 
-import hashlib
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
+from mcplings.base.logins import student_key
 from mcplings.record.facts import Enrolment, Fact, Withdrawal
 
 STUDENT_ID = re.compile(r"\w[\w.@+'-]{0,127}")
-HUB_PREFIX = "jupyter-"
-HUB_LENGTH = 26
-"""The Littlest JupyterHub cuts an account's name here, and adds the start of its hash."""
-SHORTENED = re.compile(rf"(?={HUB_PREFIX}).{{{HUB_LENGTH}}}-[0-9a-f]{{5}}")
 
 
 @dataclass(frozen=True)
@@ -38,18 +33,6 @@ class Student:
 def is_student_id(text: str) -> bool:
     """It becomes the name of a folder, and part of an address in Formgrader."""
     return bool(STUDENT_ID.fullmatch(text))
-
-
-def student_key(name: str) -> str:
-    """The same for `JSmith` on a roster, `jsmith` on a hub, and the account `jupyter-jsmith`."""
-    name = unicodedata.normalize("NFC", name).lower()
-    if SHORTENED.fullmatch(name):
-        return name
-    login = name.removeprefix(HUB_PREFIX) or name
-    account = HUB_PREFIX + login
-    if len(account) < HUB_LENGTH:
-        return login
-    return f"{account[:HUB_LENGTH]}-{hashlib.sha256(account.encode(errors='replace')).hexdigest()[:5]}"
 
 
 class Students:

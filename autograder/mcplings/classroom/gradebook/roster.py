@@ -3,10 +3,11 @@
 import sqlalchemy as sql
 from nbgrader import api
 
+from mcplings.base.logins import student_key
 from mcplings.classroom.gradebook.entries import ENTRY, remove_entry
 from mcplings.classroom.gradebook.shown import Shown
 from mcplings.record.facts import Enrolment, Fact, Withdrawal
-from mcplings.record.students import Student, Students, student_key
+from mcplings.record.students import Student, Students
 
 STUDENT = api.Student.__table__
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from mcplings.base.logins import student_key
 from mcplings.classroom.course import ClassCourse
-from mcplings.record.students import student_key
 
 TABLE = sql.Table(
     "mcplings_shown",
