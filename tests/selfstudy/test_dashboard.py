@@ -2,6 +2,7 @@
 
 import json
 
+import httpx
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
@@ -39,10 +40,8 @@ def page_of(workspace):
 
 
 def is_trusted(path):
-    notary = NotebookNotary()
-    trusted = notary.check_signature(nbformat.read(path, as_version=4))
-    notary.store.close()
-    return trusted
+    with NotebookNotary() as notary:
+        return notary.check_signature(nbformat.read(path, as_version=4))
 
 
 def test_a_newcomer_is_welcomed_and_every_notebook_is_linked(workspace, monkeypatch):
@@ -163,5 +162,5 @@ def test_in_a_browser_it_is_filled_keeps_up_and_works_by_keyboard(lab, workspace
     tabs.get_by_text(NAME).click()
     workspace.progress.use(lambda db: db.execute("PRAGMA user_version = 2").close())
     expect(board.locator(".notice")).to_contain_text("newer mcplings")
-    page.context.clear_cookies()
-    assert page.request.get(f"{lab.url}/mcplings/dashboard?stamp=0", max_redirects=0).status == 302
+    # Not from the page: any of its requests would bring a cleared cookie back.
+    assert httpx.get(f"{lab.url}/mcplings/dashboard?stamp=0", trust_env=False).status_code == 302

@@ -49,8 +49,8 @@ def test_an_exercises_link_leads_to_its_own_heading(course):
 def run(workspace, grader, monkeypatch):
     """The magics, and the text of what they have shown."""
     shown = []
-    monkeypatch.setattr(magics, "Grader", lambda env: grader)
-    monkeypatch.setattr("mcplings.notebook.verdict.display", lambda data, raw: shown.append(data["text/plain"]))
+    monkeypatch.setattr(magics, "Grader", lambda: grader)
+    monkeypatch.setattr("mcplings.notebook.verdict.display", lambda data, **_: shown.append(data["text/plain"]))
     return magics.CourseMagics(None), shown
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+import nbformat
 import pytest
 from mcplings.base.errors import UsageError
 from mcplings.base.files import write_atomically
@@ -71,3 +72,12 @@ def test_dotenv_from_powershell_names_the_cause(tmp_path, encoding):
     (tmp_path / ".env").write_text("KEY=abc\n", encoding=encoding)
     with pytest.raises(UsageError, match="encoding UTF-8"):
         Workspace(tmp_path).dotenv()
+
+
+def test_one_cell_at_the_end_verifies_all_the_answers(workspace, course):
+    for lesson in course.lessons:
+        notebook = nbformat.read(workspace.root / lesson.exercise_notebook, as_version=4)
+        nbformat.validate(notebook)
+        (cell,) = [cell for cell in notebook.cells if cell.cell_type == "code" and "%verify" in cell.source]
+        assert cell is notebook.cells[-1] and cell.metadata.nbgrader.locked
+        assert cell.source.splitlines()[1:] == [f"%verify {each.id} --all" for each in lesson.exercises]

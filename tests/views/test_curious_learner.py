@@ -3,15 +3,13 @@
 import re
 
 import nbformat
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from mcplings.course.catalog import KIT
 from mcplings.workspace import Workspace
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 from support import screenshot, wait_for
+from support.axe import serious_faults
 
-pytestmark = pytest.mark.sweep
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 SERVER = '''\
 %load_ext mcplings
@@ -49,22 +47,6 @@ def open_new(lab, *cells):
 
 def stop(lab):
     lab.page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
-
-
-def serious_faults(lab, name, within=".jp-OutputArea-output"):
-    """In both themes."""
-    faults = []
-    for theme, is_light in (("Dark", "false"), ("Light", "true")):
-        lab.page.evaluate(f"jupyterapp.commands.execute('apputils:change-theme', {{theme: 'JupyterLab {theme}'}})")
-        expect(lab.page.locator("body")).to_have_attribute("data-jp-theme-light", is_light)
-        expect(lab.page.locator("#jupyterlab-splash")).to_have_count(0)
-        screenshot(lab.page, f"{name}-{theme.lower()}")
-        for fault in Axe().run(lab.page, context=within).response["violations"]:
-            if fault["impact"] in ("serious", "critical"):
-                faults += [
-                    (theme, fault["id"], node["html"][:200], node["failureSummary"]) for node in fault["nodes"][:3]
-                ]
-    return faults
 
 
 def test_from_the_dashboard_to_a_pass_by_keyboard(lab, course):
@@ -128,6 +110,7 @@ def test_stop_a_reload_and_a_narrow_window(lab):
     lab.wait_until_idle()
     expect(lab.cell("ctx.elicit")).to_contain_text("Not approved")
     assert "Traceback" not in lab.cell("ctx.elicit").inner_text()
+    expect(lab.cell("'the end'").locator(".jp-OutputArea-output")).to_have_count(0)
 
     form = lab.cell("playground(")
     form.get_by_label("city").fill("spin")

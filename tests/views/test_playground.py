@@ -1,4 +1,5 @@
 import asyncio
+import functools
 import json
 
 import mcp_types as types
@@ -13,7 +14,7 @@ from mcplings.notebook.views.connection import find_tool, transport_of
 from mcplings.notebook.views.fields import fields_of
 from mcplings.notebook.views.form import Group
 from mcplings.notebook.views.output import pretty
-from mcplings.notebook.views.playground import Playground
+from mcplings.notebook.views.playground import Playground, call_server
 from pydantic import BaseModel
 from views.demo import server
 
@@ -32,7 +33,7 @@ JSON = st.recursive(
 async def view():
     async with Client(server) as client:
         tools = await client.list_tools()
-    return Playground(transport_of(server), {}, tools, find_tool(tools, "forecast"))
+    return Playground(tools, find_tool(tools, "forecast"), functools.partial(call_server, transport_of(server), {}))
 
 
 async def press_call(view):

@@ -10,6 +10,7 @@ from mcplings.commands import echo_json, json_option
 from mcplings.course.answers import read_answer
 from mcplings.course.catalog import Exercise
 from mcplings.course.handed_in import class_around, is_students_file
+from mcplings.course.own_variants import families_in, lesson_to_grade
 from mcplings.grading.grader import Grader
 from mcplings.study.attempts import NotRecorded, attempt, current_course
 from mcplings.verdict.report import Report
@@ -23,10 +24,21 @@ from mcplings.workspace import Workspace
 @click.option("--seed", type=int, help="Repeat the hidden inputs of an earlier run.")
 @click.option("--watch", is_flag=True, help="Grade it again at each save, until Ctrl+C.")
 @click.option("--no-sandbox", is_flag=True, help="In a class, run the answer with all your own rights.")
+@click.option("--student", help="In a class, whose variant to grade; by default, theirs whose folder FILE is in.")
 @json_option
-def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, no_sandbox: bool, as_json: bool) -> int:
-    """Grade one answer: a .py, or a notebook that holds it. By default, the workspace's."""
-    exercise = current_course().exercise(exercise_id)
+def command(
+    exercise_id: str,
+    file: Path | None,
+    seed: int | None,
+    watch: bool,
+    no_sandbox: bool,
+    student: str | None,
+    as_json: bool,
+) -> int:
+    """Grade one answer: a .py, a folder, or a notebook that holds it. By default, the workspace's."""
+    exercise = own_variant(current_course().exercise(exercise_id), file, student)
+    if file and file.is_dir() and not exercise.takes_a_folder:
+        raise UsageError(f"Cannot read {file}: it is a folder, and the answer to {exercise.id} is one file.")
     if watch:
         keep_grading(exercise, file or editable_answer(exercise), seed, no_sandbox, as_json)
         return 0
@@ -46,12 +58,22 @@ def command(exercise_id: str, file: Path | None, seed: int | None, watch: bool, 
     return 0 if report.passed else 1
 
 
+def own_variant(exercise: Exercise, file: Path | None, student: str | None) -> Exercise:
+    if exercise.id not in families_in(exercise.lesson):
+        return exercise
+    if not student and file and (folder := file.resolve().parent).name == exercise.lesson.id and is_students_file(file):
+        student = folder.parent.name
+    if not student:
+        raise UsageError(f"Each student has their own {exercise.id}. Say whose with --student.")
+    return next(each for each in lesson_to_grade(exercise.lesson, student).exercises if each.id == exercise.id)
+
+
 def keep_grading(exercise: Exercise, file: Path, seed: int | None, no_sandbox: bool, as_json: bool) -> None:
     """With `as_json`, each verdict is one line."""
     from mcplings.study.watch import saves
 
     read_answer(file, exercise.id)  # A wrong path is wrong use; a bad save later on is only reported.
-    workspace, graded = own_workspace(file), None
+    workspace, graded, trouble = own_workspace(file), None, ""
     with grader_for(file, no_sandbox) as grader:
         for _ in saves(file):
             try:
@@ -60,8 +82,11 @@ def keep_grading(exercise: Exercise, file: Path, seed: int | None, no_sandbox: b
                     continue
                 report, graded = attempt(workspace, grader, exercise, source, seed), source
             except McplingsError as error:
-                click.echo(f"mcplings: {error}", err=True)
+                if str(error) != trouble:
+                    click.echo(f"mcplings: {error}", err=True)
+                trouble = str(error)
                 continue
+            trouble = ""
             if as_json:
                 click.echo(json.dumps(report.to_json()))
                 continue
@@ -100,13 +125,13 @@ def editable_answer(exercise: Exercise) -> Path:
         except UsageError:
             source = exercise.starter
         workspace.save_answer(exercise.id, source)
-    return workspace.answer_path(exercise.id)
+    return workspace.answer_place(exercise.id)
 
 
 def saved_answer(exercise: Exercise) -> Path:
     """The answer's file or, if its cell has never been run, its notebook."""
     workspace = Workspace.require()
-    path = workspace.answer_path(exercise.id)
+    path = workspace.answer_place(exercise.id)
     for place in (path, workspace.root / exercise.lesson.exercise_notebook):
         if place.exists():
             return place

@@ -1,7 +1,8 @@
 """`mcplings grade`."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,12 +15,11 @@ from rich.progress import MofNCompleteColumn, Progress
 from mcplings.base.errors import GraderFault, UsageError
 from mcplings.batch.jobs import Pool, local_pool
 from mcplings.batch.run import FolderRun, find_submissions
-from mcplings.batch.submission import Submission
 from mcplings.batch.verdicts import open_verdicts
 from mcplings.classroom.course import ClassCourse, find_class
 from mcplings.commands import json_option
-from mcplings.record.standing import Standing
 from mcplings.sandbox.caps import MEMORY_BYTES
+from mcplings.similarity.lessons import SimilarWork
 from mcplings.study.attempts import current_course
 from mcplings.verdict.text import printable
 
@@ -43,20 +43,26 @@ def command(
     """Grade DIR/STUDENT/LESSON/*.ipynb, which is the layout of nbgrader's submitted/."""
     if jobs and scheduler:
         raise UsageError("With --scheduler, the Dask workers' threads decide how much runs at once: leave out --jobs.")
-    class_ = find_class(directory)
+    class_, sandbox = find_class(directory), not no_sandbox
     with ExitStack() as stack:
         if class_:
-            stack.enter_context(closing(class_))
-            run: FolderRun | ClassRun = _class_run(class_, seed, not no_sandbox)
+            hide = stack.enter_context(closing(class_)).private_folders
         else:
-            verdicts = stack.enter_context(open_verdicts(directory))
-            run = FolderRun(directory, current_course(), seed, not no_sandbox, verdicts)
-        with _pool(scheduler, jobs, not no_sandbox, run.private_folders) as pool:
+            course = current_course()
+            hide = [course.root, directory]
+        with ExitStack() as pools:
+            # A local grader starts while the run is planned. A cluster is called only once the plan is sound.
+            local = None if scheduler else pools.enter_context(_local_pool(jobs, sandbox, hide))
+            if class_:
+                run: FolderRun | ClassRun = _class_run(class_, seed, sandbox)
+            else:
+                run = FolderRun(directory, course, seed, sandbox, stack.enter_context(open_verdicts(directory)))
+            pool = local or pools.enter_context(_cluster_pool(str(scheduler), sandbox))
             columns = (*Progress.get_default_columns(), MofNCompleteColumn())
             with Progress(*columns, console=Console(stderr=True), refresh_per_second=2, redirect_stdout=False) as bar:
                 for _ in bar.track(run.grade(pool), len(run), description="Grading"):
                     pass
-        count, missed = _echo(run.results(), as_json)
+        count, missed = _echo(_rows(run), as_json)
     click.echo(f"{count} submissions, {run.batch.graded} answers newly graded, seed {run.seed}.", err=True)
     if missed:
         click.echo(_one_line(f"mcplings: {len(missed)} not graded. The first is {missed[0]}"), err=True)
@@ -76,23 +82,38 @@ def _class_run(class_: ClassCourse, seed: int | None, sandbox: bool) -> "ClassRu
     return run
 
 
-def _pool(scheduler: str | None, jobs: int | None, sandbox: bool, hide: Sequence[Path]) -> AbstractContextManager[Pool]:
-    if scheduler:
-        from mcplings.batch.cluster import cluster_pool
+def _cluster_pool(scheduler: str, sandbox: bool) -> AbstractContextManager[Pool]:
+    from mcplings.batch.cluster import cluster_pool
 
-        return cluster_pool(scheduler, sandbox)
+    return cluster_pool(scheduler, sandbox)
+
+
+def _local_pool(jobs: int | None, sandbox: bool, hide: Sequence[Path]) -> AbstractContextManager[Pool]:
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
     fit_in_memory = psutil.virtual_memory().available // (MEMORY_BYTES + WORKER_BYTES)
     return local_pool(jobs or max(1, min(cores, fit_in_memory)), sandbox, hide)
 
 
-def _echo(results: Iterable[Submission | Standing], as_json: bool) -> tuple[int, list[str]]:
+def _rows(run: "FolderRun | ClassRun") -> Iterator[dict[str, Any]]:
+    folders: dict[str, dict[str, Path]] = defaultdict(dict)
+    for task in run.tasks:
+        folders[task.lesson][task.student] = task.folder
+    similar = {
+        name: SimilarWork(lesson, folders[name]) for name, lesson in run.batch.lessons.items() if name in folders
+    }
+    for row in (result.to_json() for result in run.results()):
+        for each in row["exercises"]:
+            matches = similar[row["lesson"]].of(row["student"], each["exercise"]) if row["lesson"] in similar else []
+            each["similar"] = [match.to_json() for match in matches]
+        yield row
+
+
+def _echo(rows: Iterable[dict[str, Any]], as_json: bool) -> tuple[int, list[str]]:
     """One at a time, so that a large class is never in memory whole. Gives their number, and those not graded."""
     count, missed = 0, []
     click.echo('{"submissions": [' * as_json, nl=False)
-    for count, result in enumerate(results, 1):
-        row = result.to_json()
+    for count, row in enumerate(rows, 1):
         if as_json:
             click.echo(f"{',' * (count > 1)}\n{json.dumps(row)}", nl=False)
         else:
@@ -113,6 +134,9 @@ def _echo_row(row: dict[str, Any]) -> None:
     capped = [(each, check) for each in row["exercises"] for check in each["checks"] if check["kind"] == "cap"]
     for note in (*row["notes"], *(f"{each['exercise']}: {check['parts']['Received']}." for each, check in capped)):
         click.echo(_one_line(f"    {note}"))
+    for each in row["exercises"]:
+        if alike := ", ".join(f"{match['to']} ({match['share']:.0%})" for match in each["similar"]):
+            click.echo(_one_line(f"    {each['exercise']} is similar to: {alike}"))
 
 
 def _one_line(text: str) -> str:

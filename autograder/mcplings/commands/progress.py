@@ -52,6 +52,9 @@ def _totals(summary: Summary) -> Iterator[str]:
         yield "This counts only the visible checks, so it is not your grade: your teacher runs more."
     if summary.quiz.answered:
         yield f"Quiz: {summary.quiz}."
+    for each in (each for each in summary.practice if each.passed or each.tried):
+        still_open = f", and still open: {', '.join(each.tried)}" if each.tried else ""
+        yield f"Practice, {each.family.id}: {len(each.passed)} passed{still_open}."
     for path in summary.damaged:
         yield f"A damaged progress file is kept as {path}."
     if summary.next is None:

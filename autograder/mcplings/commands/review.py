@@ -5,6 +5,7 @@ import re
 import signal
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import click
@@ -20,6 +21,7 @@ from mcplings.review.text import as_text
 
 SECONDS = 20
 TERMINATED = 143
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 class Command(click.Command):
@@ -40,6 +42,8 @@ class Command(click.Command):
     "--era", type=click.Choice(["legacy", "modern"]), help="Speak only this. By default, the handshake first."
 )
 @click.option("--timeout", type=click.FloatRange(0.1, 3600), help=f"Seconds for each reply. By default, {SECONDS}.")
+@click.option("--pin", type=FILE, metavar="FILE", help="Report the tools that have changed since this pin was saved.")
+@click.option("--save-pin", type=FILE, metavar="FILE", help="Save a pin of the tools as they are now.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Leave out this rule's findings.")
 @json_option
 def command(
@@ -50,6 +54,8 @@ def command(
     simulate: bool,
     era: Mode | None,
     timeout: float | None,
+    pin: Path | None,
+    save_pin: Path | None,
     ignore: tuple[str, ...],
     as_json: bool,
 ) -> int:
@@ -68,12 +74,17 @@ def command(
 
             variables = stack.enter_context(Services()).env | variables
         target = find_target(words, variables, sent)
-        from mcplings.review.run import Options, review
+        from mcplings.review.pins import Pin
+        from mcplings.review.run import review
+        from mcplings.review.visit import Options
 
+        approved = Pin.load(pin) if pin else None
+        if save_pin and save_pin.exists():
+            Pin.load(save_pin)  # Only a pin is written over.
         adopt_orphans()
         stack.callback(sweep)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # A cancelled CI job must clean up too.
-        report = review(target, Options(timeout or SECONDS * patience(), wanted, era))
+        report = review(target, Options(timeout or SECONDS * patience(), wanted, era, approved, save_pin))
     report.ignore(ignore)
     if as_json:
         echo_json(report.to_json())

@@ -11,6 +11,7 @@ from mcplings.base.files import write_atomically
 from mcplings.classroom import collecting, export, handout, returning, sync
 from mcplings.classroom.backups import back_up
 from mcplings.classroom.course import ClassCourse, require_class
+from mcplings.classroom.drawing import draw_for_newcomers
 from mcplings.classroom.enrolling import enrol
 from mcplings.classroom.exchange import release_to_exchange
 from mcplings.classroom.exchange_steps import exchange
@@ -18,6 +19,9 @@ from mcplings.classroom.lateness import parse_time
 from mcplings.classroom.report import report_page
 from mcplings.classroom.roster import Columns, read_roster
 from mcplings.classroom.table import as_csv
+from mcplings.course.catalog import KIT
+from mcplings.course.families import is_family
+from mcplings.course.own_variants import families_in
 from mcplings.record.facts import DueDate, Extension, HandIn, every, in_utc
 from mcplings.record.standing import class_due
 from mcplings.verdict.text import printable
@@ -54,6 +58,17 @@ def student_named(class_: ClassCourse, name: str) -> str:
     return student.id
 
 
+def make_lesson_of_family(name: str) -> None:
+    """If this names a family, and no lesson yet."""
+    with closing(require_class()) as class_:
+        is_lesson = any((class_.root / folder / name).is_dir() for folder in ("course", "solutions"))
+        if not is_lesson and (is_family(class_.root, name) or is_family(KIT, name)):
+            from mcplings.classroom import scaffold
+
+            family = scaffold.ensure_family(class_, name)
+            scaffold.add_exercise(class_, name, name, family.points, family)
+
+
 def mention(what: str, students: Sequence[str]) -> None:
     if students:
         more = f" and {len(students) - NAMES_SHOWN} more" if len(students) > NAMES_SHOWN else ""
@@ -81,7 +96,7 @@ def init(folder: Path, course_id: str | None, shared: Path | None, late_penalty:
     with closing(scaffold.make_class(folder, course_id, shared, late_penalty)) as class_:
         sync.refresh(class_, [])  # Formgrader cannot make a gradebook unless the environment has been activated.
     click.echo(f"The class {class_.coursedir.course_id} is in {class_.root}. Keep that folder from your students.")
-    click.echo("The kit's own solutions are public: for marks that matter, add exercises of your own.")
+    click.echo("The kit's own solutions are public: for marks that matter, release a family, or add your own.")
     if "[" in str(class_.root):
         click.echo("Formgrader finds nothing under a path with [ in it. To use it, move the folder.")
     click.echo("Next, in that folder: mcplings teach roster FILE.csv")
@@ -117,6 +132,9 @@ def roster(file: Path | None, encoding: str | None, **headings: str | None) -> N
     mention("Removed before, and now back with their work", done.back)
     mention("New, but with another student's email address or Canvas ID. Is --id-column needed?", done.doubles)
     mention("Not in this file, and kept", done.kept)
+    for lesson in class_.course.lessons:
+        new = draw_for_newcomers(class_, lesson)
+        mention(f"Now have their own task in {lesson.id}. If you posted its zip, post it again", new)
 
 
 @command.command()
@@ -125,6 +143,7 @@ def roster(file: Path | None, encoding: str | None, **headings: str | None) -> N
 @click.option("--student", help="Give this one student an extension.")
 def due(name: str, when: str, student: str | None) -> None:
     """Set when a lesson is due: 2027-03-01 (its end), '2027-03-01 17:00', 2027-03-01T17:00+01:00, or none."""
+    make_lesson_of_family(name)
     class_ = current_class()
     lesson, time = class_.course.lesson(name), None if when.lower() == NONE else parse_time(when)
     student, stored = student and student_named(class_, student), time and in_utc(time)
@@ -147,11 +166,12 @@ def due(name: str, when: str, student: str | None) -> None:
 @command.command()
 @click.argument("names", metavar="LESSON...", nargs=-1, required=True)
 def release(names: tuple[str, ...]) -> None:
-    """Make the students' copy of a lesson, as a zip and in the exchange."""
+    """Make the students' copy of a lesson, as a zip and in the exchange. A family's name makes a lesson of it."""
     from mcplings.authoring.current import authored_course, current_lesson
     from mcplings.classroom.release import generate
 
     for name in names:
+        make_lesson_of_family(name)
         current_lesson(authored_course(require_class().root).lesson(name))
     class_ = current_class()
     for lesson in [class_.course.lesson(name) for name in names]:
@@ -161,6 +181,9 @@ def release(names: tuple[str, ...]) -> None:
             click.echo(printable(f"! {warning}"))
         where = " to the exchange" if class_.exchange else ""
         click.echo(f"Released {lesson.id}{where}. For your LMS: {handout.zip_path(class_, lesson)}")
+        if families_in(lesson):
+            count = len(class_.record.students().present)
+            click.echo(f"It holds a task for each of {count} students. `teach roster` adds those who come later.")
 
 
 @command.command()
@@ -234,12 +257,16 @@ def feedback(name: str) -> None:
 
 @command.command("export")
 @lessons_argument
-@click.option("--format", "kind", type=click.Choice(["plain", *export.LMS]), default="plain", show_default=True)
+@click.option(
+    "--format", "kind", type=click.Choice(["plain", *export.LMS, "gradescope"]), default="plain", show_default=True
+)
 @click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed nothing in.")
 @click.option("--output", "-o", type=PATH, help="By default, outbox/grades-FORMAT.csv.")
 def export_grades(names: tuple[str, ...], kind: str, missing_as_zero: bool, output: Path | None) -> None:
-    """Write the grades of some or all released lessons as a CSV."""
+    """Write the grades of some or all released lessons as a CSV; or, for gradescope, one lesson's autograder."""
     class_ = current_class()
+    if kind == "gradescope":
+        return export_autograder(class_, names, output)
     with class_.locked():
         lessons = sync.assigned(class_, names)
         sync.refresh(class_, lessons)
@@ -266,6 +293,20 @@ def export_grades(names: tuple[str, ...], kind: str, missing_as_zero: bool, outp
         click.echo(f"Wrote {each}")
 
 
+def export_autograder(class_: ClassCourse, names: tuple[str, ...], output: Path | None) -> None:
+    from mcplings.gradescope.bundle import write_bundle
+
+    if len(names) != 1:
+        raise UsageError("An autograder is for one lesson, as in: mcplings teach export 02 --format gradescope")
+    lesson = class_.course.lesson(names[0])
+    if families_in(lesson):
+        raise UsageError(f"In {lesson.id} each student has their own task, which only `mcplings grade` can grade.")
+    path = output or class_.root / "outbox" / f"{lesson.id}-gradescope.zip"
+    write_bundle(lesson, class_.handout(lesson.id), class_.seed, path)
+    click.echo(f"Wrote {path}. It holds your hidden checks, so upload it only as Gradescope's autograder.")
+    click.echo(f"Give the assignment {sum(each.points for each in lesson.exercises):g} autograder points.")
+
+
 @command.command()
 @lessons_argument
 @click.option("--output", "-o", type=PATH, help="By default, report.html in the class's folder.")
@@ -281,14 +322,46 @@ def report(names: tuple[str, ...], output: Path | None) -> None:
 @click.argument("exercise_id", metavar="ID")
 @click.option("--lesson", help="The lesson to add it to, or the id of a new one; by default a new one called ID.")
 @click.option("--points", type=click.FloatRange(0, 1000, min_open=True), default=10, show_default=True)
-def new_exercise(exercise_id: str, lesson: str | None, points: float) -> None:
+@click.option("--family", help="Give each student their own variant of this family.")
+def new_exercise(exercise_id: str, lesson: str | None, points: float, family: str | None) -> None:
     """Add a small working exercise, to edit into your own."""
     from mcplings.classroom import scaffold
 
     class_ = current_class()
-    for path in scaffold.add_exercise(class_, exercise_id, lesson or exercise_id, points):
+    drawn_from = scaffold.ensure_family(class_, family) if family else None
+    for path in scaffold.add_exercise(class_, exercise_id, lesson or exercise_id, points, drawn_from):
         click.echo(path.relative_to(class_.root))
-    click.echo(f"Edit those, and then run: mcplings prove {exercise_id}")
+    if family:
+        click.echo(f"Next: mcplings teach release {lesson or exercise_id}")
+    else:
+        click.echo(f"Edit those, and then run: mcplings prove {exercise_id}")
+
+
+@command.command()
+@click.argument("name")
+@click.option("--like", default="wrap_service", show_default=True, help="The kit's family to begin from.")
+def new_family(name: str, like: str) -> None:
+    """Add a working family of exercises, to edit into your own."""
+    from mcplings.classroom import scaffold
+
+    class_ = current_class()
+    for path in scaffold.add_family(class_, name, like):
+        click.echo(path.relative_to(class_.root))
+    click.echo(f"Edit those, read one with `mcplings practice {name}`, and then run: mcplings prove {name}")
+
+
+@command.command()
+@lesson_argument
+@click.option("--questions", type=PATH, help="A TOML file of [[quiz]] tables. By default, the lesson's lesson.toml.")
+@click.option("--points", type=click.FloatRange(0, 1000, min_open=True), help="By default, one for each question.")
+def quiz(name: str, questions: Path | None, points: float | None) -> None:
+    """Make a lesson's quiz count, as one more exercise. Run it again after you change a question."""
+    from mcplings.classroom.quizzes import add_quiz
+
+    exercise = add_quiz(current_class(), name, questions, points)
+    click.echo(f"{exercise.id} is worth {exercise.points:g} points. Next: mcplings teach release {exercise.lesson.id}")
+    if not questions:
+        click.echo("The kit's own questions show their answers in its lessons. For marks that matter, write your own.")
 
 
 @command.command()

@@ -4,9 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from mcplings.notebook.folders import temporary_folder
-from mcplings.notebook.setup import save_program, start_services, stdio
+from mcplings.notebook.setup import sample_shop, save_program, start_services, stdio
 
 if TYPE_CHECKING:
+    from mcplings.notebook.views.app import show_app
     from mcplings.notebook.views.approval import approval_buttons, ask_approval
     from mcplings.notebook.views.guardrails import show_guardrails
     from mcplings.notebook.views.messages import show_messages
@@ -23,7 +24,9 @@ __all__ = [
     "approval_buttons",
     "ask_approval",
     "playground",
+    "sample_shop",
     "save_program",
+    "show_app",
     "show_guardrails",
     "show_messages",
     "show_schema",
@@ -40,6 +43,7 @@ _VIEWS = {
     "approval_buttons": "approval",
     "ask_approval": "approval",
     "playground": "playground",
+    "show_app": "app",
     "show_guardrails": "guardrails",
     "show_messages": "messages",
     "show_schema": "schema",

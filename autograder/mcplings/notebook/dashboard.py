@@ -50,20 +50,21 @@ def write_dashboard(workspace: Workspace) -> Path | None:
     if notebook is None:
         kept = keep_copy(path, path.with_stem(f"{path.stem} (damaged)")) if path.exists() else None
         notebook = new_notebook(metadata={"kernelspec": KERNEL})
-    notary = NotebookNotary()
-    was_trusted = notary.check_signature(notebook)
-    ours = next((cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip() == SOURCE), None)
-    if ours is None:
-        ours = new_code_cell(SOURCE, metadata={"jupyter": {"source_hidden": True}})
-        notebook.cells.insert(0, ours)
-    # Signing lets every output run its scripts, so we vouch only for what Jupyter already trusts, and our own.
-    ours.outputs = []
-    safe = was_trusted or notary.check_cells(notebook)
-    ours.outputs = outputs
-    write_atomically(path, nbformat.writes(notebook).encode())
-    if safe:
-        notary.sign(notebook)
-    notary.store.close()
+    with NotebookNotary() as notary:
+        was_trusted = notary.check_signature(notebook)
+        ours = next(
+            (cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip() == SOURCE), None
+        )
+        if ours is None:
+            ours = new_code_cell(SOURCE, metadata={"jupyter": {"source_hidden": True}})
+            notebook.cells.insert(0, ours)
+        # Signing lets every output run its scripts, so we vouch only for what Jupyter already trusts, and our own.
+        ours.outputs = []
+        safe = was_trusted or notary.check_cells(notebook)
+        ours.outputs = outputs
+        write_atomically(path, nbformat.writes(notebook).encode())
+        if safe:
+            notary.sign(notebook)
     return kept
 
 

@@ -1,4 +1,4 @@
-"""A Jupyter Server extension, from which an open dashboard fetches itself anew (templates/dashboard.js)."""
+"""A Jupyter Server extension, which an open dashboard asks for itself anew, or for practice (dashboard.js)."""
 
 import asyncio
 from pathlib import Path
@@ -8,10 +8,11 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 from tornado import web
 
-from mcplings.base.errors import McplingsError
+from mcplings.base.errors import McplingsError, UsageError
 from mcplings.notebook.dashboard import dashboard_view, stamp_of
 from mcplings.notebook.lab import adapt
 from mcplings.notebook.saving import keep_static_forms
+from mcplings.study.practice import begin_practice
 from mcplings.workspace import Workspace
 
 
@@ -32,10 +33,31 @@ class DashboardHandler(JupyterHandler):
         await self.finish(html)
 
     def _newer_than(self, shown: str) -> str | None:
-        stamp = stamp_of(self.workspace)
-        if stamp == shown or stamp.partition("-")[0] != shown.partition("-")[0]:
+        if stamp_of(self.workspace) == shown or not _is_of(self.workspace, shown):
             return None
         return dashboard_view(self.workspace, self.workspace.root)["text/html"]
+
+
+class PracticeHandler(JupyterHandler):
+    def initialize(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    @web.authenticated
+    async def post(self) -> None:
+        try:
+            if not _is_of(self.workspace, self.get_query_argument("stamp")):
+                raise UsageError("This dashboard is of another folder than the one that JupyterLab was started in.")
+            family, seed = self.get_query_argument("family"), self.get_query_argument("seed", "")
+            begun = await asyncio.to_thread(begin_practice, self.workspace, family, int(seed) if seed else None)
+        except McplingsError as error:
+            self.set_status(409)
+            await self.finish({"message": str(error)})
+            return
+        await self.finish({"path": begun.exercise.lesson.exercise_notebook})
+
+
+def _is_of(workspace: Workspace, stamp: str) -> bool:
+    return stamp_of(workspace).partition("-")[0] == stamp.partition("-")[0]
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -45,5 +67,6 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     adapt(server)
     server.contents_manager.register_pre_save_hook(keep_static_forms)
-    route = url_path_join(server.base_url, "mcplings/dashboard")
-    server.web_app.add_handlers(".*$", [(route, DashboardHandler, {"workspace": Workspace(Path(server.root_dir))})])
+    for name, handler in (("dashboard", DashboardHandler), ("practice", PracticeHandler)):
+        route = url_path_join(server.base_url, "mcplings", name)
+        server.web_app.add_handlers(".*$", [(route, handler, {"workspace": Workspace(Path(server.root_dir))})])

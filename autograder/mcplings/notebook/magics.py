@@ -14,19 +14,20 @@ from IPython.display import display
 
 from mcplings.base.errors import McplingsError, UsageError
 from mcplings.base.proxies import proxy_variables
-from mcplings.course.answers import answers_in, as_file, read_answer, read_cells
+from mcplings.course.answers import FILES, answers_in, as_file, read_answer, read_cells
 from mcplings.course.catalog import Exercise
+from mcplings.course.folders import named_folder, pack_folder
 from mcplings.grading.grader import Grader
 from mcplings.notebook.dashboard import dashboard_view
 from mcplings.notebook.early import PUT_BELOW, accept_comments
 from mcplings.notebook.history import HistoryMagics
+from mcplings.notebook.practice import PracticeMagics
 from mcplings.notebook.quiz import show_quiz
 from mcplings.notebook.review import ReviewMagics
 from mcplings.notebook.verdict import hints_view, offer_help, show_verdict
-from mcplings.standins import replay
 from mcplings.study.attempts import NotRecorded, attempt, take_hint
 from mcplings.verdict.report import Report
-from mcplings.verdict.text import as_text
+from mcplings.verdict.text import checks_as_text
 from mcplings.workspace import Workspace
 
 
@@ -47,7 +48,7 @@ class CourseMagics(Magics):
         super().__init__(shell)
         self.workspace = Workspace.find() or Workspace.create(Path.cwd())
         self.course = self.workspace.course
-        self.grader = Grader({replay.WANTED: "1"})
+        self.grader = Grader()
         self._last: dict[str, Graded] = {}
         atexit.register(self.grader.close)
         if Path.cwd().name != "lessons":  # A lesson grades nothing, so it need not hold a worker's memory.
@@ -58,9 +59,13 @@ class CourseMagics(Magics):
         """%%exercise ID: save the cell as answers/ID.py, and grade it."""
         moved = re.match(rf"{PUT_BELOW}(\d+) ", line)
         exercise, source = self._named(line[moved.end() :] if moved else line, "%%exercise"), as_file(cell)
-        troubles, footer = [], ""
+        troubles, footer, saved, files = [], "", source, {}
+        if (named := named_folder(source)) and exercise.takes_a_folder:
+            folder = Path(named).expanduser().resolve()
+            saved, source = self._pointer(exercise, folder), pack_folder(folder)
+            files = {FILES: source}
         try:
-            footer = self._save(exercise, source)
+            footer = self._save(exercise, saved)
         except UsageError as error:
             troubles.append(f"The answer was not saved. {error}")
         try:
@@ -71,18 +76,18 @@ class CourseMagics(Magics):
         except KeyboardInterrupt:
             raise McplingsError(f"Interrupted, so nothing was graded. {footer}") from None
         self._last[exercise.id] = Graded(source, report, time.time())
-        show_verdict(exercise, report, f"{footer} Seed {report.seed}.", first_line=2 + (int(moved[1]) if moved else 0))
+        show_verdict(exercise, report, f"{footer} Seed {report.seed}.", 2 + (int(moved[1]) if moved else 0), files)
         if troubles:
             raise UsageError("\n".join(troubles))
         if not report.passed:
-            offer_help(self.workspace, exercise, source, report)
+            offer_help(self.workspace, self.grader, exercise, source, report)
 
     @line_magic
     def verify(self, line: str) -> None:
         """%verify ID [--all]: run the visible checks, or all, on the saved answer, and raise if one fails."""
         everything = "--all" in line.split()
         exercise = self._named(line.replace("--all", ""), "%verify")
-        path, last = self.workspace.answer_path(exercise.id), self._last.get(exercise.id)
+        path, last = self.workspace.answer_place(exercise.id), self._last.get(exercise.id)
         if not path.exists():
             raise ChecksFailed(f"There is no saved answer yet. Run the %%exercise {exercise.id} cell first.")
         if last and _edited_since(exercise, last):
@@ -94,7 +99,7 @@ class CourseMagics(Magics):
         if not (known and known.passed):
             report = self.grader.grade(exercise, source, visible_only=not everything)
             if not report.passed:
-                raise ChecksFailed(as_text(report, first_line=2).rpartition("\n\n")[0])
+                raise ChecksFailed(checks_as_text(report, first_line=2))
         print(f"✓ {exercise.id} passes {'all its' if everything else 'its visible'} checks.")
         print(f"That is the answer in answers/{exercise.id}.py. An edit to its cell counts once you run the cell.")
 
@@ -121,6 +126,12 @@ class CourseMagics(Magics):
         kept = self.workspace.save_answer(exercise.id, source)
         other = f" The file held other work, which is now in answers/earlier/{kept.name}." if kept else ""
         return f"Saved as answers/{exercise.id}.py.{other}"
+
+    def _pointer(self, exercise: Exercise, folder: Path) -> str:
+        """From the answer's file. It still holds when the whole workspace is moved."""
+        if folder.is_relative_to(self.workspace.root):
+            folder = Path(os.path.relpath(folder, self.workspace.answer_path(exercise.id).parent))
+        return f"# folder: {folder.as_posix()}\n"
 
     def _named(self, line: str, magic: str) -> Exercise:
         words = line.partition("#")[0].split()
@@ -149,5 +160,6 @@ def load(shell: InteractiveShell) -> None:
     magics = CourseMagics(shell)
     accept_comments(shell)
     shell.register_magics(magics, HistoryMagics(shell, magics.workspace), ReviewMagics(shell, magics.workspace))
+    shell.register_magics(PracticeMagics(shell, magics.workspace))
     # A server in the kernel would log a traceback into the cell for each error that a lesson shows on purpose.
     logging.getLogger("fastmcp").setLevel(os.environ.setdefault("FASTMCP_LOG_LEVEL", "CRITICAL"))

@@ -14,9 +14,12 @@ from IPython.display import display
 from mcplings.base.errors import UsageError
 from mcplings.base.files import unused_name
 from mcplings.base.proxies import proxy_variables
+from mcplings.course.check_files import CHECKS
+from mcplings.course.released import course_at
 from mcplings.notebook.html import bundle, render
 from mcplings.runner.program import SETTINGS
-from mcplings.standins import POINTED_HERE, Services, available
+from mcplings.standins import POINTED_HERE, Services, with_own
+from mcplings.standins.shop.database import create_shop
 from mcplings.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,7 +30,11 @@ if TYPE_CHECKING:
 def _running() -> tuple[Services, dict[str, str]]:
     """One set of stand-ins for the kernel's life, so that their addresses outlast a second run of the cell;
     and the environment as it was before we pointed it at them."""
-    return Services(), dict(os.environ)
+    return Services(_checks()), dict(os.environ)
+
+
+def _checks() -> Path:
+    return course_at(Path.cwd()).root / CHECKS
 
 
 def start_services(live: bool = False) -> Services:
@@ -77,6 +84,11 @@ def save_program(name: str, source: str) -> Path:
     return path
 
 
+def sample_shop() -> Path:
+    """A new SQLite file with a shop's sample orders. It lasts as long as the kernel."""
+    return create_shop(Path(tempfile.mkdtemp(dir=_scratch()), "shop.db"))
+
+
 def stdio(program: str | Path, *args: str, env: dict[str, str] | None = None) -> "StdioTransport":
     """A transport that starts `python program` as a host would, and passes on the services' variables.
 
@@ -84,7 +96,7 @@ def stdio(program: str | Path, *args: str, env: dict[str, str] | None = None) ->
     """
     from fastmcp.client.transports import StdioTransport
 
-    kinds = available().values()
+    kinds = with_own(_checks()).values()
     names = {name for kind in kinds for name in (kind.url_variable, kind.key_variable, *kind.other_variables) if name}
     passed = {name: os.environ[name] for name in names & os.environ.keys()}
     path = Path(program).resolve()

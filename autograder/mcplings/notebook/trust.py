@@ -8,10 +8,9 @@ from nbformat.sign import NotebookNotary
 
 
 def trust(paths: Iterable[Path]) -> None:
-    notary = NotebookNotary()
-    for path in paths:
-        notary.sign(nbformat.read(path, as_version=4))
-    notary.store.close()
+    with NotebookNotary() as notary:
+        for path in paths:
+            notary.sign(nbformat.read(path, as_version=4))
 
 
 def trust_course_notebooks(kit: Path) -> None:

@@ -7,7 +7,8 @@ import ipywidgets
 from IPython.display import display
 
 from mcplings.course.catalog import Exercise
-from mcplings.notebook.debugging import replay_button
+from mcplings.grading.grader import Grader
+from mcplings.notebook.debugging import FailedCall, replay_button
 from mcplings.notebook.html import bundle, render
 from mcplings.study.attempts import hints_seen, take_hint
 from mcplings.verdict.report import MARKS, Report
@@ -17,22 +18,22 @@ from mcplings.workspace import Workspace
 DOUBLE_CLICK_SECONDS = 0.7
 
 
-def show_verdict(exercise: Exercise, report: Report, footer: str, first_line: int) -> None:
+def show_verdict(exercise: Exercise, report: Report, footer: str, first_line: int, metadata: dict[str, str]) -> None:
     """Plain HTML and no widget, so that it is still there when the notebook is opened again."""
     values = {"waiting": waiting_line(report), "footer": footer, "first_line": first_line}
     html = render("verdict", exercise=exercise, report=report, marks=MARKS, **values)
-    display(bundle(html, as_text(report, first_line)), raw=True)
+    display(bundle(html, as_text(report, first_line)), raw=True, metadata=metadata)
 
 
 def hints_view(exercise: Exercise, hints: tuple[str, ...]) -> dict[str, str]:
     return bundle(render("hints", hints=hints, total=len(exercise.hints)), "\n".join(hints))
 
 
-def offer_help(workspace: Workspace, exercise: Exercise, source: str, report: Report) -> None:
+def offer_help(workspace: Workspace, grader: Grader, exercise: Exercise, source: str, report: Report) -> None:
     rows = [_hint_button(workspace, exercise)] if exercise.hints else []
-    if replay := next((check.replay for check in report.failures if check.replay), None):
+    if call := next((check.replay for check in report.failures if check.replay), None):
         with suppress(RuntimeError):  # IPython in a terminal has no event loop, and draws no buttons.
-            rows.append(replay_button(exercise.id, source, replay))
+            rows.append(replay_button(FailedCall(grader, exercise, source, report.seed, call)))
     if rows:
         text = f"For a hint, run: %hint {exercise.id}" if exercise.hints else ""
         display(ipywidgets.VBox(rows)._repr_mimebundle_() | {"text/plain": text}, raw=True)

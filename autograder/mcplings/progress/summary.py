@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from mcplings.course.catalog import Course, Exercise, Lesson
 from mcplings.course.parts import Part, parts_of
+from mcplings.progress.practice import Practised, practised
 from mcplings.progress.store import Attempt, Progress, QuizAnswer
 from mcplings.verdict.report import whole
 
@@ -57,6 +58,7 @@ class Summary:
     next: Exercise | None
     damaged: list[Path]
     """Progress files that were set aside."""
+    practice: list[Practised]
 
     @property
     def score(self) -> float:
@@ -128,6 +130,7 @@ class Summary:
                 {"check": skill.title, "times": skill.times, "exercise": skill.exercise.id, "mended": skill.fixed}
                 for skill in self.missed
             ],
+            "practice": [each.to_json() for each in self.practice],
             "damaged": list(map(str, self.damaged)),
         }
 
@@ -135,7 +138,8 @@ class Summary:
 def summarize(course: Course, progress: Progress) -> Summary:
     """Records of exercises and questions that the course no longer has stay in the file, and are not shown."""
     exercises = {exercise.id: exercise for exercise in course.exercises}
-    attempts = [attempt for attempt in progress.attempts() if attempt.report.exercise in exercises]
+    recorded = progress.attempts()
+    attempts = [attempt for attempt in recorded if attempt.report.exercise in exercises]
     hints, answers = progress.hints_shown(), progress.quiz_answers()
     standings = [_standing(exercise, attempts, hints.get(name, 0)) for name, exercise in exercises.items()]
     return Summary(
@@ -145,6 +149,7 @@ def summarize(course: Course, progress: Progress) -> Summary:
         missed=_missed_skills(exercises, attempts)[:SKILLS_SHOWN],
         next=_next(standings, exercises[attempts[-1].report.exercise] if attempts else None),
         damaged=progress.damaged_copies(),
+        practice=practised(course, recorded),
     )
 
 

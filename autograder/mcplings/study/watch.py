@@ -13,9 +13,14 @@ LOOK_ANYWAY_MS = 1000
 def saves(path: Path) -> Iterator[None]:
     """Yields at once, and then whenever the file has changed.
 
-    It watches the folder, since many editors save by putting a new file in the old one's place.
+    It watches the folder, since many editors save by putting a new file in the old one's place. For a folder, it
+    also yields when nothing has changed.
     """
     target = path.resolve()
+    if target.is_dir():
+        yield
+        yield from (None for _ in watchfiles.watch(target, rust_timeout=LOOK_ANYWAY_MS, yield_on_timeout=True))
+        return
     seen = _version(target)
     yield
     for _ in watchfiles.watch(

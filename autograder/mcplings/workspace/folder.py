@@ -12,10 +12,12 @@ from dotenv import dotenv_values
 
 from mcplings.base.errors import UsageError
 from mcplings.base.files import keep_copy, read_bytes, unused_name, write_atomically
-from mcplings.course.answers import read_text
+from mcplings.course.answers import read_answer, read_text
 from mcplings.course.catalog import KIT, Course
+from mcplings.course.folders import named_folder
 from mcplings.course.released import course_at, is_assignment
 from mcplings.progress.store import Progress
+from mcplings.workspace.self_study import for_self_study
 
 MARKER = ".mcplings"
 MAX_DOTENV_BYTES = 1_000_000
@@ -75,13 +77,19 @@ class Workspace:
     def answer_path(self, exercise_id: str) -> Path:
         return self.root / "answers" / f"{exercise_id}.py"
 
+    def answer_place(self, exercise_id: str) -> Path:
+        """The answer's file, or the folder that this file names."""
+        path = self.answer_path(exercise_id)
+        named = path.is_file() and named_folder(read_answer(path, exercise_id))
+        return path.parent / named if named else path
+
     def save_answer(self, exercise_id: str, source: str) -> Path | None:
         """Write the answer. What it replaces, if no attempt holds that, is kept in the file that this returns."""
         path, kept = self.answer_path(exercise_id), None
         if path.exists():
             known = {source, *(attempt.source for attempt in self.progress.attempts(exercise_id))}
             held = read_bytes(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-            if held not in known and held != self.course.exercise(exercise_id).starter:
+            if held not in known and held != self.course.exercise(exercise_id).starter and not named_folder(held):
                 kept = keep_copy(path, path.parent / "earlier" / path.name)
         write_atomically(path, source.encode())
         return kept
@@ -123,7 +131,8 @@ def _course_files(kit: Path) -> Iterator[tuple[str, bytes]]:
         for path in sorted((kit / folder).rglob("*")):
             relative = path.relative_to(kit)
             if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in relative.parts):
-                yield relative.as_posix(), path.read_bytes()
+                data = path.read_bytes()
+                yield relative.as_posix(), for_self_study(data) if relative.match("exercises/*/*.ipynb") else data
 
 
 def _digest(data: bytes) -> str:

@@ -12,7 +12,7 @@ from mcp_types import ElicitRequestParams
 
 from mcplings.notebook.html import bundle, render
 from mcplings.notebook.saving import WAITING
-from mcplings.notebook.views.stopping import Stopped, stoppable
+from mcplings.notebook.views.stopping import Stopped, fail_running_cell, stoppable
 
 PATIENCE_SECONDS = 240  # The finished gateway forgets a question after 300.
 Outcome = Literal["approved", "declined", "unanswered", "unattended"]
@@ -73,7 +73,8 @@ async def approval_buttons(
         return ElicitResult(action="cancel")
     try:
         outcome = await ask_approval(message, **options)
-    except Stopped:  # The server is told, and so can end the call in its own words.
+    except Stopped as stop:  # The server is told, and so can end the call in its own words.
+        fail_running_cell(stop)
         outcome = "unanswered"
     if outcome == "approved":
         return ElicitResult(action="accept", content=dict.fromkeys(fields, True))

@@ -12,6 +12,8 @@ from mcplings.notebook.html import bundle, render
 
 BEFORE = ("visibility", "validation", "paths", "domains", "commands", "idempotency", "confirmation")
 AFTER = ("timeout", "evidence", "normalize")
+ONLY_REFUSE = {"rate_limit": "visibility", "pins": "validation", "write_back": "confirmation"}
+"""These leave a decision only when they refuse. Each is drawn before the step that it names."""
 MARKS = {"passed": "✓", "changed": "✎", "replayed": "↺", "refused": "✗", "not needed": "–", "not reached": "·"}
 STOPS = ("refused", "replayed")
 
@@ -49,8 +51,8 @@ def way_of(decisions: list[Step]) -> list[Step]:
     if made.keys() & AFTER:
         made.setdefault("backend", Step("backend", "passed"))
     names = [*BEFORE, "backend", *AFTER]
-    if "write_back" in made:  # It leaves a decision only when it refuses.
-        names.insert(names.index("confirmation"), "write_back")
+    for name in ONLY_REFUSE.keys() & made.keys():
+        names.insert(names.index(ONLY_REFUSE[name]), name)
     names += [name for name in made if name not in names]
     last = max(map(names.index, made)) if decisions[-1].verdict in STOPS else len(names)
     if "gateway" in made:  # A fault can come at any step, so nothing is known of those that left no decision.
@@ -63,4 +65,4 @@ def outcome_of(last: Step, is_error: bool) -> str:
         return "Replayed, and not run again."
     if last.verdict != "refused":
         return "The backend answered with an error." if is_error else "The backend answered."
-    return f"Stopped at {last.name}" + (", before the backend." if last.name in (*BEFORE, "write_back") else ".")
+    return f"Stopped at {last.name}" + (", before the backend." if last.name in (*BEFORE, *ONLY_REFUSE) else ".")

@@ -1,8 +1,9 @@
 """A form made from a tool's schema, a Call button, and the result."""
 
 import asyncio
+import functools
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,7 @@ async def playground(
         tools = await client.list_tools()
         chosen = find_tool(tools, tool)
         outcome = None if sent is None else await call(client, chosen.name, sent)
-    view = Playground(transport, client_options, tools, chosen)
+    view = Playground(tools, chosen, functools.partial(call_server, transport, client_options))
     view.fill(sent or {})
     view.result.value = render("outcome", outcome=outcome) if outcome else ""
     fields = fields_of(chosen.input_schema)
@@ -45,17 +46,29 @@ async def playground(
     show(html, "\n".join([*lines, str(outcome)] if outcome else lines), view.widget)
 
 
+async def call_server(transport: ClientTransport, options: dict[str, Any], tool: str, arguments: dict[str, Any]) -> str:
+    logged = len(_log(transport))
+    try:
+        async with connect(transport, options) as client:
+            shown = render("outcome", outcome=await call(client, tool, arguments))
+    except McplingsError as error:
+        shown = render("problem", text=str(error))
+    return with_prints(shown, _log(transport)[logged:])
+
+
+def _log(transport: ClientTransport) -> str:
+    log = getattr(transport, "log_file", None)
+    return log.read_text(encoding="utf-8", errors="replace") if isinstance(log, Path) and log.exists() else ""
+
+
+def with_prints(html: str, printed: str) -> str:
+    return html + (render("printed", text=shorten(printed.strip(), 3000)) if printed.strip() else "")
+
+
 class Playground:
-    def __init__(
-        self,
-        transport: ClientTransport,
-        options: dict[str, Any],
-        tools: list[Tool],
-        chosen: Tool,
-        before_call: Callable[[], object] = lambda: None,
-    ) -> None:
-        self.before_call = before_call
-        self.transport, self.options, self.tools = transport, options, tools
+    def __init__(self, tools: list[Tool], chosen: Tool, send: Callable[[str, dict[str, Any]], Awaitable[str]]) -> None:
+        """`send` makes a call, and gives what came of it as HTML."""
+        self.tools, self.send = tools, send
         self.loop = asyncio.get_running_loop()
         self.picker = ipywidgets.Dropdown(
             description="Tool", options=[tool.name for tool in tools], value=chosen.name, **LOOK
@@ -135,16 +148,7 @@ class Playground:
             return
         async with self.turn:
             self.result.value = render("note", lines=["Calling… To give up, press the notebook's Stop button."])
-            self.before_call()
-            logged = len(self._log())
             try:
-                async with connect(self.transport, self.options) as client:
-                    shown = render("outcome", outcome=await call(client, tool, arguments))
+                self.result.value = await self.send(tool, arguments)
             except McplingsError as error:
-                shown = render("problem", text=str(error))
-            printed = shorten(self._log()[logged:].strip(), 3000)
-            self.result.value = shown + (render("printed", text=printed) if printed else "")
-
-    def _log(self) -> str:
-        log = getattr(self.transport, "log_file", None)
-        return log.read_text(encoding="utf-8", errors="replace") if isinstance(log, Path) and log.exists() else ""
+                self.result.value = render("problem", text=str(error))

@@ -50,6 +50,20 @@ async def call(client: Client[Any], tool: str, arguments: dict[str, Any]) -> Out
         if "schema" not in str(error) and "structured content" not in str(error):
             raise
         return Outcome(sent, True, "The client rejected the result", (Block("reason", clip(str(error))),))
+    return _outcome(sent, result)
+
+
+def outcome_of_reply(tool: str, arguments: dict[str, Any], reply: dict[str, Any]) -> Outcome:
+    """From JSON-RPC as it came, which may be malformed."""
+    sent = clip(as_call(tool, arguments), 500)
+    try:
+        return _outcome(sent, types.CallToolResult.model_validate(reply.get("result")))
+    except ValueError:
+        headline = "Protocol error" if "error" in reply else "A reply that a client would reject"
+        return Outcome(sent, True, headline, (Block("reply", clip(pretty(reply.get("error", reply)))),))
+
+
+def _outcome(sent: str, result: types.CallToolResult) -> Outcome:
     blocks = [_block(block) for block in result.content[:MAX_BLOCKS]]
     if len(result.content) > MAX_BLOCKS:
         blocks.append(Block("not shown", f"{len(result.content) - MAX_BLOCKS} more blocks"))

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+from IPython.core.getipython import get_ipython
+from IPython.core.interactiveshell import ExecutionResult
+
 from mcplings.base.errors import McplingsError
 
 
@@ -50,6 +53,18 @@ def stoppable(message: str) -> Iterator[None]:
             signal.signal(signal.SIGINT, before)
     if stopped:
         raise Stopped(message) from None
+
+
+def fail_running_cell(stop: Stopped) -> None:
+    """It runs to its end, but counts as failed, so that Run All goes no further."""
+    if (shell := get_ipython()) is None:
+        return
+
+    def fail(result: ExecutionResult) -> None:
+        shell.events.unregister("post_run_cell", fail)
+        result.error_in_exec = result.error_in_exec or stop
+
+    shell.events.register("post_run_cell", fail)
 
 
 def _in_a_tool(frame: FrameType) -> bool:

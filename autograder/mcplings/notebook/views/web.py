@@ -13,11 +13,14 @@ class LocalServer:
     def __init__(self) -> None:
         self._socket = socket.create_server(("127.0.0.1", 0))
         self._running: tuple[uvicorn.Server, threading.Thread] | None = None
-        self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self._address = self._socket.getsockname()
+        self.url = f"http://127.0.0.1:{self._address[1]}"
 
     def serve(self, app: ASGIApp) -> None:
         """Serve it in the background, in place of the one before."""
-        self._stop()
+        self.close()
+        # A new socket, since Windows ties one for good to the first event loop that accepts on it.
+        self._socket = socket.create_server(self._address)
         config = uvicorn.Config(app, log_config=None, log_level="critical", timeout_graceful_shutdown=1, ws="none")
         server = uvicorn.Server(config)
         # uvicorn closes the socket that it is given, so it gets a copy.
@@ -30,11 +33,8 @@ class LocalServer:
         self._running = server, thread
 
     def close(self) -> None:
-        self._stop()
-        self._socket.close()
-
-    def _stop(self) -> None:
         if self._running:
             server, thread = self._running
             self._running, server.should_exit = None, True
             thread.join()
+        self._socket.close()
