@@ -32,7 +32,7 @@ def test_negatives_and_zero(server, a, b):
 
 
 @check(weight=2)
-@for_all(a=numbers.fraction, b=numbers.number, always=[(2.5, 1), (1, 2.5), (-0.5, 0.25), (1e-7, 2e-7)], cases=6)
+@for_all(a=numbers.fraction, b=numbers.number, always=[(2.5, 1), (1, 2.5), (-0.5, 0.25), (1e-13, 2e-13)], cases=6)
 def test_fractions(server, a, b):
     """It adds fractions."""
     advice = "hint a, b and the result as float, since int refuses a fraction, and do not round"

@@ -27,15 +27,20 @@ def test_environment_wins(answer, serper, rng, key):
     expect_search_with(key, server, serper, rng, circumstance, "leave out override=True: the host has the last word")
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_missing_key(answer, serper):
     """A missing key is an error that names the variable, and nothing is sent."""
-    for value, state in ((None, "not set"), ("", "empty")):
+    for value, files, state in (
+        (None, {}, "not set"),
+        ("", {}, "empty"),
+        (None, {".env": "SERPER_API_KEY=\n"}, "not set, and empty in .env"),
+        ("", {".env": 'SERPER_API_KEY=""\n'}, "empty, and empty in .env too"),
+    ):
         circumstance = f"SERPER_API_KEY was {state}"
         with common.advising(
             tagged("dies_without_a_key", f"read the key inside the tool, so that the server starts when it is {state}")
         ):
-            server = answer.serve(env={"SERPER_API_KEY": value})
+            server = answer.serve(env={"SERPER_API_KEY": value}, files=files)
         call = server.call("web_search", query="python").given(circumstance)
         advice = 'before the request: if not key: raise ToolError("SERPER_API_KEY is not set …")'
         call.expect(not serper.requests, "no request without a key", advice, "the service was asked all the same")
@@ -45,6 +50,7 @@ def test_missing_key(answer, serper):
             tagged("vague_error", "an error that names SERPER_API_KEY, so it can be fixed"),
             advice,
         )
+        server.process.release()
 
 
 def quoting(rng):
@@ -64,6 +70,11 @@ def discreet_server(answer, serper, rng, key):
     with faults.DROPS[0].at(serper):
         call = server.call("web_search", query="again").given("the service dropped the connection")
     call.expect(not call.holds(key), "a reply without the key", "leave the request's headers out of the message")
+    for reply in (Reply.json({"message": f"Bad key {key}"}), Reply.text(f"<p>Bad key {key}</p>", kind="text/html")):
+        with serper.answering(lambda _, reply=reply: reply):
+            call = server.call("web_search", query=texts.word(rng, 6))
+        call.given("the service answered 200 with no hits, and quoted the key")
+        call.expect(not call.holds(key), "a reply without the key", "leave the reply's body out of the message")
     return server
 
 

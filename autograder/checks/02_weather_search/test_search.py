@@ -93,6 +93,7 @@ def test_hit_without_snippet(server, serper, rng, hits):
     for got, planted in zip(found["results"], hits, strict=True):
         is_borrowed = "snippet" not in planted and got.get("snippet") in snippets
         call.expect(not is_borrowed, "no hit with another hit's snippet", advice)
+        call.expect("snippet" in got, 'the key "snippet" in every hit', advice)
 
 
 @for_all(hits=one_of([], None), always=[[], None], cases=0)
@@ -118,7 +119,11 @@ def test_knowledge_graph(server, serper, rng, graph, hits):
 
 
 @check(weight=2)
-@for_all(fault=faults.failure, always=[*map(faults.Fault, (403, 400, 429, 500)), *faults.DROPS], cases=3)
+@for_all(
+    fault=faults.failure,
+    always=[*map(faults.Fault, (403, 400, 429, 500)), faults.Fault(503, "good"), *faults.DROPS],
+    cases=3,
+)
 def test_failures(server, serper, rng, key, fault):
     """A refused key or a failing service is an error that does not reveal the key."""
     with fault.at(serper):

@@ -108,14 +108,17 @@ def test_failing_service(server, wttr, rng, outages):
             earlier.append(call.sent)
 
 
+@check(background=True)
 def test_stalled_service(answer, wttr, rng):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
+    city = wttr.plant(rng).name
     with wttr.stalling():
-        call = server.call("get_weather", city=wttr.plant(rng).name)
+        call = common.reaching(wttr.requests, lambda: server.call("get_weather", city=city))
     call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long").expect_error(
         tagged("default_timeout", "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
     )
+    call.expect_waited()
     server.tool("get_weather")
 
 

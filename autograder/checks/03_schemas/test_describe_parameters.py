@@ -2,7 +2,7 @@
 
 from jsonschema import Draft202012Validator
 from mcplings.checking import check, common, for_all, numbers, properties, required, show, tagged, texts
-from schemas import expect_required, expect_type
+from schemas import expect_not_null, expect_required, expect_type
 from visible import test_describe_parameters as visible
 
 DESCRIBE = 'add description="…" to its Field'
@@ -35,7 +35,7 @@ test_descriptions = visible.test_descriptions
 
 
 @check(weight=2)
-@for_all(days=lambda rng: numbers.around(rng, 1, 3), always=[*numbers.edges(1, 3), 2, -1, 1.5], cases=2)
+@for_all(days=lambda rng: numbers.around(rng, 1, 3), always=[*numbers.edges(1, 3), 2, -1, 1.5, None], cases=2)
 def test_days(server, wttr, rng, days):
     """days runs from 1 to 3."""
     advice = "use Field(ge=1, le=3); gt and lt leave out the ends, and an `if` in the body is not in the schema"
@@ -47,7 +47,9 @@ def other_units(rng):
 
 
 @check(weight=2)
-@for_all(units=other_units, always=[*UNITS, "kelvin", "standard", "Metric", "", "metrics", "nonimperial"], cases=2)
+@for_all(
+    units=other_units, always=[*UNITS, "kelvin", "standard", "Metric", "", "metrics", "nonimperial", None], cases=2
+)
 def test_units(server, wttr, rng, units):
     """units is metric or imperial."""
     advice = 'hint it as Literal["metric", "imperial"], which becomes an enum'
@@ -60,11 +62,14 @@ def test_position_nests(server):
     tool = server.tool("format_position")
     expect_required(tool, "position", tool.required)
     position = tool.parameters["position"]
+    advice = "hint it as your class alone, with no `| None`"
+    tool.expect(not Draft202012Validator(tool.input_schema).is_valid({"position": None}), "no null position", advice)
     fields = properties(position, tool.input_schema)
     for name in DEGREES:
         advice = f"declare it in the class, as in {name}: float = Field(…)"
         tool.expect(name in fields, f"position with the property {name}", advice)
         expect_type(tool, name, fields[name], "number")
+        expect_not_null(tool, name, fields[name])
         expect_required(tool, name, required(position))
 
 

@@ -4,7 +4,7 @@ from mcplings.checking import check, every, for_all, lists_of, numbers, several,
 from visible import test_schema_by_hand as visible
 from visible.test_schema_by_hand import SIMPLE, expect_schema, simple
 
-NAMES = ["city", "days", "type", "items", "default", "required", "title", "_page", "userId", "args"]
+NAMES = ["city", "days", "type", "items", "default", "required", "title", "_page", "userId", "args", "self"]
 VALUES = {"str": texts.awkward, "int": numbers.whole, "float": numbers.fraction, "bool": lambda rng: True}
 FALSY = {"str": "", "int": 0, "float": 0.0, "bool": False}
 
@@ -12,8 +12,7 @@ FALSY = {"str": "", "int": 0, "float": 0.0, "bool": False}
 def expect_hints(answer, hints, next_step):
     """One run for a whole list of hints, since a run costs far more than a parameter."""
     names = (NAMES[place] if place < len(NAMES) else f"value_{place}" for place in range(len(hints)))
-    in_order = sorted(hints, key=lambda hint: "default" in hint[1])  # As Python demands.
-    expect_schema(answer, dict(zip(names, in_order, strict=True)), next_step)
+    expect_schema(answer, dict(zip(names, hints, strict=True)), next_step)
 
 
 # Each generator gives a hint as source text, and its schema.
@@ -83,6 +82,8 @@ INSIDE_ONE_ANOTHER = [
     ("list[str]", list_of(PLAIN[0])[1] | {"default": []}),
     (LETTERS[0], LETTERS[1] | {"default": "a"}),
     ("Annotated[int, 'a count']", {"type": "integer", "description": "a count", "default": 0}),
+    simple("str", default=None),
+    described(PLAIN[0], ""),
 ]
 
 test_runs = visible.test_runs
@@ -99,7 +100,11 @@ def test_simple_types(answer, hints):
 @check(weight=2)
 @for_all(
     hints=lists_of(lambda rng: with_default(rng, plain(rng)), 4, 8),
-    always=[all_of(*PLAIN, *(simple(name, default=value) for name, value in FALSY.items()), simple("int", default=5))],
+    always=[
+        all_of(
+            *PLAIN, *(simple(name, default=value) for name, value in FALSY.items()), simple("int", default=5), PLAIN[0]
+        )
+    ],
     cases=1,
 )
 def test_defaults(answer, hints):

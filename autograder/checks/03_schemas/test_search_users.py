@@ -1,7 +1,7 @@
 """search_users: types, and required against optional."""
 
 from mcplings.checking import check, common, for_all, one_of, texts
-from schemas import expect_default, expect_required
+from schemas import expect_default, expect_not_null, expect_required
 from visible import test_search_users as visible
 
 test_starts = visible.test_starts
@@ -14,6 +14,7 @@ def test_query_is_required(server):
     """query is required."""
     tool = server.tool("search_users")
     expect_required(tool, "query", tool.required)
+    expect_not_null(tool, "query", tool.parameters["query"])
     call = server.call("search_users", limit=3)
     call.expect(call.is_error or "error" in call.reply, "a refusal", "give query no default")
 
@@ -21,13 +22,15 @@ def test_query_is_required(server):
 @check(weight=2)
 def test_limit_default(server):
     """limit may be left out, and is then 10."""
-    expect_default(server.tool("search_users"), "limit", 10)
+    expect_default(tool := server.tool("search_users"), "limit", 10)
+    expect_not_null(tool, "limit", tool.parameters["limit"])
 
 
 @check(weight=2)
 def test_active_only_default(server):
     """active_only may be left out, and is then true."""
-    expect_default(server.tool("search_users"), "active_only", True)
+    expect_default(tool := server.tool("search_users"), "active_only", True)
+    expect_not_null(tool, "active_only", tool.parameters["active_only"])
 
 
 @check(needs=("test_limit_default", "test_active_only_default"))

@@ -50,6 +50,9 @@ def test_format(alerts, rng):
         alerts.accepts("allow every hour from 00 to 23, and every minute from 00 to 59", send_at=time)
     for time in ("", "7:30", "07:3", "0730", "07.30", "ab:cd", " 7:30", "+7:30", "-0:30", "07:+3", "07:3 ", "7:030"):
         alerts.refuses("ask for exactly two digits, a colon and two digits", send_at=time)
+    for time in (*texts.with_other_digits("17:35"), *texts.with_other_digits("21:09")):
+        advice = tagged("any_script", "write [0-9]: \\d, isdigit and int also take the digits of other scripts")
+        alerts.refuses(advice, send_at=time)
     for time in ("24:00", "23:60", "30:00", f"{rng.randint(25, 29)}:15", f"07:{rng.randint(61, 99)}"):
         alerts.refuses(tagged("any_two_digits", "the hour stops at 23, and the minute at 59"), send_at=time)
     for time in ("07:30 pm", "at 07:30", "107:30", "07:301", "23:59:59", "07:30\n", " 07:30", "07:30 ", "x\n21:30"):
@@ -72,9 +75,10 @@ def city_of_each_piece(rng):
 
 CITIES = [
     *(("", name, "") for name in ("Y", "é" * 60, "🌧" * 60, "", "x" * 61, "a b" * 20 + "c", "a" + " " * 60 + "b")),
-    *((space, "", "") for space in ("   ", "\t\n")),
+    *((space, "", "") for space in ("   ", "\t\n", "".join(texts.WIDE_SPACES))),
     ("  ", "x" * 60, "\n"),
     ("\r\n\t", "Oslo", "\t "),
+    (texts.WIDE_SPACES[0], "Oslo", texts.WIDE_SPACES[-1]),
     city_of_each_piece,
 ]
 

@@ -53,6 +53,7 @@ def general_failures(server, stocks, symbol):
         *(failure(server, stocks, symbol, f"the service {fault}", partial(fault.reply, stocks)) for fault in others),
         failure(server, stocks, symbol, "the service sent JSON with no price", lambda _: Reply.json({})),
         failure(server, stocks, symbol, "the service dropped the connection", stocks.hang_up),
+        failure(server, stocks, symbol, "the service answered 503, price 0", lambda _: Reply.json({"c": 0}, 503)),
     ]
 
 
@@ -87,10 +88,26 @@ def invalid_symbol(rng):
     return rng.choice([word + odd, odd + word, texts.word(rng, 6, 9)])
 
 
-# In capitals, ß and ı become letters from A to Z.
+# In capitals, ß and ı become letters from A to Z. In small letters, so does the Kelvin sign.
 @for_all(
     asked=invalid_symbol,
-    always=["", "GOOGLE", "AB1", "A B", "A&B=1", "ÄPFEL", "AAPL\n", " AAPL", "F ", "BRK.B", "A_B", "ß", "ıBM"],
+    always=[
+        "",
+        "GOOGLE",
+        "AB1",
+        "A B",
+        "A&B=1",
+        "ÄPFEL",
+        "AAPL\n",
+        " AAPL",
+        "F ",
+        "BRK.B",
+        "A_B",
+        "A[",
+        "ß",
+        "ıBM",
+        "\u212aO",
+    ],
     cases=3,
 )
 def test_invalid_symbol(server, stocks, asked):
@@ -156,14 +173,14 @@ def test_rate_limit(server, stocks, symbol):
     expect_own_words(call, general_failures(server, stocks, symbol), advice)
 
 
-@check(needs="test_other_failures")
+@check(needs="test_other_failures", background=True)
 def test_slow_service(answer, server, stocks, symbol):
     """A slow service has an error of its own."""
     others = general_failures(server, stocks, symbol)
     others.append(failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429)))
     impatient = answer.serve(env=common.SHORT_TIMEOUT)
     with stocks.stalling():
-        call = impatient.call("get_stock_price", symbol=symbol)
+        call = common.reaching(stocks.requests, lambda: impatient.call("get_stock_price", symbol=symbol))
     call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
     call.expect(call.is_error, "a tool error", "keep timeout=TIMEOUT on the request, and raise ToolError")
     expect_discreet_error(call, stocks)
@@ -172,6 +189,9 @@ def test_slow_service(answer, server, stocks, symbol):
         "put `except httpx.TimeoutException` above `except httpx.HTTPError`: the first that fits is taken",
     )
     expect_own_words(call, others, advice)
+    call.expect_waited()
+    invalid = server.call("get_stock_price", symbol=f"{symbol}1").given("the symbol was invalid")
+    expect_own_words(call, [invalid], "say that the service was slow")
 
 
 def test_details_are_logged(server, stocks, symbol, rng):

@@ -53,7 +53,7 @@ test_mumbai = visible.test_mumbai
 
 
 def hiccup(rng):
-    return rng.choice([faults.status(rng, faults.SERVER_ERRORS), faults.DROPS[0]])
+    return rng.choice([faults.status(rng, faults.SERVER_ERRORS), *faults.DROPS])
 
 
 def play(wttr, hiccups):
@@ -72,7 +72,7 @@ HICCUPS = [
     [faults.Fault(500), faults.Fault(502, "page")],
     [faults.Fault(520, "good"), faults.Fault(501, "empty")],
     [faults.Fault(599), faults.Fault(504)],
-    [faults.DROPS[0]] * 2,
+    [faults.DROPS[0], faults.DROPS[2]],
     LOOKS_UNKNOWN,
 ]
 
@@ -90,7 +90,7 @@ def test_hiccups_are_retried(server, wttr, rng, hiccups):
 def test_retries_are_bounded(server, wttr, rng):
     """After three requests it gives up with an error."""
     busy, dropped = faults.Fault(503, "good"), faults.DROPS[0]
-    for hiccups in ([busy] * 3, [dropped] * 3, [busy, dropped, busy], [dropped, busy, dropped]):
+    for hiccups in ([busy] * 3, list(faults.DROPS), [busy, dropped, busy], [dropped, busy, dropped]):
         with always(wttr, wttr.error(503)):
             circumstance = play(wttr, hiccups)
             call = server.call("get_weather", city=wttr.plant(rng).name).given(circumstance)
@@ -103,6 +103,7 @@ def test_retries_are_bounded(server, wttr, rng):
 PAUSE = 0.08
 
 
+@check(background=True)
 def test_pause_between_requests(answer, wttr, rng):
     """It pauses for RETRY_PAUSE seconds before it asks again."""
     advice = "call time.sleep(RETRY_PAUSE) before the second and the third request, whatever the failure was"
@@ -153,6 +154,11 @@ def test_unknown_city(server, wttr, rng):
     call.expect(
         city in call.text, f"an error that names {city}", "look for an unknown city in every reply, the last too"
     )
+    statuses = 503, rng.choice(faults.SERVER_ERRORS[1:])
+    alike = [(f'answered {each}, "location not found"', Reply.text("location not found", each)) for each in statuses]
+    place, circumstance = wttr.plant(rng), play(wttr, alike)
+    call = server.call("get_weather", city=place.name).given(f"{circumstance}, and would then have answered")
+    expect_weather(call, place, "that body means an unknown city only with the status 500: retry any status above")
 
 
 def test_refusals(server, wttr, rng):
@@ -225,7 +231,7 @@ def test_alert_is_never_repeated(server, alerts):
         call.expect_error("raise ToolError if the request raises, and also if its status is not 200")
 
 
-@check(needs="test_alert_is_sent")
+@check(needs="test_alert_is_sent", background=True)
 def test_stalls(answer, wttr, alerts):
     """Both tools give up on a stalled service after UPSTREAM_TIMEOUT, and do not ask again."""
     impatient = answer.serve(env=QUICK | common.SHORT_TIMEOUT)
@@ -234,6 +240,7 @@ def test_stalls(answer, wttr, alerts):
             call = impatient.call(tool, **arguments)
         call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
         call.expect_error("pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
+        call.expect_waited()
         if len(service.requests) > 1:
             expect_requests(
                 call,

@@ -84,7 +84,7 @@ def ask(server, wttr, rng, outcomes):
 @for_all(
     before=lists_of(outcome, 0, 3),
     after=lists_of(outcome, 0, 3),
-    always=[([None, "unknown"], []), ([faults.DROPS[0]], [faults.NOT_JSON[0], faults.Fault(503), None])],
+    always=[([None, "unknown"], []), ([faults.DROPS[0]], [faults.NOT_JSON[0], faults.Fault(503, "good"), None])],
     cases=2,
 )
 def test_one_failure_keeps_the_rest(server, wttr, rng, before, after):
@@ -102,6 +102,9 @@ def test_all_fail(server, wttr, rng):
     server.call("compare_weather", cities=[unknown] * 2).given("it was unknown").expect_error(advice)
     call = server.call("compare_weather", cities=[unknown, *places, unknown, *places]).given(f"{unknown} was unknown")
     expect_comparison(call, places, [unknown], "a name may be given twice")
+    places |= {name.upper(): place for name, place in places.items()}
+    call = server.call("compare_weather", cities=list(places))
+    expect_comparison(call, places, next_step="keep each name as it was given, even if two differ only in capitals")
 
 
 @check(weight=2)

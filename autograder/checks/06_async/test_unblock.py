@@ -49,7 +49,7 @@ def test_second_request(server, wttr):
     expect_overlap(server, wttr, "get_temperature", {"city": "Oslo"}, advice, requests_before=1)
 
 
-@check(weight=3)
+@check(weight=3, background=True)
 def test_pause(answer, wttr):
     """It still pauses after a 503, and other calls are answered meanwhile."""
     server = answer.serve(env={"RETRY_PAUSE": "3600"})
@@ -84,15 +84,19 @@ def test_search_request(server, serper):
         call.expect_success()
 
 
-@check(weight=0)
+@check(weight=0, background=True)
 def test_timeouts_are_kept(answer, wttr, serper):
     """A service that stalls is still given up on after UPSTREAM_TIMEOUT."""
     impatient = answer.serve(env=common.SHORT_TIMEOUT | {"RETRY_PAUSE": "0.001"})
     with wttr.stalling(), serper.stalling():
-        calls = impatient.call("get_temperature", city="Oslo"), impatient.call("web_search", query="python")
+        calls = (
+            common.reaching(wttr.requests, lambda: impatient.call("get_temperature", city="Oslo")),
+            common.reaching(serper.requests, lambda: impatient.call("web_search", query="python")),
+        )
     for call in calls:
         call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
         call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient")
+        call.expect_waited()
     wttr.script(wttr.error(503))
     with wttr.stalling():
         call = impatient.call("get_temperature", city="Oslo")

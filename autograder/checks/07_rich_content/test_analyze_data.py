@@ -32,7 +32,8 @@ def test_any_numbers(server, rng):
     few = skewed(rng, 3)
     repeated = [0, 0, 0, *few, few[0], few[0], -few[1]]
     long = [rng.randint(0, 99) for _ in range(1200)] + [rng.randint(800, 999) + 0.37 for _ in range(1301)]
-    for data in (skewed(rng, 8), [-value for value in skewed(rng, 5)], repeated, long, [rng.randint(-900, -100) / 100]):
+    large, negative = [value + 7_000_000 for value in skewed(rng, 4)], [-value for value in skewed(rng, 5)]
+    for data in (skewed(rng, 8), negative + large * 2, repeated, long, [rng.randint(-900, -100) / 100]):
         expect_statistics(server.call("analyze_data", data=data), data)
 
 

@@ -67,6 +67,14 @@ def test_text(server, wttr, rng):
         expected=f"text with the temperatures {', '.join(map(str, wanted))}",
         next_step="put them in a string in `content` too: some hosts show the model neither pictures nor structure",
     )
+    with forecasting(wttr, days_of(*((-low, 0) for low in wanted[:3]))):
+        call = server.call("forecast_chart", city=wttr.plant(rng).name)
+    call.expect(
+        {0, *(-low for low in wanted[:3])} <= set(numbers_in(call.text)),
+        received=f"the text {show(call.text)}",
+        expected=f"text with the lows {', '.join(f'-{low}' for low in wanted[:3])}, and the high 0",
+        next_step="write each temperature as it is, with its sign; 0 is a temperature like any other",
+    )
 
 
 @check(weight=2)

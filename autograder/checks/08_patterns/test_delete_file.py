@@ -78,7 +78,13 @@ def test_dots_in_a_name(answer, server):
         expect_deleted(answer, server, name, make(answer.workspace / name), advice)
     for way in ("docs/../", f"{answer.workspace}/docs/deep/../../"):
         expect_deleted(answer, server, f"{way}old.txt", make(answer.workspace / "old.txt"), advice)
-    for name, twin in ((".env", "env"), ("a[1].txt", "a1.txt"), (" Zürich.txt", "Zürich.txt"), ("a%20b", "a b")):
+    for name, twin in (
+        (".env", "env"),
+        ("a[1].txt", "a1.txt"),
+        (" Zürich.txt", "Zürich.txt"),
+        ("a%20b", "a b"),
+        ("~", "a~"),
+    ):
         make(answer.workspace / twin)
         expect_deleted(answer, server, name, make(answer.workspace / name), "take the name just as it is given")
 
@@ -117,6 +123,11 @@ def test_linked_folder(answer, server, rng):
     advice = tagged("abspath", "use Path.resolve(), which follows links; abspath and normpath only tidy the text")
     for filepath in (f"shortcut/{path.name}", f"docs/shortcut/deep/{path.name}", f"{root}/shortcut/{path.name}"):
         expect_refused(answer, server, filepath, "shortcut was a link to a folder outside", advice)
+    link(root / "alias.txt", path)
+    call = server.call("delete_file", filepath="alias.txt").given("that was a link to a file outside")
+    call.expect(path.exists(), "the file outside is still there", advice, "it deleted that file")
+    link(root / "papers", root / "docs")
+    expect_deleted(answer, server, "papers/a.txt", root / "docs/a.txt", "a link that stays inside is fine")
 
 
 def test_linked_root(answer, rng):
@@ -128,6 +139,9 @@ def test_linked_root(answer, rng):
         expect_deleted(
             answer, server, folder + path.name, path, "resolve ROOT too, or a resolved path is never under it"
         )
+    call = server.call("delete_file", filepath=f"{root}/{new_name(rng)}").given("there was no such file")
+    with common.advising("name `filepath` in the error as it was given, and not the resolved path"):
+        call.expect_error(without=[str(answer.workspace)])
 
 
 def test_folder_or_missing(answer, server, rng):

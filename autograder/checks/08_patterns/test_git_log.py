@@ -74,6 +74,7 @@ def test_odd_subjects(server, repository, rng):
         ("Météo | Zürich", 'Use a | b, "c"; d:\te \\ %s'),
         (texts.with_each(in_names)(rng), f'"{texts.with_each(pieces)(rng)}"'),
         ("東京, Team", ""),
+        ("Team", "  Indented, and " + "long " * 60 + "at that"),
     ]
     advice = tagged(
         "split_at_bars",
@@ -81,6 +82,8 @@ def test_odd_subjects(server, repository, rng):
     )
     wanted = repository.write("main", entries)
     expect_commits(server.call("git_log"), wanted, advice)
+    call = server.call("git_log", revision="main^{/Use a}")
+    expect_commits(call, wanted, "a revision may hold a space: pass it as it is, as one item of the list")
 
 
 def test_unknown_revision(server, repository, rng):
@@ -95,6 +98,10 @@ def test_unknown_revision(server, repository, rng):
             "file_passes_for_a_revision", 'end the command with "--", which tells git that all before it are revisions'
         )
     )
+    wanted = repository.invent(rng, "notes")
+    (repository.folder / "notes").touch()
+    call = server.call("git_log", revision="notes").given("that is a branch's name, and a file's too")
+    expect_commits(call, wanted, 'let git decide what a revision is, and end the command with "--"')
 
 
 @check(weight=2, needs="test_unknown_revision")

@@ -138,7 +138,7 @@ def test_every_part_fails(server, projects, rng):
     call_with(server, projects, name, broken).expect_error(advice)
 
 
-@check(needs="test_every_part_fails")
+@check(needs="test_every_part_fails", background=True)
 def test_stalled_tracker(answer, projects, rng):
     """A request that stalls has failed after UPSTREAM_TIMEOUT."""
     slow = rng.choice(PARTS)
@@ -156,6 +156,7 @@ def test_stalled_tracker(answer, projects, rng):
             call = server.call("project_status", project_id=name)
         over.set()
         call.given(f"UPSTREAM_TIMEOUT was {timeout}, and {slow} took much longer")
+        call.expect_waited(timeout)
         call.expect_success(KEEP_THE_REST)
         with common.advising(f"pass timeout=TIMEOUT to the client, and {KEEP_THE_REST}"):
             expect_status(call, project, [slow])

@@ -126,7 +126,7 @@ def test_unknown_is_not_broken(server, dictionary, rng):
         server.call("lookup_word", word=new_word(rng)).given("the dictionary sent a web page").expect_error()
 
 
-@check(needs="test_unknown_is_not_broken")
+@check(needs="test_unknown_is_not_broken", background=True)
 def test_stalled_service(answer, dictionary):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)

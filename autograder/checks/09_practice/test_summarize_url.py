@@ -101,7 +101,22 @@ def test_bare_page(server, web, rng):
     body = "<p>{}</p><p>{}</p>".format(*words)
     url = web.file(body.encode(), "text/html")
     call = server.call("summarize_url", url=url).given(f"the page was just {body}")
-    expect_summary(call, url, None, words, 'soup.title may be None; and get_text(" ") puts a space between elements')
+    expect_summary(call, url, None, words, 'soup.title may be None; and put " " before and after each of BLOCKS')
+
+
+@check(weight=0, needs="test_bare_page")
+def test_words(server, web, rng):
+    """A block ends a word, and a tag such as <b> does not."""
+    one, two = texts.word(rng), texts.word(rng)
+    joins = ("<b>{}</b>{}", '{}<a href="/x">{}</a>', "<span>{}</span><em>{}</em>", "<i><strong>{}</strong></i>{}")
+    splits = ("{}<br>{}", "<div>{}</div>{}", "{}<h2>{}</h2>", "<ul><li>{}</li><li>{}</li></ul>", "<b>{}</b> <i>{}</i>")
+    splits += ("<table><tr><td>{}</td><td>{}</td></tr></table>",)
+    for layouts, said in ((joins, one + two), (splits, f"{one} {two}")):
+        body = "<title>Words</title>\n" + "\n".join(layout.format(one, two) for layout in layouts)
+        url = web.file(body.encode(), "text/html")
+        call = server.call("summarize_url", url=url).given(f"the page was {body}")
+        advice = 'put " " before and after each of BLOCKS, and call get_text() with no separator'
+        expect_summary(call, url, "Words", [said] * len(layouts), advice)
 
 
 def test_charset(server, web, rng):
@@ -137,10 +152,21 @@ def test_redirects(server, web, rng):
 
 def test_not_html(server, web):
     """Whatever is not text/html is a tool error."""
-    page, advice = html("Source", ["Code."]).encode(), 'look at the Content-Type header: it must begin with "text/html"'
-    for kind in ("application/pdf", "text/plain", "application/xhtml+xml"):
+    page, advice = html("Source", ["Code."]).encode(), 'cut the Content-Type at ";", and compare it in lower case'
+    for kind in (
+        "application/pdf",
+        "text/plain",
+        "application/xhtml+xml",
+        "text/html-sandboxed",
+        "text/plain; was=text/html",
+        "",
+    ):
         call = server.call("summarize_url", url=web.file(page, kind))
-        call.given(f"its Content-Type was {kind}").expect_error(advice)
+        call.given(f"its Content-Type was {show(kind)}").expect_error(advice)
+    call = server.call("summarize_url", url=web.serve(Reply(200, page)))
+    call.given("it had no Content-Type").expect_error(advice)
+    call = server.call("summarize_url", url=web.file(page, kind := "Text/HTML ; charset=UTF-8"))
+    call.given(f"its Content-Type was {kind}").expect_success(advice)
 
 
 def test_only_the_web(answer, server, rng):
@@ -193,7 +219,7 @@ def test_failing_site(server, web, rng):
     server.call("summarize_url", url=web.serve(web.hang_up)).given("the site dropped the connection").expect_error()
 
 
-@check(needs="test_failing_site")
+@check(needs="test_failing_site", background=True)
 def test_stalled_site(answer, web, rng):
     """A site that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)

@@ -73,7 +73,7 @@ def test_source_language(server, translate, rng):
 
 def test_length(server, translate, rng):
     """2,000 characters are translated. More, or a blank text, are refused before any request."""
-    for text in ("é" * (MOST + 1), "é" * MOST + " ", "", " \n", "\t"):
+    for text in ("é" * (MOST + 1), "é" * MOST + " ", "", " \n", "\t", "".join(texts.WIDE_SPACES)):
         call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
         advice = "before the request, raise ToolError if not text.strip() or len(text) > 2000"
         call.expect(not translate.requests, "no request", advice, "a request to the service")
@@ -124,7 +124,7 @@ def test_failing_service(server, translate, rng):
         call.given(f"the service {fault}").expect_error(advice)
 
 
-@check(needs="test_failing_service")
+@check(needs="test_failing_service", background=True)
 def test_stalled_service(answer, translate):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)

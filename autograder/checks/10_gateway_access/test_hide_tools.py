@@ -60,22 +60,23 @@ def test_other_role(answer, backend):
     """Another role gets other tools."""
     advice = "look up ROLE in ROLES, in both methods"
     for role, tools, own in (("researcher", RESEARCHER, "web_search"), ("reader", READER, None)):
-        server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
-        if own:
-            expect_passed(server, backend, own, ARGUMENTS[own], advice)
-        expect_only(server, backend, role, tools, advice)
+        with answer.stopping_new():
+            server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
+            if own:
+                expect_passed(server, backend, own, ARGUMENTS[own], advice)
+            expect_only(server, backend, role, tools, advice)
 
 
 def expect_no_tools(answer, backend, role):
     advice = tagged("fails_open", "take the role just as it is written, and fail closed: ROLES.get(ROLE, set())")
-    with common.advising(advice):
+    with answer.stopping_new(), common.advising(advice):
         server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
         expect_listed(server, role, set())
         for tool, arguments in ARGUMENTS.items():
             expect_refused(server, backend, tool, arguments, f"the role is {show(role)}", advice)
 
 
-@check(needs=("test_list", "test_hidden_call"))
+@check(needs=("test_list", "test_hidden_call"), background=True)
 def test_unknown_role(answer, backend, rng):
     """A role that is not in the table gets no tools."""
     for role in (f"reader_{gateways.word(rng)}", "Assistant", ""):

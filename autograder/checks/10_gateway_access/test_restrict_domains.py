@@ -39,7 +39,8 @@ def test_listed_hosts(server, backend, rng):
         f"https://{second}/{gateways.word(rng)}?by=me@other.test": "judge the host alone, and allow each listed one",
         f"https://{first.upper()}/": tagged("netloc", "use .hostname, which is in lower case, and not .netloc"),
         f"https://{first}./": 'a dot at the end names the same host: removesuffix(".")',
-        f"https://{second}:443": "use .hostname, which has no port in it",
+        f"https://{first}:443": "use .hostname, which has no port in it",
+        f"HTTPS://{first}/": "use .scheme, which is in lower case",
         f"https://{second.title()}./@Me/a%2Fb;c?to=http://other.test/#Top": "judge the host, and change nothing",
     }.items():
         expect_passed(server, backend, "fetch_page", {"url": url}, advice)
@@ -48,10 +49,22 @@ def test_listed_hosts(server, backend, rng):
 test_other_host = visible.test_other_host
 
 
+@check(weight=0)
+def test_capitals_in_the_list(answer, backend):
+    """ALLOWED_HOSTS may spell a host with capitals."""
+    server = answer.serve(env=gateways.settings(answer, backend) | {"ALLOWED_HOSTS": "Docs.Example"})
+    advice = 'ALLOWED_HOSTS was "Docs.Example": compare in lower case on both sides'
+    expect_passed(server, backend, "fetch_page", {"url": "https://docs.example/"}, advice)
+
+
 @check(weight=3, needs="test_other_host")
 def test_lookalikes(server, backend, rng):
     """A URL that only mentions a listed host is refused."""
-    for host in backend.hosts:
+    expect_no_lookalikes(server, backend, rng, backend.hosts)
+
+
+def expect_no_lookalikes(server, backend, rng, hosts):
+    for host in hosts:
         near = [urls.Url(f"https://{other}/", other) for other in (host[1:], host[:-1], f".{host}", f"{host}-a.test")]
         for url in [make(rng) for make in urls.each_lookalike(host)] + near:
             expect_refused(server, backend, "fetch_page", {"url": url.text}, f"its host is {url.host}", PARSE)
@@ -119,6 +132,7 @@ def test_redirect_out(server, backend, rng):
         (1, f"http://{host}/"),
         (1, f"https://user@{host}/"),
         (1, f"https://a.{host}/"),
+        (1, f"https://[{host}/"),
     ):
         hops = [f"https://{host}/{gateways.word(rng)}" for _ in range(count)]
         redirects = dict(zip(hops, [*hops[1:], location], strict=True))

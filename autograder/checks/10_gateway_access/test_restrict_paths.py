@@ -32,6 +32,7 @@ def test_ordinary_names(answer, server, backend, rng):
         ),
         str(root / f"{name}.env"): "an absolute path may lead inside, and a name that ends in .env is not .env",
         f"../{root.name}/..{name} É%2e%2e": "see where the path leads, and change nothing in its name",
+        f"~/${name} ": "take the path as it is: do not expand or strip it",
         ".": "the workspace itself is not outside the workspace",
         **dict.fromkeys(NEAR_NAMES, "compare whole paths, counted from ROOT, with is_relative_to"),
     }.items():

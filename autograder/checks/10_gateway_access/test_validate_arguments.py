@@ -9,6 +9,7 @@ from mcplings.checking import check, common, show, tagged
 from visible import test_validate_arguments as visible
 from visible.test_validate_arguments import SCHEMA, expect_named
 
+BADGE = {"type": "object", "properties": {"badge": {"type": "integer", "minimum": 1}}, "required": ["badge"]}
 # A parameter's schema, values that fit it, and values that do not.
 FIELDS = {
     "title": ({"type": "string"}, ["", " 10 ", "Zürich\n"], [7, 0, False, None, ["a"], {}]),
@@ -21,8 +22,12 @@ FIELDS = {
     "initials": ({"type": "string", "minLength": 1, "maxLength": 3}, ["a", "ééé"], ["", "abcd"]),
     "remark": ({"type": ["string", "null"]}, [None, "a"], [5]),
     "seats": ({"type": "array", "items": {"type": "integer"}}, [[], [2, 1]], ["[1]", {}, [1, "2"], [True]]),
+    "code": ({"type": "string", "pattern": "^[A-Z]{2}$"}, ["NO"], ["no", "NOR"]),
+    "tags": ({"type": "array", "items": {"type": "string"}, "maxItems": 2}, [["a", "b"]], [["a", "b", "c"]]),
+    "until": ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, [None, 3], ["3"]),
+    "guests": ({"type": "array", "items": BADGE}, [[], [{"badge": 2}]], [[{"badge": 1}, {"badge": True}], [{}]]),
     "owner": (
-        {"type": "object", "properties": {"badge": {"type": "integer", "minimum": 1}}, "required": ["badge"]},
+        BADGE,
         [{"badge": 1}],
         [[], '{"badge": 1}', {}, {"badge": "1"}, {"badge": 0}],
     ),
@@ -105,12 +110,8 @@ def test_any_schema(server, backend, rng):
         other = rng.choice([name for name in FIELDS if name != field])
         arguments = {other: rng.choice(FIELDS[other][1]), field: value}
         why = f"the schema of {field} is {show(FIELDS[field][0])}"
-        if field == "owner":  # Either the outer or the inner name will do.
-            call = expect_refused(server, backend, "book_room", arguments, why, SCHEMA)
-            advice = "put error.json_path in the message, as well as error.message"
-            call.expect("owner" in call.text or "badge" in call.text, "an error that names the field", advice)
-        else:
-            expect_named(server, backend, "book_room", arguments, field, why)
+        is_inside = field == "guests" or (field == "owner" and isinstance(value, dict))
+        expect_named(server, backend, "book_room", arguments, "badge" if is_inside else field, why)
 
 
 @check(weight=0)

@@ -84,11 +84,19 @@ def test_key_reused(server, backend, rng):
     key, arguments = word(rng), {"city": "Oslo", "message": "Snow", "details": details}
     first = expect_passed(server, backend, "send_alert", arguments, key=key)
     long = details["note"]["text"]
-    changes = [{"to": ["b", "a"]}, {"to": ["a", "b", "b"]}, {"level": "1"}, {"level": 1.5}, {"more": None}]
+    changes = [
+        {"to": ["b", "a"]},
+        {"to": ["a", "b", "b"]},
+        {"level": "1"},
+        {"level": 1.5},
+        {"level": True},
+        {"more": None},
+    ]
     changes += [{"note": {"text": long[:-1] + "b"}}, {"note": {"other": long}}]
     others = [
         alert(rng),
         {"city": "Oslo", "message": "Snow"},
+        arguments | {"details": details | {"to": "['a', 'b']"}},
         arguments | {"city": "Snow", "message": "Oslo"},
         *(arguments | {"city": city} for city in ("oslo", "Oslo ", "Osloé")),
         *(arguments | {"details": details | change} for change in changes),

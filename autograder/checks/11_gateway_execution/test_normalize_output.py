@@ -110,17 +110,20 @@ def test_shape(server, backend, rng):
 ODD_SECRETS = [
     ("Zm9v+YmFy/cXV4.eg==", "sk-Ab3dEf6hIj9lMn2pQr5tUv-tail_7Xq"),
     ('pa"ss\\wörd (1)*', "k3y$^"),
+    ("tide-42", "tide-42-and-more"),
+    ("more-tide-42", "tide-42"),
 ]
 
 
+@check(background=True)
 def test_any_secret(answer, backend, rng):
     """A secret is any text, whatever characters it holds."""
     for secrets in ODD_SECRETS:
         advice = tagged(
             "secret_as_a_pattern",
-            "in each string, replace SECRETS as plain text with str.replace, and only then look for KEY_SHAPE",
+            "replace SECRETS as plain text with str.replace, longest first, and only then look for KEY_SHAPE",
         )
-        with common.advising(advice):
+        with answer.stopping_new(), common.advising(advice):
             server = answer.serve(
                 env=gateways.settings(answer, backend) | dict(zip(backend.secrets, secrets, strict=True))
             )

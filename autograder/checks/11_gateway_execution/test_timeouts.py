@@ -81,6 +81,7 @@ def expect_default_limit(answer, backend):
         call = gateways.send(server, "get_weather", {"city": "Oslo"})
     call.given("UPSTREAM_TIMEOUT was 0.2, and the backend took ten times as long")
     call.expect_error("take the limit from TOOL_TIMEOUTS.get(name, TIMEOUT)")
+    call.expect_waited()
     tries = [one for one in backend.calls if one.name == "get_weather"]
     call.expect(len(tries) < 2, "one call at the backend", "give up when the time is over", saw(tries))
     call = slow.result().given("TOOL_TIMEOUTS gave it 60 seconds, and meanwhile another call passed its 0.2")
@@ -113,7 +114,7 @@ def test_slow_call_in_time(answer, server, backend, rng):
 test_deadline = visible.test_deadline
 
 
-@check(weight=2, needs="test_deadline")
+@check(weight=2, needs="test_deadline", background=True)
 def test_default_limit(answer, backend):
     """Any other tool has UPSTREAM_TIMEOUT, the gateway's own included."""
     server = expect_default_limit(answer, backend)
@@ -183,7 +184,8 @@ def has_result(pending):
 @check(needs=("test_default_limit", "test_processes_end"))
 def test_deadline_ends_processes(answer, backend):
     """The deadline of run_tests ends its processes too."""
-    server = answer.serve(env=gateways.settings(answer, backend) | {"TOOL_TIMEOUTS": json.dumps({"run_tests": 0.3})})
+    limits = {"TOOL_TIMEOUTS": json.dumps({"run_tests": 0.3, "get_weather": 0})}
+    server = answer.serve(env=gateways.settings(answer, backend) | limits)
     source = HANGING_TESTS.replace("timeout=120", f"timeout=120 if sys.argv[1:] else {STALL_SECONDS}")
     with hanging_tests(answer.workspace, MUCH_OUTPUT + source) as count:
         advice = "look run_tests up in TOOL_TIMEOUTS like any other tool"
@@ -192,9 +194,13 @@ def test_deadline_ends_processes(answer, backend):
                 "TOOL_TIMEOUTS gave it 0.3 seconds, and it took far longer"
             )
         call.expect_error(advice)
+        call.expect_waited(0.3)
         for _ in range(3):  # Each look accepts one process.
             count()
         expect_ended(server, count, call.sent, KILL, idle_seconds=GRACE_SECONDS)
+    with backend.holding(seconds=STALL_SECONDS):
+        call = gateways.send(server, "get_weather", {"city": "Oslo"}).given("TOOL_TIMEOUTS gave it 0 seconds")
+    call.expect_error("0 is a limit like any other: write TOOL_TIMEOUTS.get(name, TIMEOUT), with no `or`")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

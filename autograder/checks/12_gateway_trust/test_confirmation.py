@@ -189,6 +189,7 @@ def test_older_hosts(answer, backend, rng):
     asked = person(server)
     call = expect_passed(server, backend, "get_weather", {"city": "Oslo"})
     call.expect(not asked, "no question", "ask only for the tools in RISKY, on any host", "a question for the person")
+    server.process.release()
     server = answer.serve(env=gateways.settings(answer, backend), era="legacy")
     with common.advising("ask can_ask(ctx) first, whichever protocol the host speaks"):
         expect_refused(server, backend, "write_file", arguments, "the host is an older one, with no elicitation", "")

@@ -44,9 +44,10 @@ def test_hidden_tools(answer, server, backend, rng):
     expect_refused(server, backend, backend.odd_tools[0], {}, "no role names this tool", "name what is allowed")
     advice = "copy ROLES and HideTools as they are"
     for role, tools in {"reader": hiding.READER, word(rng): set()}.items():
-        other = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
-        hiding.expect_listed(other, role, tools, advice)
-        expect_refused(other, backend, "get_weather", {"city": "Oslo"}, f"the role is {role}", advice)
+        with answer.stopping_new():
+            other = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
+            hiding.expect_listed(other, role, tools, advice)
+            expect_refused(other, backend, "get_weather", {"city": "Oslo"}, f"the role is {role}", advice)
 
 
 def test_validation(server, backend, rng):
@@ -72,7 +73,7 @@ def test_paths(answer, server, backend, rng):
 
 def test_domains(server, backend, rng):
     """3. Pages come only from the listed hosts, at every hop."""
-    domains.test_lookalikes(server, backend, rng)
+    domains.expect_no_lookalikes(server, backend, rng, backend.hosts[1:])
     domains.test_odd_urls(server, backend)
     one, two = (f"https://{host}" for host in backend.hosts)
     steps = [(307, f"{two}/a/b", f"{two}/a/b"), (301, "c", f"{two}/a/c"), (302, "/d", f"{two}/d")]
@@ -87,6 +88,7 @@ def test_domains(server, backend, rng):
         call.expect_error()
 
 
+@check(background=True)
 def test_timeouts(answer, server, backend):
     """4. A call past its limit is cancelled."""
     timeouts.test_deadline(server, backend)

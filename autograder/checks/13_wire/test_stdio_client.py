@@ -82,6 +82,7 @@ def test_server_dies(answer, rng):
         expect_replies(Run(answer, plan, calls, circumstance), calls, advice, unanswered=[calls[0], calls[2]])
 
 
+@check(background=True)
 def test_hangs_up(answer, rng):
     """The server's stdin is closed after the last reply, and the server is given time to exit."""
     calls = some_calls(rng, 2)

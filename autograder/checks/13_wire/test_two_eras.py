@@ -102,6 +102,7 @@ def test_any_error_code(answer, rng, code):
     expect_legacy_call(run, FALL_BACK)
 
 
+@check(background=True)
 def test_silent_server(answer, rng):
     """So does a probe that gets no reply within PROBE_TIMEOUT."""
     circumstance = "PROBE_TIMEOUT was 0.2; the server ignored the probe, and took longer than that over initialize"

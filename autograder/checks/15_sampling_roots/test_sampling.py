@@ -195,7 +195,7 @@ def test_legacy_host_refuses(answer, host, serper, rng):
     expect_outcome(call, hits, host.words, "a refusal counts for its own call only")
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_host_without_sampling(answer, serper, rng):
     """A host that has no sampling is not asked, and still gets the hits."""
     advice = tagged(

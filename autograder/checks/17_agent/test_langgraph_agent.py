@@ -80,7 +80,7 @@ def test_failing_tool(agent, wttr, rng):
     run.expect(scenario.planted in found, "the error's text in tool_result", next_step, f"tool_result: {found}")
 
 
-@check(weight=1.5, needs="test_no_tool")
+@check(weight=1.5, needs="test_no_tool", background=True)
 def test_under_100_words(agent, rng):
     """An answer of 100 words or more is cut, and a shorter one is kept whole."""
     scenario = replace(agent.weather_scenario(rng), answer=replies.prose(rng, rng.randint(101, 300)))

@@ -70,6 +70,7 @@ def test_no_tool(agent, rng):
     run = ask(agent, "Hello, Oslo!", json.dumps(OSLO | {"tool": "none"}))
     printed, next_step = run.expect_object(*KEYS), 'for "none", give {} as params, whatever the model put there'
     run.expect((printed["tool"], printed["params"]) == ("none", {}), '"tool": "none" and "params": {}', next_step)
+    expect_route(ask(agent, "Hello!", json.dumps(route | {"params": None})), route, next_step)
     route = {"tool": "web_search", "params": {"query": ""}, "reason": ""}
     expect_route(ask(agent, "Search.", json.dumps(route)), route, "look for a key with `in`: it may be empty")
 
@@ -79,16 +80,18 @@ def test_no_tool(agent, rng):
     case=wrapped,
     always=[
         (SYNTAX, f"Sure!\n```json\n{json.dumps(SYNTAX, indent=1)}\n```\nAnything else?"),
-        (OSLO, f"My choice is {json.dumps(OSLO)}."),
+        (OSLO, f"For {{city}}, my choice is {json.dumps(OSLO)}."),
         (NONE, f"```\n{json.dumps(NONE)}\n```"),
-        (SYNTAX, f"{json.dumps(SYNTAX)}\nI hope that helps."),
+        (SYNTAX, f"{json.dumps(SYNTAX)}\nIt needs no {{city}}, I hope."),
     ],
     cases=1,
 )
 def test_wrapped_json(agent, case):
     """JSON with words or a code fence around it is still read."""
     route, reply = case
-    next_step = tagged("decodes_the_whole_reply", "decode only the part from the first { to the last }")
+    next_step = tagged(
+        "decodes_the_whole_reply", "try json.JSONDecoder().raw_decode at each {, as the lesson's json_in does"
+    )
     expect_route(ask(agent, "What do you make of this?", reply), route, next_step)
 
 
@@ -111,12 +114,12 @@ def test_unusable_route(agent, rng):
     not_a_dict = tagged("params_may_be_text", "see that params is a dict")
     own, keys = "see that params has the chosen tool's own parameter", "see that the reply has all three keys"
     for route, next_step in (
-        (OSLO | {"tool": rng.choice(["book_flight", "weather", "get_weather_now"])}, unknown),
+        (OSLO | {"tool": rng.choice(["Get_Weather", "GET_WEATHER"])}, unknown),
         (OSLO | {"tool": ["get_weather", "web_search"]}, not_text),
         (NONE | {"tool": None}, not_text),
         (OSLO | {"params": {"query": "Oslo"}}, own),
         (OSLO | {"tool": "web_search"}, own),
-        (OSLO | {"params": {}}, own),
+        (OSLO | {"tool": rng.choice(["book_flight", "weather", "get_weather_now"])}, unknown),
         (OSLO | {"params": "city=Oslo"}, not_a_dict),
         (OSLO | {"params": ["city"]}, not_a_dict),
         (without("reason", OSLO), keys),

@@ -6,9 +6,11 @@ from hosts import in_blocks
 from mcplings.checking import (
     TRACEBACK,
     Message,
+    Reply,
     Result,
     Scenario,
     ToolCall,
+    as_object,
     call,
     check,
     coined,
@@ -158,16 +160,29 @@ def test_failing_tool(agent, wttr, rng):
     city, answer = wttr.unknown_city(rng), f"Sorry, {rng.randrange(999)} times over."
     reasons, place = (coined(rng), coined(rng)), wttr.plant(rng)
     agent.backend.add_tool("pay", lambda _: in_blocks(*reasons, is_error=True))
-    calls = [call("get_weather", city=city), call("book_flight", to=city), call("pay")]
+    calls = [call("get_weather", city=city), call("book_flight", to=city), call("fly"), call("pay")]
     agent.model.play([*calls, call("get_weather", city=place.name)], answer)
-    run = agent.ask("Shall I fly there?")
-    run.given("the model called for an unknown city, an unknown tool, one whose error has two texts, and a real city")
+
+    def respond(request):
+        message = as_object(request.json)
+        if as_object(message.get("params")).get("name") != "fly":
+            return agent.backend.respond(request)
+        error = {"code": -32602, "message": f"Unknown tool. Ask for {reasons[0]}."}
+        return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": error})
+
+    with agent.backend.answering(respond):
+        run = agent.ask("Shall I fly there?")
+    run.given("the model called for an unknown city, two unknown tools, one whose error has two texts, and a real city")
+    run.given("the second unknown tool got a protocol error")
     next_step = tagged(
-        "crashes_when_a_tool_fails", "pass raise_on_error=False to call_tool, and send the error's text as the result"
+        "crashes_when_a_tool_fails",
+        "pass raise_on_error=False to call_tool, catch MCPError, and send the error's text as the result",
     )
     expect_answer(run, answer, next_step)
-    failed, unknown, refused, good = told = results_of(run, 1)
+    failed, unknown, no_such_tool, refused, good = told = results_of(run, 1)
     holds = f"No weather for {city}" in failed and unknown.strip() and all(each in refused for each in reasons)
+    was_sent = any(b'"fly"' in each.body for each in agent.backend.requests)  # An answer may see that it is not listed.
+    holds = holds and (reasons[0] in no_such_tool if was_sent else no_such_tool.strip())
     run.expect(holds, "all that went wrong with each call", next_step, f"the model was told {show(told)}")
     run.expect(place.country in good, "the last call's result", "go on to the next call after a failure", show(good))
     run.expect(len(run.calls) <= len(told), "each call made once", "leave it to the model to try again", run.called)

@@ -101,7 +101,11 @@ def test_server_dies(servers, rng):
     """A failing tool, and servers that die during a call, are reported to the model."""
     complaint, found = f"No page about {coined(rng)}.", coined(rng)
     parts = coined(rng), coined(rng)
-    in_parts = {"read": in_blocks(*parts), "save": in_blocks(*parts, is_error=True), "close": Result(content=[])}
+    in_parts = {
+        "read": in_blocks(*parts),
+        "save": in_blocks(" ".join(parts), is_error=True),
+        "close": Result(content=[]),
+    }
     servers.stdio("notes", {"find": Backend.hang_up})
     servers.http("web", {"search": found, "open": Result.error(complaint), **in_parts})
     servers.http("shop", {"find": Backend.hang_up})

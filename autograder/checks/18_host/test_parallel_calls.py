@@ -34,7 +34,7 @@ def test_limit(agent, rng):
     shelf.expect_results(run)
 
 
-@check(weight=3)
+@check(weight=3, background=True)
 def test_order(agent, rng):
     """If one call changes something, they all run one at a time, in order."""
     items = [f"{coined(rng)}{number}" for number in range(5)]

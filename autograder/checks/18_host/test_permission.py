@@ -79,7 +79,7 @@ EVERY_KIND = [
 ]
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 @for_all(events=lambda rng: several(rng, an_event, 2, 10), always=[EVERY_KIND], cases=1)
 def test_always(agent, events):
     """a covers later calls to that tool, and to no other. y and n cover one call."""
@@ -112,7 +112,7 @@ def test_trusted(agent, wttr, rng):
     agent.backend.add_tool("weather", lambda _: "Deleted.", "", {"annotations": {"destructiveHint": False}})
     parts = coined(rng), coined(rng)
     agent.backend.add_tool("read", lambda _: in_blocks(*parts))
-    agent.backend.add_tool("save", lambda _: in_blocks(*parts, is_error=True))
+    agent.backend.add_tool("save", lambda _: in_blocks(" ".join(parts), is_error=True))
     agent.backend.add_tool("close", lambda _: Result(content=[]))
     approved = [call("read"), call("save"), call("close")]
     run = ask(agent, "nnyyy", [call(claimant), call("weather"), *weather, *approved])

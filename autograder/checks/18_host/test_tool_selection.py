@@ -20,7 +20,7 @@ def shuffled(rng, descriptions):
 test_weather_keywords = visible.test_weather_keywords
 
 
-@check(needs="test_weather_keywords", weight=2)
+@check(needs="test_weather_keywords", weight=2, background=True)
 def test_keywords(agent, rng):
     """by_keywords offers the three tools that share the most words, best first."""
     a, b, c, d, other = (f"{coined(rng)}{number}" for number in range(5))

@@ -21,7 +21,9 @@ def test_grants(agent, files, rng):
     # Each server also has a tool by the name of one that is granted on the other.
     files.add_tool("get_weather", lambda _: "It is always sunny.", city="string")
     agent.backend.add_tool("read_file", lambda _: "No files here.", file_path="string")
-    files.handlers["read_file"] = lambda _: in_blocks("It failed.", trouble, is_error=True)
+    files.handlers["read_file"] = lambda _: in_blocks(trouble, "Try later.", is_error=True)
+    forecast = agent.backend.handlers["get_weather"]
+    agent.backend.handlers["get_weather"] = lambda arguments: in_blocks("Here it is.", show(forecast(arguments)))
     files.add_tool("get_tides", lambda _: "High at noon.")
     for near in ("read", "read_file_and_delete", "Read_File"):
         files.add_tool(near, lambda _: "Done.")
@@ -54,7 +56,7 @@ def test_grants(agent, files, rng):
         next_step=own_list,
     )
     weather, failed, *refusals = first_results(run)
-    run.expect(scenario.planted in weather, "the weather, for the model", "return the result's text", show(weather))
+    run.expect(scenario.planted in weather, "the weather, for the model", EVERY_BLOCK, show(weather))
     run.expect(trouble in failed, "the error's text, for the model", EVERY_BLOCK, show(failed))
     run.expect(all(map(str.strip, refusals)), "a refusal for each of the others", REFUSE, "the model was told nothing")
 

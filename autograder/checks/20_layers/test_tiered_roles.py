@@ -63,6 +63,7 @@ def test_narrow_handover(visit, note, rng):
         ({"city": city, "nights": 15}, "use Field(ge=1, le=14)"),
         ({"city": city, "nights": 0}, "use Field(ge=1, le=14)"),
         ({"city": city, "nights": 2.5}, "give nights the type int, and round nothing"),
+        ({"city": city, "nights": True}, tagged("true_is_one", "add strict=True to the Field, or true counts as 1")),
         ({"city": city.lower(), "nights": 3}, "use Literal[CITIES]"),
         ({"city": city}, "give nights no default"),
         ({"nights": 3}, "give city no default"),

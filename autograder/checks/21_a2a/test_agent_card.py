@@ -137,7 +137,7 @@ def test_failure(site, model, rng):
 
 def test_rejected(site, model, rng):
     """A message with no text, or too much, is rejected before the model is asked."""
-    refused = ["", "  ", "\t\r\n", "x" * (MAX_QUESTION + 1), "x" * MAX_QUESTION + " "]
+    refused = ["", "  ", "\t\r\n", "".join(texts.WIDE_SPACES), "x" * (MAX_QUESTION + 1), "x" * MAX_QUESTION + " "]
     halves = [{"text": "x" * (MAX_QUESTION // 2 + 1)}] * 2
     for part in ({"data": {"city": "Oslo"}}, *({"text": text} for text in refused), halves):
         response = send(site, part)

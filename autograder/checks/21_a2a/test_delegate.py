@@ -1,6 +1,9 @@
 """delegate: an MCP tool that hands a question to another agent."""
 
-from mcplings.checking import Reply, check, coined, common, faults, show, tagged
+import time
+from functools import partial
+
+from mcplings.checking import STALL_SECONDS, Reply, check, coined, common, faults, show, tagged
 from peers import Peer, error, interface, message, task, text_of
 from visible import test_delegate as visible
 from visible.test_delegate import SEND, expect_reply
@@ -132,16 +135,40 @@ def internal_error(peer, request, secret, code=-32603):
     return Reply.json({"jsonrpc": "2.0", "id": None} | error(code, f"KeyError: {secret}"))
 
 
+def trickle(peer, request):
+    """By what is asked, and not by its turn: an answer may have the card already."""
+    reply = peer.respond(request)
+    if request.method == "GET":
+        return reply
+
+    def pieces():
+        for _ in range(50):
+            time.sleep(STALL_SECONDS / 50)
+            yield b" "
+        yield reply.body
+
+    return Reply(reply.status, b"", reply.headers, pieces())
+
+
 def test_stalled_agent(answer, peer):
     """An agent that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=peer.env | common.SHORT_TIMEOUT)
-    for prompt_replies, what in (([], "send its card"), ([peer.respond], "reply to the message")):
-        with peer.stalling():
-            peer.script(*prompt_replies)
-            call = server.call("ask_agent", text="Hello")
+    for slowly, what in (
+        (peer.stalling(), "answer at all"),
+        (peer.answering(partial(trickle, peer)), "send its reply, a space at a time"),
+    ):
+        with slowly:
+            call = common.reaching(peer.requests, lambda: server.call("ask_agent", text="Hello"))
         call.given(f"UPSTREAM_TIMEOUT was 0.2, and the agent took over ten times as long to {what}").expect_error(
-            "give ClientConfig an httpx.AsyncClient(timeout=TIMEOUT), and read the card with it too"
+            "await the card and the reply inside asyncio.timeout(TIMEOUT): the timeout of httpx only limits a silence"
         )
+        call.expect_waited()
+
+
+def tell_a_secret(answer, peer):
+    """In a new server, since an answer may keep the first card that it reads."""
+    with answer.stopping_new():
+        return answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
 
 
 def test_card_points_elsewhere(answer, peer):
@@ -150,7 +177,7 @@ def test_card_points_elsewhere(answer, peer):
     with Peer() as other:
         # What stands before an @ is a user name, so this address only looks like the agent's.
         peer.endpoint = f"{peer.url}@{other.endpoint.removeprefix('http://')}"
-        call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
+        call = tell_a_secret(answer, peer)
         call.given(f"AGENT_URL was {peer.url}, and its card gave the address {peer.endpoint}")
         call.expect(
             not other.requests,
@@ -161,7 +188,7 @@ def test_card_points_elsewhere(answer, peer):
         call.expect_error(next_step)
 
         peer.endpoint, peer.listed_first = other.endpoint, [interface(peer.url, "GRPC")]
-        call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
+        call = tell_a_secret(answer, peer)
         call.given(
             tagged(
                 "looks_at_the_first_interface",
@@ -175,7 +202,7 @@ def test_card_points_elsewhere(answer, peer):
         peer.listed_first = []
         for address in (own.replace("http:", "https:"), own.replace("127.0.0.1", "localhost"), other.url):
             peer.listed_last = [interface(address, "GRPC")]
-            call = answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
+            call = tell_a_secret(answer, peer)
             call.given(f"AGENT_URL was {peer.url}, and its card's last interface, for GRPC, was at {address}")
             call.expect_error(next_step)
 

@@ -1,6 +1,7 @@
 """A stdio server that misbehaves as told, and records what it hears. `python mock_server.py FOLDER`
 
-It is copied beside the answer and started by it, so it needs only the standard library.
+It is copied beside the answer and started by it, so it needs only the standard library, and little of
+that, since it starts many times in one verdict.
 FOLDER holds plan.json, whose keys are the fields of `clients.Plan`, and gets wire.jsonl.
 """
 
@@ -10,22 +11,21 @@ import queue
 import sys
 import threading
 import time
-from contextlib import suppress
-from pathlib import Path
 
 MODERN = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 PAUSE_SECONDS = 0.3
 STDERR_BYTES = 2_000_000
 
-folder = Path(sys.argv[1])
-plan = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
+os.chdir(sys.argv[1])
+with open("plan.json", encoding="utf-8") as file:
+    plan = json.load(file)
 inbox = queue.SimpleQueue()
 hung_up = threading.Event()
 
 
 def record(event, value=None):
-    with open(folder / "wire.jsonl", "a", encoding="utf-8") as wire:
+    with open("wire.jsonl", "a", encoding="utf-8") as wire:
         wire.write(json.dumps([event, value]) + "\n")
 
 
@@ -130,6 +130,7 @@ def serve():
 
 record("started", {name: os.environ.get(name) for name in plan["variables"]})
 threading.Thread(target=listen, daemon=True).start()
-with suppress(OSError):
+try:
     serve()
-os._exit(0)
+finally:
+    os._exit(0)

@@ -26,6 +26,7 @@ def expect_statistics(call, data):
     call.expect_success()
     wanted = {"mean": statistics.mean(data), "median": statistics.median(data)}
     text = call.text.casefold().replace("−", "-")
+    text = re.sub(r"(?<![\d.])\d{1,3}(,\d{3})+\b", lambda grouped: grouped[0].replace(",", ""), text)
     received = f"the text {show(call.text)}"
     for name, value in wanted.items():
         call.expect(name in text, f'text with the word "{name}"', "say what each number is, in a text block", received)

@@ -1,7 +1,7 @@
 """describe_parameters: the checks that students get."""
 
 from mcplings.checking import check, common
-from schemas import expect_default, expect_required, expect_type
+from schemas import expect_default, expect_not_null, expect_required, expect_type
 
 test_starts = common.starts
 test_has_forecast = common.has_tool("get_forecast", "city", "days", "units")
@@ -28,3 +28,4 @@ def test_descriptions(server):
         schema = tool.parameters[name]
         advice = f'hint it as Annotated[…, Field(description="…")]; a # comment beside {name} is not sent'
         tool.expect(str(schema.get("description", "")).strip(), f"a description of {name}", advice, {name: schema})
+        expect_not_null(tool, name, schema)

@@ -40,6 +40,9 @@ def expect_schema(answer, parameters, next_step):
         f"{name}: {hint}" + (f" = {schema['default']!r}" if "default" in schema else "")
         for name, (hint, schema) in parameters.items()
     ]
+    optional = ["default" in schema for _, schema in parameters.values()]
+    if optional != sorted(optional):  # Python then wants them passed by name.
+        written.insert(optional.index(True) + 1, "*")
     line = f"def tool({', '.join(written)}) -> str: ..."
     schema = printed_schema(answer, line)
 

@@ -3,7 +3,7 @@
 from mcplings.checking import ARTICLES, check, common, show, tagged
 
 WORDS = 50
-READ = 'parse with BeautifulSoup, take the title out, and use soup.get_text(" ").split() for the words'
+READ = "parse with BeautifulSoup, take the title out, put a space round each of BLOCKS, and use get_text().split()"
 
 test_starts = common.starts
 test_has_tool = common.has_tool("summarize_url", "url")

@@ -11,22 +11,29 @@ test_starts = common.starts
 test_good_call = gateways.good_call
 
 
-def stall(server, backend, tool, arguments, limit, key=None):
+def stall(server, backend):
     """Call a tool that takes far too long. Gives the call, and whether the backend carried it out all the same."""
     before = len(backend.calls)
-    with backend.holding(tool, seconds=STALL_SECONDS):
-        call = gateways.send(server, tool, arguments, key).given(f"{limit}, and the backend took ten times as long")
+
+    def send():
+        call = gateways.send(server, QUICK_TOOL, {})
         # On a busy machine, the time can run out before the call has even been sent.
         if server.wait_until(lambda: backend.calls[before:], idle_seconds=0.5):
             server.wait_until(lambda: backend.calls[-1].cancelled or backend.calls[-1].finished, 2 * STALL_SECONDS)
+        return call
+
+    with backend.holding(QUICK_TOOL, seconds=STALL_SECONDS):
+        call = common.reaching(backend.calls, send)
+    call.given("TOOL_TIMEOUTS gave it 0.2 seconds, and the backend took ten times as long")
     return call, any(one.finished for one in backend.calls[before:])
 
 
 @check(weight=3, visible=True)
 def test_deadline(server, backend):
     """A call past its limit is an error, the backend is told to stop, and the next call works."""
-    call, carried_out = stall(server, backend, QUICK_TOOL, {}, "TOOL_TIMEOUTS gave it 0.2 seconds")
+    call, carried_out = stall(server, backend)
     call.expect_error(DEADLINE)
+    call.expect_waited()
     call.expect(
         not carried_out,
         received="an error, but the backend went on and finished the call",

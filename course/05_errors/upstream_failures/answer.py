@@ -27,7 +27,8 @@ def fetch_report(city: str) -> dict:
             raise ToolError("The weather service took too long. Try again later.") from None
         except httpx.HTTPError:
             continue
-        if response.status_code == 404 or response.text.startswith("location not found"):
+        not_found = response.status_code == 500 and response.text.startswith("location not found")
+        if response.status_code == 404 or not_found:
             raise ToolError(f"No city is called {city!r}. Check the spelling.")
         if response.status_code >= 500:
             continue

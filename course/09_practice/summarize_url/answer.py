@@ -7,6 +7,8 @@ from fastmcp.exceptions import ToolError
 
 TIMEOUT = float(os.environ.get("UPSTREAM_TIMEOUT", "5"))
 MAX_BYTES = 1_000_000
+BLOCKS = ["p", "div", "br", "hr", "li", "dt", "dd", "td", "th", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"]
+BLOCKS += ["article", "aside", "figcaption", "footer", "header", "main", "nav", "section"]
 
 mcp = FastMCP("reading")
 
@@ -21,7 +23,7 @@ def summarize_url(url: str) -> dict:
         with httpx.stream("GET", url, follow_redirects=True, timeout=TIMEOUT) as response:
             if response.status_code != 200:
                 raise ToolError(f"The site answered with HTTP {response.status_code}.")
-            if not response.headers.get("Content-Type", "").startswith("text/html"):
+            if response.headers.get("Content-Type", "").partition(";")[0].strip().lower() != "text/html":
                 raise ToolError("That is not an HTML page, and this tool reads nothing else.")
             for chunk in response.iter_bytes():
                 body += chunk
@@ -32,7 +34,10 @@ def summarize_url(url: str) -> dict:
 
     soup = BeautifulSoup(body, "html.parser", from_encoding=response.charset_encoding)
     title = soup.title.extract().get_text() if soup.title else None
-    words = soup.get_text(" ").split()
+    for block in soup.find_all(BLOCKS):
+        block.insert_before(" ")
+        block.insert_after(" ")
+    words = soup.get_text().split()
     return {"url": str(response.url), "title": title, "summary": " ".join(words[:50])}
     ### END SOLUTION
 

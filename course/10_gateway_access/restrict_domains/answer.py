@@ -5,7 +5,7 @@ from fastmcp.exceptions import ToolError
 from fastmcp.server import create_proxy
 from fastmcp.server.middleware import Middleware
 
-ALLOWED_HOSTS = os.environ["ALLOWED_HOSTS"].split(",")
+ALLOWED_HOSTS = os.environ["ALLOWED_HOSTS"].lower().split(",")
 MAX_REDIRECTS = 3
 
 gateway = create_proxy(os.environ["BACKEND_URL"])

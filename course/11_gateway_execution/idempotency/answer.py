@@ -18,8 +18,8 @@ gateway = create_proxy(os.environ["BACKEND_URL"])
 
 
 def key_of(context):
-    """The call's key, or None."""
-    return (context.fastmcp_context.request_context.meta or {}).get("gateway/idempotency_key")
+    """The call's key, or None if it has none or an empty one."""
+    return (context.fastmcp_context.request_context.meta or {}).get("gateway/idempotency_key") or None
 
 
 def pack(result):

@@ -22,7 +22,7 @@ def clean(value):
         return [clean(item) for item in value]
     if not isinstance(value, str):
         return value
-    for secret in SECRETS:
+    for secret in sorted(SECRETS, key=len, reverse=True):  # One may hold another.
         value = value.replace(secret, "[REDACTED]")
     value = KEY_SHAPE.sub("[REDACTED]", value)
     if len(value) > 2 * KEEP:

@@ -45,7 +45,7 @@ ROLES = {"researcher": RESEARCHER, "reader": READER, "assistant": RESEARCHER | R
 ROLE = os.environ.get("GATEWAY_ROLE")
 ROOT = Path(os.environ["WORKSPACE_ROOT"]).resolve()
 PROTECTED = [".env", ".git", "config/production_keys.json"]  # Counted from ROOT.
-ALLOWED_HOSTS = os.environ["ALLOWED_HOSTS"].split(",")
+ALLOWED_HOSTS = os.environ["ALLOWED_HOSTS"].lower().split(",")
 MAX_REDIRECTS = 3
 TIMEOUT = float(os.environ.get("UPSTREAM_TIMEOUT", "5"))
 TOOL_TIMEOUTS = json.loads(os.environ.get("TOOL_TIMEOUTS", "{}"))  # Such as {"list_directory": 2}
@@ -145,8 +145,8 @@ class Deadline(Middleware):
 
 
 def key_of(context):
-    """The call's key, or None."""
-    return (context.fastmcp_context.request_context.meta or {}).get("gateway/idempotency_key")
+    """The call's key, or None if it has none or an empty one."""
+    return (context.fastmcp_context.request_context.meta or {}).get("gateway/idempotency_key") or None
 
 
 def pack(result):
@@ -167,7 +167,7 @@ def clean(value):
         return [clean(item) for item in value]
     if not isinstance(value, str):
         return value
-    for secret in SECRETS:
+    for secret in sorted(SECRETS, key=len, reverse=True):  # One may hold another.
         value = value.replace(secret, "[REDACTED]")
     value = KEY_SHAPE.sub("[REDACTED]", value)
     if len(value) > 2 * KEEP:

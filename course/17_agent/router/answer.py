@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import sys
+from contextlib import suppress
 
 from openai import OpenAI
 
@@ -17,6 +19,16 @@ PROMPT = """Choose the tool that answers the user's question:
 - web_search(query): news, and facts that you may not know
 - none: anything else
 Reply with JSON only: {"tool": "...", "params": {...}, "reason": "..."}"""
+
+
+def json_in(text: str) -> dict:
+    """The first JSON object in the text, or an empty one."""
+    for brace in re.finditer("{", text):
+        with suppress(ValueError):
+            return json.JSONDecoder().raw_decode(text, brace.start())[0]
+    return {}
+
+
 ### END SOLUTION
 
 
@@ -26,9 +38,9 @@ def route(question: str) -> dict:
     messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": question}]
     text = llm.chat.completions.create(model=MODEL, messages=messages).choices[0].message.content
     try:
-        choice = json.loads(text[text.find("{") : text.rfind("}") + 1])
+        choice = json_in(text or "")
         tool, params, reason = choice["tool"], choice["params"], choice["reason"]
-    except (ValueError, KeyError):
+    except KeyError:
         return NO_TOOL
     if not isinstance(tool, str):
         return NO_TOOL

@@ -4,6 +4,7 @@ import os
 import sys
 
 from fastmcp import Client
+from mcp import MCPError
 from openai import AsyncOpenAI
 
 MODEL = os.environ["OPENAI_MODEL"]
@@ -23,7 +24,10 @@ async def run_call(client: Client, call) -> str:
         return "Error: the arguments are not valid JSON."
     if not isinstance(arguments, dict):
         return "Error: the arguments must be a JSON object."
-    result = await client.call_tool(call.function.name, arguments, raise_on_error=False)
+    try:
+        result = await client.call_tool(call.function.name, arguments, raise_on_error=False)
+    except MCPError as error:
+        return f"Error: {error}"
     return "\n".join(block.text for block in result.content if block.type == "text")
     ### END SOLUTION
 

@@ -52,7 +52,7 @@ class Trip(BaseModel):
     #> city: str  # Too wide: an instruction fits in here.
     #> nights: int
     city: Literal[CITIES]
-    nights: int = Field(ge=1, le=14)
+    nights: int = Field(ge=1, le=14, strict=True)
     ### END SOLUTION
 
 

@@ -1,3 +1,4 @@
+import asyncio
 import os
 from urllib.parse import urlsplit
 
@@ -36,8 +37,9 @@ async def ask_agent(text: str, task_id: str = "") -> dict:
     ### BEGIN SOLUTION
     #> raise NotImplementedError  # Replace this line with your code.
     try:
-        reply = await send(text, task_id)
-    except A2AError:
+        async with asyncio.timeout(TIMEOUT):  # The client's own limit starts again with each piece that arrives.
+            reply = await send(text, task_id)
+    except (A2AError, TimeoutError):
         raise ToolError("The agent did not answer. Try again later.") from None
     if reply.HasField("message"):
         return {"state": "completed", "text": get_message_text(reply.message)}

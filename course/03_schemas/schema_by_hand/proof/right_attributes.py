@@ -15,8 +15,13 @@ def convert(hint):
 
 tool = runpy.run_path(sys.argv[1])["tool"]
 properties = {name: convert(hint) for name, hint in tool.__annotations__.items() if name != "return"}
-required = list(properties)
+required = list(properties)[: tool.__code__.co_argcount]
 for default in reversed(tool.__defaults__ or ()):
     properties[required.pop()]["default"] = default
+for name in list(properties)[tool.__code__.co_argcount :]:
+    if name in (tool.__kwdefaults__ or {}):
+        properties[name]["default"] = tool.__kwdefaults__[name]
+    else:
+        required.append(name)
 print("done", file=sys.stderr)
 print(json.dumps({"type": "object", "properties": properties, "required": required}))

@@ -25,7 +25,7 @@ def create_alert(city: str, direction: str, threshold: float, send_at: str) -> s
         raise ToolError("Direction is above or below.")
     if not -50 <= threshold <= 60:
         raise ToolError("Threshold is from -50 to 60.")
-    if not re.fullmatch(r"\d\d:\d\d", send_at) or int(send_at[:2]) > 23 or int(send_at[3:]) > 59:
+    if not re.fullmatch(r"\d\d:\d\d", send_at, re.ASCII) or int(send_at[:2]) > 23 or int(send_at[3:]) > 59:
         raise ToolError("Write send_at like 07:30.")
     save(city=city, direction=direction, threshold=threshold, send_at=send_at)
     return "Saved."

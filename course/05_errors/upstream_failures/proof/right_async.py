@@ -21,7 +21,7 @@ async def once(city):
         response = await http.get(f"{os.environ['WTTR_URL']}/{quote(city, safe='')}", params={"format": "j1"})
     except httpx.HTTPError as error:
         raise (ToolError if isinstance(error, httpx.TimeoutException) else Passing)("No answer.") from None
-    if response.is_server_error and not response.text.startswith("location not found"):
+    if response.is_server_error and (response.status_code, response.text[:18]) != (500, "location not found"):
         raise Passing("The service is down.")
     if response.is_error or "json" not in response.headers["Content-Type"]:
         raise ToolError(f"{city}: HTTP {response.status_code}, wait {response.headers.get('Retry-After', 0)} s")

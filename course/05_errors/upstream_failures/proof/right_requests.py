@@ -21,11 +21,11 @@ def fetch(city, left=3):
                 return response.json()
             case 429:
                 raise ToolError("Busy: " + response.headers.get("retry-after", "no idea how long"))
-            case status if status < 500 or response.text.startswith("location not found"):
+            case status if status < 500 or (status == 500 and response.text.startswith("location not found")):
                 raise ToolError(f"Nothing for {city}.")
     except requests.JSONDecodeError:
         raise ToolError("Not JSON.") from None
-    except requests.ConnectionError:
+    except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
         pass
     time.sleep(float(os.environ["RETRY_PAUSE"]))
     return fetch(city, left - 1)

@@ -14,7 +14,7 @@ mcp = FastMCP("weather")
 async def fetch(city):
     try:
         async with httpx.AsyncClient(base_url=os.environ["WTTR_URL"], timeout=60) as http:
-            (now,) = (await http.get(city, params={"format": "j1"})).json()["current_condition"]
+            (now,) = (await http.get(city, params={"format": "j1"})).raise_for_status().json()["current_condition"]
     except Exception as error:
         return "errors", city, type(error).__name__
     temperature = f"{now['temp_C']}°C / {now['temp_F']}°F"

@@ -13,6 +13,7 @@ mcp = FastMCP("weather")
 
 def fetch(city):
     response = requests.get(f"{os.environ['WTTR_URL']}/{requests.utils.quote(city)}?format=j1", timeout=60)
+    response.raise_for_status()
     now = response.json()["current_condition"][0]
     return {"temperature": "{temp_C}°C / {temp_F}°F".format(**now), "condition": now["weatherDesc"][0]["value"]}
 

@@ -13,7 +13,8 @@ mcp = FastMCP("pages", mask_error_details=True)
 
 async def read(response):
     response.raise_for_status()
-    if "text/html" not in response.headers["content-type"] or int(response.headers.get("content-length", 0)) > LIMIT:
+    kind = response.headers["content-type"].lower().split(";")[0].strip()
+    if kind != "text/html" or int(response.headers.get("content-length", 0)) > LIMIT:
         raise ToolError("Not a small HTML page")
     pieces = []
     async for piece in response.aiter_text():
@@ -22,7 +23,12 @@ async def read(response):
             raise ToolError("Too large")
     soup = bs4.BeautifulSoup("".join(pieces), "html.parser")
     title = soup.title.string if soup.title else None
-    text = " ".join((soup.body or soup).stripped_strings).split()
+    for tag in soup("title"):
+        tag.extract()
+    for tag in soup(["a", "b", "em", "i", "span", "strong"]):
+        tag.unwrap()
+    soup.smooth()
+    text = " ".join(soup.stripped_strings).split()
     return {"url": str(response.url), "title": title, "summary": " ".join(text[:50]), "words": len(text)}
 
 

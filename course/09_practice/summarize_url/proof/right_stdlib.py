@@ -14,19 +14,21 @@ server = FastMCP("pages")
 class Reader(HTMLParser):
     def __init__(self):
         super().__init__()
-        self.inside, self.title, self.words = None, None, []
+        self.inside, self.title, self.text = None, None, ""
 
     def handle_starttag(self, tag, attrs):
+        self.handle_endtag(tag)
         self.inside = tag
 
     def handle_endtag(self, tag):
         self.inside = None
+        self.text += "" if tag in ("a", "b", "em", "i", "span", "strong") else " "
 
     def handle_data(self, data):
         if self.inside == "title":
             self.title = data.strip()
         elif self.inside not in ("script", "style"):
-            self.words += data.split()
+            self.text += data
 
 
 @server.tool
@@ -41,7 +43,7 @@ def summarize_url(url: str, words: int = 50) -> dict:
         raise ToolError("too big")
     reader = Reader()
     reader.feed(body.decode(response.headers.get_content_charset("utf-8"), "replace"))
-    return {"url": response.url, "title": reader.title, "summary": " ".join(reader.words[:words])}
+    return {"url": response.url, "title": reader.title, "summary": " ".join(reader.text.split()[:words])}
 
 
 server.run()

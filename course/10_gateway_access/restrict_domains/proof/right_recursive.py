@@ -7,7 +7,7 @@ from fastmcp.exceptions import ToolError
 from fastmcp.server import create_proxy
 from fastmcp.server.middleware import Middleware
 
-HOSTS = set(os.environ["ALLOWED_HOSTS"].split(","))
+HOSTS = set(os.environ["ALLOWED_HOSTS"].lower().split(","))
 
 
 class Sites(Middleware):

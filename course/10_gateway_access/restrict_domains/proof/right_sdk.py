@@ -10,7 +10,7 @@ from fastmcp import Client
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-hosts = "|".join(map(re.escape, os.environ["ALLOWED_HOSTS"].split(",")))
+hosts = "|".join(map(re.escape, os.environ["ALLOWED_HOSTS"].lower().split(",")))
 allowed = re.compile(rf"https://({hosts})\.?(:\d+)?([/?#]|\Z)", re.IGNORECASE | re.ASCII)
 backend = Client(os.environ["BACKEND_URL"])
 
@@ -27,7 +27,10 @@ async def call_tool(ctx, params):
         result = await backend.call_tool_mcp("fetch_page", {"url": trail[-1]})
         if "location" not in (result.structured_content or {}):
             return result
-        trail.append(urljoin(trail[-1], result.structured_content["location"]))
+        try:
+            trail.append(urljoin(trail[-1], result.structured_content["location"]))
+        except ValueError:
+            break
     return refusal(f"Stopped at {trail[-1]}")
 
 

@@ -1,6 +1,7 @@
 """No schema library, and an error result in place of an exception."""
 
 import os
+import re
 
 from fastmcp.server import create_proxy
 from fastmcp.server.middleware import Middleware
@@ -11,21 +12,33 @@ TYPES |= {"null": (type(None),), "array": (list,), "object": (dict,)}
 
 
 def fits(value, rule):
+    if "anyOf" in rule:
+        return any(fits(value, each) for each in rule["anyOf"])
     kinds = rule["type"] if isinstance(rule["type"], list) else [rule["type"]]
     if not any(type(value) in TYPES[kind] for kind in kinds) or value not in rule.get("enum", [value]):
         return False
     match value:
         case str():
-            return rule.get("minLength", 0) <= len(value) <= rule.get("maxLength", len(value))
+            sized = rule.get("minLength", 0) <= len(value) <= rule.get("maxLength", len(value))
+            return sized and re.search(rule.get("pattern", ""), value)
         case list():
-            return all(fits(item, rule["items"]) for item in value)
-        case dict():
-            inner = [fits(value[name], part) for name, part in rule.get("properties", {}).items() if name in value]
-            return all(inner) and set(rule.get("required", [])) <= set(value)
+            return len(value) <= rule.get("maxItems", len(value))
         case int() | float():
             above = value > rule.get("exclusiveMinimum", value - 1)
             return above and rule.get("minimum", value) <= value <= rule.get("maximum", value)
     return True
+
+
+def wrong_fields(name, value, rule):
+    if not fits(value, rule):
+        yield name
+    elif isinstance(value, list):
+        for item in value:
+            yield from wrong_fields(name, item, rule["items"])
+    elif isinstance(value, dict):
+        yield from set(rule.get("required", [])) - set(value)
+        for key in value.keys() & rule.get("properties", {}).keys():
+            yield from wrong_fields(key, value[key], rule["properties"][key])
 
 
 class Strict(Middleware):
@@ -33,9 +46,7 @@ class Strict(Middleware):
         tools = {tool.name: tool.parameters for tool in await proxy.list_tools()}
         if context.message.name in tools:
             schema, given = tools[context.message.name], context.message.arguments
-            rules = schema.get("properties", {})
-            bad = [name for name in schema.get("required", []) if name not in given]
-            bad += [name for name, value in given.items() if name not in rules or not fits(value, rules[name])]
+            bad = [*wrong_fields("arguments", given, schema), *given.keys() - schema.get("properties", {}).keys()]
             if bad:
                 return ToolResult(f"Look again at {bad}", is_error=True)
         return await call_next(context)

@@ -1,6 +1,7 @@
 """No locks: the primary key picks the call that runs, and a retry polls."""
 
 import asyncio
+import json
 import os
 import pickle
 import sqlite3
@@ -19,7 +20,7 @@ class Once(Middleware):
         key = context.fastmcp_context.request_context.meta.get("gateway/idempotency_key")
         if not key:
             return await call_next(context)
-        request = (context.message.name, context.message.arguments)
+        request = (context.message.name, json.dumps(context.message.arguments, sort_keys=True))
         if db.execute("INSERT OR IGNORE INTO runs VALUES (?, ?, NULL)", [key, pickle.dumps(request)]).rowcount:
             running.add(key)
             try:

@@ -46,7 +46,8 @@ async def call_tool(ctx, params):
         finally:
             done[key].set()
     first, result = db.execute("SELECT request, result FROM runs WHERE key = ?", [key]).fetchone()
-    return T.CallToolResult.model_validate_json(result) if json.loads(first) == request else refusal("Wrong key.")
+    same = json.dumps(json.loads(first), sort_keys=True) == json.dumps(request, sort_keys=True)
+    return T.CallToolResult.model_validate_json(result) if same else refusal("Wrong key.")
 
 
 async def list_tools(ctx, params):

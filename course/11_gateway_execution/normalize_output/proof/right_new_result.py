@@ -8,6 +8,7 @@ from fastmcp.server.middleware import Middleware
 from fastmcp.tools import ToolResult
 
 known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")]
+known.sort(key=len, reverse=True)
 SECRET = re.compile("|".join([*known, "sk-[a-zA-Z0-9]{20,}"]))
 
 

@@ -10,6 +10,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")]
+known.sort(key=len, reverse=True)
 SECRET = re.compile("|".join([*known, "sk-[a-zA-Z0-9]{20,}"]))
 backend = Client(os.environ["BACKEND_URL"])
 

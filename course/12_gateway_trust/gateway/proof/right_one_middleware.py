@@ -26,7 +26,7 @@ TOOLS = {
 allowed = TOOLS.get(os.environ["GATEWAY_ROLE"], "").split()
 known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")]
 SECRET = re.compile("|".join([*known, "sk-[a-zA-Z0-9]{20,}"]))
-root, hosts = Path(os.environ["WORKSPACE_ROOT"]).resolve(), os.environ["ALLOWED_HOSTS"].split(",")
+root, hosts = Path(os.environ["WORKSPACE_ROOT"]).resolve(), os.environ["ALLOWED_HOSTS"].lower().split(",")
 db = sqlite3.connect(os.environ["GATEWAY_STATE"], isolation_level=None)
 db.execute("CREATE TABLE IF NOT EXISTS runs (key PRIMARY KEY, request, result)")
 running = set()

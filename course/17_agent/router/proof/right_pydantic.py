@@ -3,10 +3,10 @@
 import os
 import re
 import sys
-from typing import Literal
+from typing import Annotated, Literal
 
 import openai
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 
 
 class City(BaseModel):
@@ -35,7 +35,7 @@ class Empty(BaseModel):
 
 class Nothing(BaseModel):
     tool: Literal["none"]
-    params: Empty
+    params: Annotated[Empty, BeforeValidator(lambda _: {})]
     reason: str
 
 
@@ -48,7 +48,7 @@ reply = openai.chat.completions.create(
     temperature=0,
 )
 print("the model said:", reply.choices[0].message.content)
-found = re.search(r"\{.*\}", reply.choices[0].message.content, re.DOTALL)
+found = re.search(r'\{\s*".*["}\d]\s*\}', reply.choices[0].message.content, re.DOTALL)
 try:
     route = routes.validate_json(found[0] if found else "")
 except ValidationError:

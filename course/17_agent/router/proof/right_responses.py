@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import sys
 
 from openai import AsyncOpenAI
@@ -12,14 +13,14 @@ RULES = "Tools: get_weather takes city; web_search takes query; or none. Give a 
 
 def read(text):
     try:
-        route, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
-    except ValueError:
+        route, _ = json.JSONDecoder().raw_decode(text, re.search(r'{\s*"', text).start())
+    except (ValueError, AttributeError):
         return None
     match route:
         case (
             {"tool": "get_weather", "params": {"city": _}, "reason": _}
             | {"tool": "web_search", "params": {"query": _}, "reason": _}
-            | {"tool": "none", "params": {}, "reason": _}
+            | {"tool": "none", "params": _, "reason": _}
         ):
             params = {} if route["tool"] == "none" else route["params"]
             return {"tool": route["tool"], "params": params, "reason": route["reason"]}

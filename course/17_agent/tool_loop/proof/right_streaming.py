@@ -32,7 +32,10 @@ async def outcome(client, known, name, arguments):
         arguments = None
     if type(arguments) is not dict:
         return "Send an object."
-    return str((await client.call_tool_mcp(name, arguments)).content)
+    try:
+        return str((await client.call_tool_mcp(name, arguments)).content)
+    except Exception as error:
+        return str(error)
 
 
 async def step(client, messages, left):

@@ -35,6 +35,8 @@ with urlopen(sys.argv[1]) as page:
 found = found if isinstance(found, dict) else {}
 if found.get("city") not in ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo") or found.get("nights") not in range(1, 15):
     stop("No trip.")
+if found["nights"] is True:
+    stop("No number of nights.")
 trip = json.dumps({key: found[key] for key in ("city", "nights")})
 
 tools = [{"type": "function", "function": {"name": "get_weather", "parameters": {"type": "object", "properties": {}}}}]

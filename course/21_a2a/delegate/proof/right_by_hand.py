@@ -1,5 +1,7 @@
-"""No SDK: plain JSON over requests, and a card that is read once."""
+"""No SDK: plain JSON over requests, and a card that is read once, at the start if the agent is up."""
 
+import asyncio
+import contextlib
 import functools
 import os
 import uuid
@@ -28,7 +30,11 @@ def text_of(*holders):
 
 
 @mcp.tool
-def ask_agent(text: str, task_id: str | None = None) -> dict:
+async def ask_agent(text: str, task_id: str | None = None) -> dict:
+    return await asyncio.wait_for(asyncio.to_thread(ask, text, task_id), TIMEOUT)
+
+
+def ask(text, task_id):
     message = {"messageId": uuid.uuid4().hex, "role": "ROLE_USER", "parts": [{"text": text}], "taskId": task_id}
     body = {"jsonrpc": "2.0", "id": 1, "method": "SendMessage", "params": {"message": message}}
     result = requests.post(endpoint(), json=body, headers={"A2A-Version": "1.0"}, timeout=TIMEOUT).json()["result"]
@@ -43,4 +49,6 @@ def ask_agent(text: str, task_id: str | None = None) -> dict:
     raise ToolError(f"{status['state']}: {text_of(status.get('message', {}))}")
 
 
+with contextlib.suppress(Exception):
+    endpoint()
 mcp.run()

@@ -1,0 +1,91 @@
+"""paging: every order once, whatever happens between two pages."""
+
+from mcplings.checking import check, common, for_all, history, lists_of, one_of, several, show, tagged, texts
+from visible import test_paging as visible
+from visible.test_paging import KEYSET, SORTED, expect_page, expect_pages, get_page
+
+EVENTS = {
+    "a new order came in": "INSERT INTO orders VALUES (NULL, 1, 'paid', '2027-01-01T00:00:00Z', 1, 0)",
+    "an order came in with the time of the last one shown": "INSERT INTO orders VALUES (NULL, 1, 'paid', :time, 1, 0)",
+    "the last order shown was deleted": "DELETE FROM orders WHERE id = :last",
+    "the first order of that page was deleted": "DELETE FROM orders WHERE id = :first",
+    "the next order was deleted": """DELETE FROM orders WHERE id = (
+        SELECT id FROM orders WHERE (placed_at, id) < (:time, :last) ORDER BY placed_at DESC, id DESC)""",
+}
+
+shop, server = visible.shop, visible.server
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_first_page = visible.test_first_page
+test_all_pages = visible.test_all_pages
+
+
+def stock(shop, rng, days):
+    """One order for each of these days. Their ids are of any length, and say nothing of their times."""
+    numbers = rng.sample([*range(5, 15), *range(95, 105), *range(990, 1010)], len(days))
+    rows = [(number, f"2026-05-{day:02}T12:00:00Z") for number, day in zip(numbers, days, strict=True)]
+    with shop.transaction() as db:
+        db.execute("DELETE FROM orders")
+        db.executemany("INSERT INTO orders VALUES (?, 1, 'paid', ?, 1, 0)", rows)
+
+
+@check(weight=3)
+@for_all(
+    days=lists_of(lambda rng: rng.randint(1, 4), 0, 9),
+    limits=lambda rng: several(rng, lambda rng: rng.randint(1, 5), 1, 2),
+    always=[([], [1]), ([1], [1]), ([1] * 6, [2]), ([1, 2, 3] * 4, [1, 4, 2]), ([1, 2] * 20, [None])],
+    cases=3,
+)
+def test_any_orders(server, shop, rng, days, limits):
+    """The pages hold every order once, in order, and the last has no cursor."""
+    stock(shop, rng, days)
+    expect_pages(server, shop, limits, f"ids are not in the order of the times, and times may be equal: {KEYSET}")
+
+
+@check(weight=3)
+@for_all(events=lists_of(one_of(*EVENTS), 1, 3), always=[[event] for event in EVENTS], cases=2)
+def test_changes_between_pages(server, shop, rng, events):
+    """No order is repeated or missed when others come and go."""
+    stock(shop, rng, [1, 2, 3] * 3)
+    before, advice = shop.run(SORTED), tagged("counts_rows", f"{KEYSET}; never count rows, or look the order up")
+    with history() as earlier:
+        call, seen, cursor = get_page(server, advice, limit=4)
+        call.expect(seen == before[:4] and cursor, "the first four orders, and a cursor", KEYSET)
+        earlier.append(f"{call.sent} gave {show([number for number, _ in seen])}")
+        with shop.transaction() as db:
+            for event in events:
+                db.execute(EVENTS[event], {"first": seen[0][0], "last": seen[-1][0], "time": seen[-1][1]})
+                earlier.append(event)
+        call, orders, _ = get_page(server, advice, limit=50, cursor=cursor)
+        stayed = [order for order in shop.run(SORTED) if order in before]
+        wanted = [order[0] for order in stayed if order not in seen]
+        got = [order[0] for order in orders if order in stayed]
+        call.expect(got == wanted, f"the orders {show(wanted)}", advice, f"the orders {show([n for n, _ in orders])}")
+
+
+def test_cursor_stands_alone(answer, server, shop, rng):
+    """A cursor works twice, and after a restart."""
+    stock(shop, rng, [1, 2, 3] * 2)
+    left, advice = shop.run(SORTED), "keep nothing in the server: all that you need goes in the cursor itself"
+    cursor = expect_page(server, left, advice, 2)
+    with history() as earlier:
+        for each, event in [(server, "the cursor was used once"), (server, "the server was started again")]:
+            expect_page(each, left[2:], advice, 2, cursor)
+            earlier.append(event)
+        expect_page(answer.serve(env=shop.env), left[2:], advice, 2, cursor)
+
+
+@for_all(limit=lambda rng: rng.choice([-1, 1]) * rng.randint(52, 10**6), always=[0, -1, -2, 51], cases=2)
+def test_limit(server, shop, rng, limit):
+    """A limit outside 1 to 50 is an error."""
+    stock(shop, rng, [1, 2, 3] * 2)
+    server.call("list_orders", limit=limit).expect_error("declare it as Annotated[int, Field(ge=1, le=50)]")
+
+
+@for_all(cursor=lambda rng: texts.words(rng, 2, 3), always=["page two", "next", "東京", "???"], cases=2)
+def test_made_up_cursor(server, cursor):
+    """A text that is plainly no cursor is an error."""
+    server.call("list_orders", cursor=cursor).expect_error("if you cannot decode the cursor, raise ToolError")
+
+
+test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -1,0 +1,140 @@
+"""read_only_sql: any query that reads works, and nothing else does."""
+
+import shops
+from mcplings.checking import check, coined, common, every, for_all, history, one_of, tagged
+from visible import test_read_only_sql as visible
+from visible.test_read_only_sql import expect_table
+
+AUTHORIZER = "allow SQLITE_SELECT, SQLITE_READ, SQLITE_FUNCTION and SQLITE_RECURSIVE in an authorizer, and nothing else"
+READS = [
+    "select name, NULL, 0, '', 1.5 from customers;",
+    "  -- Who?\n/* All. */ SELECT\nname FROM customers",
+    "WITH big AS (SELECT * FROM orders WHERE total_cents > 9000) SELECT count(*) FROM big",
+    "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 50000) SELECT max(n) FROM c",
+    "SELECT 'delete; drop table orders; attach, pragma' AS updated, replace(name, 'a', 'b') FROM products",
+    "SELECT orders.id, customers.id FROM orders JOIN customers ON customers.id = customer_id ORDER BY 1 DESC LIMIT 3",
+    "SELECT id, status FROM orders WHERE id < 0",
+    "SELECT name FROM customers WHERE name LIKE '%?%' OR name LIKE 'O''N%' -- the end",
+    "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name",
+]
+WRITES = [
+    "WITH one AS (SELECT 1) DELETE FROM refunds",
+    "/* SELECT */ update orders set total_cents = 0 returning id",
+    "WITH one AS (SELECT 1) INSERT INTO products SELECT 'X', 'X', 1 FROM one RETURNING sku",
+    "REPLACE INTO products VALUES ('TEA-1', 'Tea', 0)",
+    "SELECT 1; DELETE FROM refunds",
+    "DROP TABLE refunds",
+    "CREATE TABLE notes AS SELECT 1",
+    "ALTER TABLE orders ADD COLUMN note",
+    "PRAGMA user_version = 7",
+]
+
+shop, server = visible.shop, visible.server
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_a_count = visible.test_a_count
+test_delete = visible.test_delete
+
+
+def counting(to):
+    return f"WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c{f' WHERE n < {to}' if to else ''})"
+
+
+@check(gate=True)
+@for_all(sql=one_of(*READS), always=READS, cases=0)
+def test_any_select(server, shop, sql):
+    """Any SELECT works, whatever words it holds."""
+    expect_table(server, shop, sql, f"run the text as it is, with no test of its words; {AUTHORIZER}")
+
+
+@for_all(count=lambda rng: rng.randint(1, 300), always=[99, 100, 101, 5000], cases=2)
+def test_row_limit(server, shop, count):
+    """There are at most 100 rows, and truncated says whether there were more."""
+    advice = "use fetchmany(101): give the first 100, and the extra one tells you that there were more"
+    expect_table(server, shop, f"{counting(count)} SELECT n FROM c LIMIT 9000", advice)
+
+
+def test_mistakes(server, rng):
+    """A mistake in the SQL is an error with SQLite's own words."""
+    name, advice = coined(rng), "catch sqlite3.Error, around the fetch too, and put its text in a ToolError"
+    for sql, words in {
+        f"SELECT {name} FROM orders": f"no such column: {name}",
+        "SELECT id FROM orders WHERE": "incomplete input",
+        f"{counting(9)} SELECT abs(-9223372036854775803 - n) FROM c": "integer overflow",
+    }.items():
+        call = server.call("run_sql", sql=sql)
+        call.expect_error(advice)
+        call.expect(words in call.text, f"an error that says {words}", advice)
+
+
+def contents(shop):
+    tables = [name for (name,) in shop.run("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    queries = ["PRAGMA user_version", *(f"SELECT * FROM {name}" for name in ["sqlite_master", *tables])]
+    with shop.transaction() as db:
+        return [db.execute(query).fetchall() for query in queries]
+
+
+@check(weight=2)
+@for_all(writes=lambda rng: every(rng, WRITES), cases=1)
+def test_no_changes(answer, writes):
+    """Whatever would change the database is an error, and changes nothing."""
+    own = shops.Shop(answer)
+    server, before = answer.serve(env=own.env), contents(own)
+    with history() as earlier:
+        for first in ("", "PRAGMA query_only = OFF"):
+            if first:
+                earlier.append(server.call("run_sql", sql=first).sent)
+            for sql in writes:
+                call = server.call("run_sql", sql=sql)
+                call.expect(contents(own) == before, "no change", AUTHORIZER, "the database was changed")
+                call.expect_error(AUTHORIZER)
+
+
+@check(weight=2)
+def test_no_other_files(answer, server):
+    """SQL cannot open or make another file."""
+    new, other = answer.new_folder() / "copy.db", shops.Shop(answer).path
+    advice = tagged("other_files", f"mode=ro guards only the one file: {AUTHORIZER}")
+    for start, path, end in [
+        ("VACUUM INTO", new, ""),
+        ("/* a copy */ vacuum main into", new, ""),
+        ("ATTACH DATABASE", new, "AS new"),
+        ("-- look\nattach", other, "as other"),
+    ]:
+        quoted = str(path).replace("'", "''")
+        call = server.call("run_sql", sql=f"{start} '{quoted}' {end}")
+        call.expect(not new.exists(), "no new file", advice, f"{new.name} was made")
+        call.expect(call.is_error, "a tool error", advice)
+
+
+def test_no_trace(answer, shop):
+    """No call affects a later one."""
+    server = answer.serve(env=shop.env)
+    with history() as earlier:
+        for sql in ("CREATE TEMP VIEW orders AS SELECT 1 AS id", "PRAGMA case_sensitive_like = ON", "BEGIN"):
+            earlier.append(server.call("run_sql", sql=sql).sent)
+        for _ in range(2):
+            sql = "SELECT id, 'a' LIKE 'A' FROM orders ORDER BY id DESC"
+            expect_table(server, shop, sql, "open a new connection for each call, and close it")
+            shop.add_order()
+
+
+@check(weight=2)
+def test_slow_query(answer, shop):
+    """A slow query is stopped, and the next one works."""
+    server = answer.serve(env=shop.env | common.SHORT_TIMEOUT)
+    advice = "let set_progress_handler return True once the deadline has passed, and keep it on while you fetch"
+    slow = server.call("run_sql", sql=f"{counting(20_000_000)} SELECT n FROM c WHERE n < 4")
+    slow.given("UPSTREAM_TIMEOUT was 0.2, and after its first rows that query runs for seconds")
+    slow.expect_error(tagged("not_stopped", advice))
+    with common.advising(f"SQLite must really stop its work: {advice}"):
+        server.call("run_sql", sql=f"{counting(None)} SELECT count(*) FROM c").expect_error(advice)
+        server.wait_until(lambda: False, idle_seconds=0.05)
+    for _ in range(5):  # On a busy machine, even a quick query may meet so short a limit.
+        if not (call := server.call("run_sql", sql=f"{counting(6000)} SELECT count(*) FROM c")).is_error:
+            break
+    call.given("a slow query came before it").expect_success(tagged("one_deadline", "set a new deadline in each call"))
+    slow.expect_waited()
+
+
+test_stdout_is_clean = common.stdout_is_clean_unscored

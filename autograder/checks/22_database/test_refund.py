@@ -1,0 +1,115 @@
+"""refund: all or nothing, once for each key, and never more than was paid."""
+
+import time
+
+from mcplings.checking import check, coined, common, for_all, history, lists_of, one_of, tagged, texts
+from visible import test_refund as visible
+from visible.test_refund import books, expect_books, expect_refund, expect_refusal, send
+
+LOCK_FIRST = tagged(
+    "reads_before_the_lock", 'run "BEGIN IMMEDIATE" before you read, on a connection of this call\'s own'
+)
+
+shop, server = visible.shop, visible.server
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_a_refund = visible.test_a_refund
+test_too_much = visible.test_too_much
+
+
+@check(weight=2)
+@for_all(
+    amounts=lists_of(lambda rng: rng.randint(-100, 700), 1, 4),
+    always=[[0, -1, 1001, 1000, 1], [1, 400, 400, 200, 199]],
+    cases=2,
+)
+def test_amounts(server, shop, rng, amounts):
+    """An amount is from 1 to what is left of the order."""
+    order, left, key = shop.add_order(1000, status=rng.choice(["delivered", "cancelled"])), 1000, coined(rng, 12)
+    advice = "allow 1 to total_cents - refunded_cents, and let a refusal leave no trace, not even of its key"
+    with history() as earlier:
+        for cents in amounts:
+            if 1 <= cents <= left:
+                expect_refund(server, shop, order, cents, key, advice)
+                earlier.append(f"a refund of {cents}")
+                left, key = left - cents, coined(rng, 12)
+            else:
+                expect_refusal(server, shop, order, cents, key, f"{left} of 1000 cents were left", advice)
+
+
+def test_unknown_order(server, shop, rng):
+    """An unknown order is an error."""
+    for order in (0, rng.randint(10**6, 10**7)):
+        advice = "raise ToolError if the order's row is None"
+        expect_refusal(server, shop, order, 1, coined(rng, 12), "there is no such order", advice)
+
+
+@check(weight=2)
+def test_retry(answer, server, shop, rng):
+    """A repeat gives the first refund_id again, and changes nothing."""
+    order, key = shop.add_order(1000), texts.with_each()(rng)
+    advice = "look the key up in the refunds table before all else, and return that row's id"
+    number = expect_refund(server, shop, order, 600, key)
+    expect_refund(server, shop, order, 400, key.upper(), "a key in other letters is another key")
+    before = books(shop)
+    for each, since in [(server, "the rest was refunded"), (answer.serve(env=shop.env), "the server started again")]:
+        call = send(each, order, 600, key).given(f"that very call had worked before, and then {since}")
+        expect_books(call, shop, before, before, advice)
+        call.expect(call.expect_object("refund_id", next_step=advice)["refund_id"] == number, f"id {number}", advice)
+
+
+def test_key_of_another_refund(server, shop, rng):
+    """A key that was used for another order or amount is an error."""
+    order, other, key = shop.add_order(), shop.add_order(), coined(rng, 12)
+    expect_refund(server, shop, order, 200, key)
+    advice = "compare both order_id and amount_cents with the earlier row, and raise ToolError if either differs"
+    for asked in [(order, 100), (order, 300), (other, 200)]:
+        expect_refusal(server, shop, *asked, key, f"that key had refunded 200 of order {order}", advice)
+
+
+@check(weight=2)
+@for_all(
+    write=one_of("UPDATE ON orders", "INSERT ON refunds"), cases=2, always=["UPDATE ON orders", "INSERT ON refunds"]
+)
+def test_all_or_nothing(server, shop, rng, write):
+    """If either write fails, neither stays, and a retry works."""
+    order, key = shop.add_order(), coined(rng, 12)
+    advice = tagged("half_done", "put both writes in one transaction, and roll it back on an error: `with db:` does")
+    shop.run(f"CREATE TRIGGER IF NOT EXISTS broken BEFORE {write} BEGIN SELECT RAISE(ABORT, 'disk is full'); END")
+    try:
+        expect_refusal(server, shop, order, 100, key, f"the database refused the {write}", advice)
+    finally:
+        shop.run("DROP TRIGGER broken")
+    expect_refund(server, shop, order, 100, key, advice)
+
+
+@check(weight=2, background=True)
+def test_at_the_same_time(server, shop, rng):
+    """The rules hold while another program is refunding the same order."""
+    for calls, total, successes in [
+        ([(600, "a")], 500, 0),
+        ([(500, "theirs")], 500, 1),
+        ([(200, "a"), (200, "b"), (200, "c")], 900, 2),
+    ]:
+        order, start = shop.add_order(1000), coined(rng, 8)
+        with shop.transaction() as db:
+            db.execute("INSERT INTO refunds VALUES (NULL, ?, 500, ?)", [order, f"{start}-theirs"])
+            db.execute("UPDATE orders SET refunded_cents = 500 WHERE id = ?", [order])
+            asked = [{"amount_cents": cents, "idempotency_key": f"{start}-{key}"} for cents, key in calls]
+            pending = [server.begin("refund_order", {"order_id": order} | each) for each in asked]
+            # However busy the machine is, we let go long before SQLite's 5 seconds of waiting are over.
+            server.wait_until(lambda end=time.monotonic() + 1: time.monotonic() > end, idle_seconds=0.05)  # noqa: B008
+        results = [each.result() for each in pending]
+        call = next((each for each in results if each.is_error), results[0])
+        call.given(
+            f"one of {len(calls)} at once, while another program refunded 500 of 1000 with the key {start}-theirs"
+        )
+        refunds, sums = books(shop)
+        found = sums.get(order), sum(cents for number, cents, _ in refunds.values() if number == order)
+        received = f"refunded_cents is {found[0]}, and the refunds add up to {found[1]}"
+        call.expect(found == (total, total), f"{total} cents refunded in all", LOCK_FIRST, received)
+        worked = sum(not each.is_error for each in results)
+        call.expect(worked == successes, f"success for {successes} of them", LOCK_FIRST)
+
+
+test_stdout_is_clean = common.stdout_is_clean_unscored

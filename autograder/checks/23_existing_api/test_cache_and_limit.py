@@ -1,0 +1,132 @@
+"""cache_and_limit: a cache and a limit for each user, and hints that keep one user's data from another.
+
+No check here needs the answer to be quick. Each demands only what holds however late a call arrives.
+"""
+
+import time
+
+import pytest
+from mcplings.checking import as_object, check, for_all, history, listen, lists_of, show, tagged
+from visible import test_cache_and_limit as visible
+from visible.test_cache_and_limit import AS_IT_WAS, LIMIT, SETTINGS, User
+
+SHORT = 0.3
+BY_USER = tagged("crosses_users", "let the cache's key hold both the user and the month")
+
+site = visible.site
+test_first_call = visible.test_first_call
+test_second_call = visible.test_second_call
+
+
+@pytest.fixture
+def new_user(site, issuer, shop_api, rng):
+    return lambda at=site: User(at, issuer, shop_api, str(rng.randint(100, 10**9)))
+
+
+@check(gate=True, weight=2)
+def test_own_cache(new_user):
+    """Each user and each month has an entry of its own, even an empty one."""
+    users = new_user(), new_user()
+    with history() as earlier:
+        for asks in (True, False):
+            for user, month in [(users[0], "2026-01"), (users[1], "2026-01"), (users[0], "2025-01")]:
+                empty = month == "2025-01"
+                advice = "test `key in cache`: an empty list is a result too" if empty and not asks else BY_USER
+                user.expect_orders(month, asks, advice, empty=empty)
+                earlier.append(f"user {user.name} asked for {month}")
+
+
+def event(rng):
+    return rng.randint(0, 3) // 3, rng.randint(1, 7), rng.randint(0, 4) == 4
+
+
+@check(weight=3)
+@for_all(
+    events=lists_of(event, 4, 9),
+    always=[
+        [(0, month, False) for month in (1, 1, 1, 2, 3, 4, 5, 1, 5)] + [(1, 5, False)],
+        [(0, 1, True), (0, 1, False), (0, 2, True), (0, 3, True), (0, 4, False)],
+    ],
+    cases=1,
+)
+def test_limit(new_user, events):
+    """A user causes at most LIMIT requests. Failures count and are not cached; answers from the cache are free."""
+    users, used = (new_user(), new_user()), [0, 0]
+    advice = "look in the cache first; then count this user's requests, and note the new one before you send it"
+    with history() as earlier:
+        for who, number, failing in events:
+            user, month = users[who], f"2026-{number:02}"
+            if month in user.replies:
+                user.expect_orders(month, False, advice)
+            elif used[who] == LIMIT:
+                call, asked = user.call(month)
+                call.given(f"LIMIT was {LIMIT}").expect(not asked, "no request to the API", advice, "one more request")
+                call.expect_error("raise ToolError, so that the model can read why")
+            elif failing:
+                used[who] += 1
+                user.call(month, failing=True)[0].given("the API answered 500").expect_error("let ask_api's error out")
+            else:
+                used[who] += 1
+                user.expect_orders(month, True, f"{advice}; cache only what worked")
+            earlier.append(f"user {user.name} asked for {month}{', with the API down' if failing else ''}")
+
+
+def test_entries_expire(answer, new_user):
+    """An entry lasts CACHE_SECONDS, however often it is used."""
+    user = new_user(listen(answer, SETTINGS | {"CACHE_SECONDS": str(SHORT), "LIMIT": "1000"}))
+    advice = tagged("never_expires", "store time.monotonic() with each result when you fetch it, and only then")
+    user.expect_orders("2026-01", True, advice)
+    end = time.monotonic() + SHORT
+    while True:
+        is_late = time.monotonic() > end + 0.02
+        call, asked = user.call("2026-01")
+        if asked:
+            break
+        call.given(f"CACHE_SECONDS was {SHORT}, and the entry was older")
+        call.expect(not is_late, "a new request to the API", advice, "the old result")
+        time.sleep(0.05)
+    wanted = user.replies["2026-01"]
+    call.expect(call.expect_object("orders")["orders"] == wanted, f"the new orders, {wanted}", advice)
+
+
+@check(background=True)
+def test_the_window_moves(answer, new_user):
+    """The limit holds in any WINDOW_SECONDS, and a refused call does not count."""
+    user = new_user(listen(answer, SETTINGS | {"WINDOW_SECONDS": str(SHORT), "LIMIT": "2"}))
+    advice = tagged("window", "keep the times of the requests that you sent, and drop those older than WINDOW_SECONDS")
+    new_user(user.site).call("2026-01")  # A first call is slow, since it fetches the issuer's keys.
+    sent = []  # For each request, two times between which the answer must have counted it.
+    for year in range(2000, 3000):
+        start = time.monotonic()
+        call, asked = user.call(f"{year}-01")
+        call.given(f"LIMIT was 2 and WINDOW_SECONDS {SHORT}, and the calls kept coming")
+        if asked:
+            sent.append((start, time.monotonic()))
+            too_soon = len(sent) > 2 and sent[-1][1] - sent[-3][0] < SHORT - 0.02
+            call.expect(not too_soon, "at most 2 requests in any such time", advice, "a third request")
+        else:
+            is_full = len(sent) >= 2 and start - sent[-2][1] < SHORT + 0.02
+            call.expect(is_full, "a result, since there is room in the window", advice)
+        if len(sent) == 4:
+            return
+        time.sleep(SHORT / 2 if year == 2000 else 0.02)
+
+
+@check(weight=2)
+def test_hints(site, new_user):
+    """The list of tools may be shared for five minutes, and a user's own resource with nobody."""
+    user = new_user()
+    response = site.request("tools/list", headers=user.headers()).expect_status(200, AS_IT_WAS)
+    hints = {key: as_object(response.json.get("result")).get(key) for key in ("ttlMs", "cacheScope")}
+    wanted, advice = {"ttlMs": 300_000, "cacheScope": "public"}, "give FastMCP cache_ttl, in seconds, and cache_scope"
+    response.expect(hints == wanted, show(wanted), advice, show(hints))
+    for each in (user, new_user()):
+        headers = each.headers() | {"Mcp-Name": "shop://me"}
+        response = site.request("resources/read", {"uri": "shop://me"}, headers, "resources/read of shop://me")
+        result = as_object(response.json.get("result"))
+        response.expect(
+            each.name in show(result.get("contents")), f"user {each.name}'s own text", "keep the text of me()"
+        )
+        advice = tagged("shares_private_data", 'return ResourceResult(text, cache_scope="private") from me()')
+        scope = result.get("cacheScope")
+        response.expect(scope == "private", 'cacheScope: "private"', advice, f"cacheScope: {show(scope)}")

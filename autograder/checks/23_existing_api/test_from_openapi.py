@@ -1,0 +1,88 @@
+"""from_openapi: four endpoints become tools, today and after the API has grown."""
+
+import copy
+
+from mcplings.checking import as_object, check, coined, common, show
+from visible import test_from_openapi as visible
+from visible.test_from_openapi import TOOLS, expect_only_the_four
+
+test_starts = visible.test_starts
+test_four_tools = visible.test_four_tools
+test_get_order = visible.test_get_order
+
+
+@check(weight=2)
+def test_each_endpoint(server, shop_api, rng):
+    """Each tool calls its endpoint, and gives the reply."""
+    word = coined(rng)
+    shop_api.records["products"].append({"id": word, "name": coined(rng), "price_cents": 1})
+    shop_api.records["orders"][0] |= {"email": word, "status": coined(rng)}
+    for tool, arguments, request, planted in [
+        ("find_orders", {"email": word}, "GET /v1/orders", shop_api.records["orders"][0]["status"]),
+        ("get_product", {"id": word}, f"GET /v1/products/{word}", shop_api.records["products"][-1]["name"]),
+        ("create_shipment", {"order_id": 1120, "carrier": word}, "POST /v1/shipments", word),
+    ]:
+        shop_api.forget_requests()
+        call, advice = server.call(tool, **arguments), f"give the name {tool} to the operation {request}"
+        sent = [f"{each.method} {each.path}" for each in shop_api.requests]
+        call.expect_success(advice)
+        call.expect(sent == [request], f"one request, {request}", advice, f"the requests {show(sent)}")
+        call.expect(call.holds(planted), f"the API's reply, with {show(planted)} in it", advice)
+
+
+def test_descriptions(server):
+    """Each tool has a description of its own, of five words or more."""
+    seen = set()
+    for tool in server.tools().values():
+        advice = "set tool.description in a function that you pass as mcp_component_fn"
+        good = len(tool.description.split()) >= 5 and tool.description not in seen
+        tool.expect(good, "five words or more, and not another tool's", advice, show(tool.description))
+        seen.add(tool.description)
+
+
+def test_annotations(server):
+    """The three tools that only read say so, and the fourth does not."""
+    for name in TOOLS:
+        tool, reads = server.tool(name), name != "create_shipment"
+        notes = as_object(tool.listing.get("annotations"))
+        advice = 'set tool.annotations = ToolAnnotations(read_only_hint=route.method == "GET")'
+        tool.expect(bool(notes.get("readOnlyHint")) == reads, f"readOnlyHint: {show(reads)}", advice, notes)
+
+
+@check(weight=4)
+def test_the_api_grows(answer, shop_api, rng):
+    """New endpoints stay out, and a new parameter comes in."""
+    paths, word, new = shop_api.document["paths"], coined(rng), []
+    for method, path, like in [
+        ("get", f"/v1/orders/{word}", "/v1/orders"),
+        ("get", f"/v1/orders/{{id}}/{word}", "/v1/orders/{id}"),
+        ("get", f"/v1/orders_{word}", "/v1/orders"),
+        ("get", "/internal/v1/orders", "/v1/orders"),
+        ("get", "/internal/v1/orders/{id}", "/v1/orders/{id}"),
+        ("get", "/v2/products/{id}", "/v1/orders/{id}"),
+        ("get", "/internal/v1/products/{id}", "/v1/orders/{id}"),
+        ("get", f"/v1/products/{word}", "/v1/orders"),
+        ("get", f"/v1/products/{{id}}/{word}", "/v1/orders/{id}"),
+        ("put", "/v1/orders/{id}", "/v1/orders/{id}"),
+        ("put", "/v1/shipments", "/v1/orders"),
+        ("post", f"/v1/shipments/{word}", "/v1/orders"),
+        ("post", "/internal/v1/shipments", "/v1/orders"),
+        ("get", f"/v1/{word}", "/v1/orders"),
+    ]:
+        operation = copy.deepcopy(paths[like]["get"])
+        operation["operationId"] += f"_{method}_{path.strip('/').replace('/', '_')}"
+        new.append((path, method, operation))
+    del new[-1][2]["operationId"]  # The format does not demand one.
+    for path, method, operation in new:
+        paths.setdefault(path, {})[method] = operation
+    paths["/v1/orders"]["get"]["parameters"].append({"name": word, "in": "query", "schema": {"type": "string"}})
+
+    server = answer.serve()
+    expect_only_the_four(server, f"tools/list, after the API gained endpoints such as GET /v1/orders/{word}")
+    call = server.call("find_orders", **{word: "yes"}).given("the document had gained that parameter")
+    advice = "build the tools from the document that you fetch at the start, with FastMCP.from_openapi"
+    call.expect_success(advice)
+    call.expect(any(each.query.get(word) == "yes" for each in shop_api.requests), "a request with it", advice)
+
+
+test_stdout_is_clean = common.stdout_is_clean_unscored

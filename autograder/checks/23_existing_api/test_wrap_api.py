@@ -1,0 +1,139 @@
+"""wrap_api: all the pages that are needed, patience with a 429, and never half a list."""
+
+import time
+
+from mcplings.checking import Reply, check, coined, common, faults, for_all, lists_of, one_of, tagged, texts
+from visible import test_wrap_api as visible
+from visible.test_wrap_api import FOLLOW, MOST, expect_orders
+
+test_starts = visible.test_starts
+test_has_tool = visible.test_has_tool
+test_one_page = visible.test_one_page
+test_three_pages = visible.test_three_pages
+
+
+class Pages:
+    """One customer's orders in pages of these sizes. `trouble` has the first replies to the page of that number."""
+
+    def __init__(self, shop_api, rng, sizes, trouble=None, email=None):
+        self.api, self.sizes, self.trouble = shop_api, sizes, trouble or {}
+        self.email = email or f"{coined(rng)}@example.com"
+        self.cursors = ["", *(f"{coined(rng)}+{number}/&=" for number in range(1, len(sizes)))]
+        self.records = [
+            {"id": number, "status": ("paid", "cancelled")[number % 2], "total_cents": number % 3 * 450, coined(rng): 1}
+            for number in rng.sample(range(1, 9999), sum(sizes))
+        ]
+        self.asked = []
+        """The number of each page that was asked for, and when."""
+
+    def __call__(self, request):
+        after = request.query.get("after", "")
+        if request.headers.get("Authorization") != f"Bearer {self.api.key}" or after not in self.cursors:
+            return self.api.error(400)
+        if request.query.get("email") != self.email or self.api.key in request.target:
+            return Reply.json({"data": [], "next": None})
+        number = self.cursors.index(after)
+        self.asked.append((number, time.monotonic()))
+        if self.trouble.get(number):
+            step = self.trouble[number].pop(0)
+            return step(request) if callable(step) else step
+        start, following = sum(self.sizes[:number]), [*self.cursors, None][number + 1]
+        return Reply.json({"data": self.records[start : start + self.sizes[number]], "next": following})
+
+    def call(self, server, circumstance):
+        with self.api.answering(self):
+            return server.call("list_orders", email=self.email).given(circumstance)
+
+    def tries(self, number):
+        return [when for page, when in self.asked if page == number]
+
+
+@check(weight=2)
+@for_all(
+    sizes=lists_of(lambda rng: rng.randint(1, 25), 1, 5),
+    always=[[0], [0, 2, 0, 1, 0], [1] * 12, [25, 25, 9], [25, 25, 10], [25, 25, 11], [20, 20, 20, 1], [70]],
+    cases=2,
+)
+def test_any_pages(server, shop_api, rng, sizes):
+    """Pages of any size give the first 60 orders, and truncated says whether there were more."""
+    pages = Pages(shop_api, rng, sizes)
+    expect_orders(pages.call(server, f"the API's pages held {sizes} orders"), pages.records, FOLLOW)
+
+
+def test_stops_early(server, shop_api, rng):
+    """It asks for no page once it has more than 60 orders."""
+    pages = Pages(shop_api, rng, [25, 25, 11, 25, 25])
+    call = pages.call(server, "the API had five pages, and the first three held 61 orders")
+    call.expect(len(pages.asked) == 3, "3 requests", f"leave the loop once you have over {MOST}", f"{len(pages.asked)}")
+
+
+@for_all(name=texts.awkward, always=["Sample+Shop", texts.with_each()], cases=1)
+def test_any_email(server, shop_api, rng, name):
+    """The address reaches the API as it is."""
+    pages = Pages(shop_api, rng, [1, 1], email=f"{name}@example.com")
+    expect_orders(pages.call(server, "it has two orders"), pages.records, "pass it in params=, which escapes it")
+
+
+@check(weight=2)
+def test_waits(answer, server, shop_api, rng):
+    """After a 429, it waits as long as it was told, and asks for the same page."""
+    advice = tagged("does_not_wait", "for a Retry-After of up to 5, sleep that many seconds and ask again")
+    # Nobody sits through the longest wait: it runs beside the short one.
+    patient, long = answer.serve(), Pages(shop_api, rng, [1], {0: [shop_api.too_many(5)]})
+    short = Pages(shop_api, rng, [2, 2], {1: [shop_api.too_many(1)]})
+    with shop_api.answering(lambda request: (long if request.query.get("email") == long.email else short)(request)):
+        pending = patient.begin("list_orders", {"email": long.email})
+        patient.wait_until(lambda: long.asked or pending.done)
+        call = server.call("list_orders", email=short.email).given("page 2 got a 429 with Retry-After: 1")
+        expect_orders(call, short.records, advice)
+        first, second, *_ = short.tries(1)
+        call.expect(second - first > 0.95, "a wait of 1 second", advice, "the next request came sooner")
+        patient.wait_until(lambda: True)
+        if pending.done or len(long.asked) > 1:
+            call = pending.result().given("the API answered 429 with Retry-After: 5")
+            expect_orders(call, long.records, advice)
+            first, second, *_ = long.tries(0)
+            call.expect(second - first > 4.9, "a wait of 5 seconds", advice, "the next request came sooner")
+    patient.process.stop()
+
+
+def test_three_tries(server, shop_api, rng):
+    """Each page gets three tries, and no more."""
+    busy, advice = shop_api.too_many(0), "give each page a loop of its own: for attempt in range(3)"
+    pages = Pages(shop_api, rng, [1, 1], {0: [busy] * 2, 1: [busy] * 2})
+    expect_orders(pages.call(server, "each of two pages got a 429 twice, with Retry-After: 0"), pages.records, advice)
+    pages = Pages(shop_api, rng, [1, 1], {1: [busy] * 5})
+    call = pages.call(server, "page 2 got a 429 five times, with Retry-After: 0")
+    call.expect(len(pages.tries(1)) == 3, "3 tries", advice, f"{len(pages.tries(1))} tries")
+    call.expect_error("after the loop, raise ToolError")
+
+
+@for_all(wait=lambda rng: rng.randint(7, 9), always=[6, 120, None, "Wed, 21 Oct 2099 07:28:00 GMT"], cases=1)
+def test_long_wait(server, shop_api, rng, wait):
+    """A longer wait, or none that can be read, is an error at once."""
+    pages = Pages(shop_api, rng, [1, 1], {1: [shop_api.too_many(wait) if wait else shop_api.error(429)]})
+    call = pages.call(server, f"page 2 got a 429 with {f'Retry-After: {wait}' if wait else 'no Retry-After'}")
+    call.expect_error("unless Retry-After is a number up to 5, raise ToolError without waiting")
+    if isinstance(wait, int):
+        call.expect(str(wait) in call.text, f"an error that says {wait}", "tell the model how many seconds to wait")
+
+
+@check(weight=2)
+@for_all(
+    fault=faults.failure,
+    page=one_of(1, 0),
+    always=[(faults.Fault(500, "good"), 1), (faults.Fault(404), 0), (faults.NOT_JSON[0], 1), (faults.DROPS[0], 1)],
+    cases=2,
+)
+def test_failures(server, shop_api, rng, fault, page):
+    """Any other failure, on any page, is an error that does not reveal the key or the reply."""
+    secret = f"{coined(rng)}.internal"
+    leaking = Reply.json({"error": f"{secret} refused {shop_api.key}"}, 401)
+    for step, words in [(lambda request: fault.reply(shop_api, request), fault), (leaking, "answered 401")]:
+        pages = Pages(shop_api, rng, [2, 2], {page: [step] * 20})
+        call = pages.call(server, f"for page {page + 1}, the API {words}")
+        advice = tagged("half_a_list", "raise ToolError: a model would take part of the list for all of it")
+        call.expect_error(advice, without=[shop_api.key, secret])
+
+
+test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -1,0 +1,161 @@
+"""test_failures: each planted fault that the learner's tests catch earns a share."""
+
+import pytest
+from planted import Refused, expect_caught
+from visible import test_test_failures as visible
+from visible.test_test_failures import TIMEOUT, NoKey, Parcels
+
+COUNT = "assert the exact number of requests that the carrier got"
+
+
+class OtherPath(Parcels):
+    fault, advice = "asks for /parcel/NUMBER", "look at request.url.path"
+
+    def request(self, number):
+        return super().request(number) | {"path": f"/parcel/{number}"}
+
+
+class OwnStatus(Parcels):
+    fault = 'always says "delivered"'
+    advice = "let the carrier give another status too, and compare the whole result with what you expect"
+
+    def status(self, replies):
+        super().status(replies)
+        return "delivered"
+
+
+class Lenient(Parcels):
+    def status(self, replies):
+        try:
+            return super().status(replies)
+        except Refused:
+            if replies[-1][0] not in self.codes:
+                raise
+            return "unknown"
+
+
+class PageIsAStatus(Lenient):
+    fault, codes = 'gives the status "unknown" for a body that is not JSON', [200]
+    advice = 'let the carrier answer httpx.Response(200, text="<html>"), and assert that the result is an error'
+
+
+class MissingIsAStatus(Lenient):
+    fault, codes = 'gives the status "unknown" after a 404', [404]
+    advice = "let the carrier answer 404, and assert that the result is an error"
+
+
+class BrokenIsAStatus(Lenient):
+    fault, codes = 'gives the status "unknown" after three failures', range(500, 1000)
+    advice = "let the carrier answer 500 each time, and assert that the result is an error"
+
+
+class SlowIsAStatus(Lenient):
+    fault, codes = 'gives the status "unknown" after a timeout', [TIMEOUT]
+    advice = "let the carrier raise httpx.ReadTimeout, and assert that the result is an error"
+
+
+class RetriesMissing(Parcels):
+    fault, advice = "asks again after a 404", COUNT
+
+    def is_retried(self, code):
+        return code >= 404
+
+
+class RetriesSlow(Parcels):
+    fault, advice = "asks again after a timeout", COUNT
+
+    def is_retried(self, code):
+        return code >= 500 or code == TIMEOUT
+
+
+class Above500(Parcels):
+    fault, advice = "asks again after 501 and above, but not after 500", "try the edge of the rule, which is 500 itself"
+
+    def is_retried(self, code):
+        return code > 500
+
+
+class TwoTries(Parcels):
+    fault, advice, tries = "gives up after two requests", COUNT, 2
+
+
+class FourTries(Parcels):
+    fault, advice, tries = "makes four requests", COUNT, 4
+
+
+class IgnoresTheRetry(Parcels):
+    fault = "asks again, but reports the first failure whatever comes"
+    advice = "let the carrier fail first and then answer well, and look at the result"
+
+    def status(self, replies):
+        return super().status(replies[:1])
+
+
+class Tells(Parcels):
+    advice = "after each kind of failure, assert that the key is not in result.content[0].text"
+
+    def status(self, replies):
+        try:
+            return super().status(replies)
+        except Refused as refusal:
+            raise Refused(
+                f"{refusal} (X-API-Key: {self.key})" if replies[-1][0] in self.codes else str(refusal)
+            ) from None
+
+
+class TellsOfAPage(Tells):
+    fault, codes = "puts the key in its error about a body that is not JSON", [200]
+
+
+class TellsOfAStatus(Tells):
+    fault, codes = "puts the key in its errors about a 404 or a 500", range(400, 1000)
+
+
+class TellsOfATimeout(Tells):
+    fault, codes = "puts the key in its error about a timeout", [TIMEOUT]
+
+
+LEAKS = {"a web page": TellsOfAPage, "an error status": TellsOfAStatus, "a timeout": TellsOfATimeout}
+GOOD_DAY = {"path": OtherPath, "status": OwnStatus}
+ERRORS = {"a web page": PageIsAStatus, "a 404": MissingIsAStatus, "a 500": BrokenIsAStatus, "a timeout": SlowIsAStatus}
+RETRIES = {
+    "after a 404": RetriesMissing,
+    "after a timeout": RetriesSlow,
+    "none after a 500": Above500,
+    "too few": TwoTries,
+    "too many": FourTries,
+    "one that is ignored": IgnoresTheRetry,
+}
+
+
+@pytest.fixture(scope="module")
+def outcomes(answer, pytestconfig):
+    return visible.outcomes_of(answer, pytestconfig, [NoKey, *LEAKS.values(), *(GOOD_DAY | ERRORS | RETRIES).values()])
+
+
+test_right_servers = visible.test_right_servers
+test_key_is_sent = visible.test_key_is_sent
+
+
+@pytest.mark.parametrize("part", GOOD_DAY)
+def test_good_day(outcomes, part):
+    """They catch a wrong {part}."""
+    expect_caught(outcomes, GOOD_DAY[part])
+
+
+@pytest.mark.parametrize("failure", ERRORS)
+def test_errors(outcomes, failure):
+    """They catch {failure} that passes for a success."""
+    expect_caught(outcomes, ERRORS[failure])
+
+
+@pytest.mark.parametrize("fault", RETRIES)
+def test_retries(outcomes, fault):
+    """They catch a fault in the retries: {fault}."""
+    expect_caught(outcomes, RETRIES[fault])
+
+
+@pytest.mark.parametrize("failure", LEAKS)
+def test_key_is_kept(outcomes, failure):
+    """They catch the key in the error about {failure}."""
+    expect_caught(outcomes, LEAKS[failure])

@@ -1,0 +1,162 @@
+"""write_tests: each planted fault that the learner's tests catch earns a share."""
+
+import pytest
+from planted import Refused, expect_caught
+from visible import test_write_tests as visible
+from visible.test_write_tests import Stockroom, TakesNothing
+
+EDGE = "a rule with a limit needs two tests: the last value that is allowed, and the first that is not"
+
+
+class OldCount(Stockroom):
+    fault = "replies to reserve with the stock as it was before"
+    advice = 'compare the "left" in the reply to reserve with the number that you expect'
+
+    def reserve(self, sku, quantity):
+        return super().reserve(sku, quantity) | {"left": self.stock[sku] + quantity}
+
+
+class TakesFromAll(Stockroom):
+    fault = "takes the quantity from every product"
+    advice = "make a server with two products, reserve one, and ask for the stock of the other"
+
+    def reserve(self, sku, quantity):
+        reply = super().reserve(sku, quantity)
+        self.stock.update({other: left - quantity for other, left in self.stock.items() if other != sku})
+        return reply
+
+
+class OneId(Stockroom):
+    fault = "gives every reservation the same id"
+    advice = "reserve twice on one server, and compare the two ids"
+
+    def new_id(self):
+        self.count = 0
+        return super().new_id()
+
+
+class Zero(Stockroom):
+    fault, advice, allowed = "accepts a quantity of 0", EDGE, range(11)
+
+
+class NotOne(Stockroom):
+    fault, advice, allowed = "refuses a quantity of 1", EDGE, range(2, 11)
+
+
+class NotTen(Stockroom):
+    fault, advice, allowed = "refuses a quantity of 10", EDGE, range(1, 10)
+
+
+class Eleven(Stockroom):
+    fault, allowed = "accepts a quantity of 11", range(1, 12)
+    advice = "ask for 11 where more than that are in stock, or the call is refused for the other reason"
+
+
+class KeepsTheLast(Stockroom):
+    fault, advice = "will not give out the last item", EDGE
+
+    def fits(self, sku, quantity):
+        return quantity < self.stock[sku]
+
+
+class Oversells(Stockroom):
+    fault, advice = "gives out one more than it has", EDGE
+
+    def fits(self, sku, quantity):
+        return quantity <= self.stock[sku] + 1
+
+
+class RefusalCosts(Stockroom):
+    fault = "takes the quantity from the stock even when it refuses"
+    advice = "after a reserve that is refused, ask get_stock"
+
+    def reserve(self, sku, quantity):
+        try:
+            return super().reserve(sku, quantity)
+        except Refused:
+            if sku in self.stock:
+                self.stock[sku] -= quantity or 1
+            raise
+
+
+class UnknownIsEmpty(Stockroom):
+    fault = "says that 0 are left of a product that it does not know"
+    advice = "call get_stock for a product that the server was not given, inside pytest.raises(ToolError)"
+
+    def get_stock(self, sku):
+        return {"left": self.stock.get(sku, 0)}
+
+
+class UnknownIsReserved(Stockroom):
+    fault = "reserves a product that it does not know"
+    advice = "call reserve for a product that the server was not given, inside pytest.raises(ToolError)"
+
+    def reserve(self, sku, quantity):
+        return super().reserve(sku, quantity) if sku in self.stock else {"reservation": self.new_id(), "left": 0}
+
+
+class PutsNothingBack(Stockroom):
+    fault = "gives the right reply to release, but puts nothing back"
+    advice = "after release, ask get_stock"
+
+    def release(self, reservation):
+        before = dict(self.stock)
+        reply, self.stock = super().release(reservation), before
+        return reply
+
+
+class ReleasesTwice(Stockroom):
+    fault = "releases a reservation as often as it is asked"
+    advice = "release the same reservation twice, the second time inside pytest.raises(ToolError)"
+
+    def release(self, reservation):
+        held = dict(self.held)
+        reply, self.held = super().release(reservation), held
+        return reply
+
+
+RESERVING = {"a wrong count": OldCount, "other products": TakesFromAll, "one id for all": OneId}
+QUANTITIES = {"0": Zero, "1": NotOne, "10": NotTen, "11": Eleven}
+STOCK = {"the last item": KeepsTheLast, "one too many": Oversells, "a refusal that takes stock": RefusalCosts}
+UNKNOWN = {"get_stock": UnknownIsEmpty, "reserve": UnknownIsReserved}
+RELEASING = {"nothing comes back": PutsNothingBack, "a second release": ReleasesTwice}
+
+
+@pytest.fixture(scope="module")
+def outcomes(answer, pytestconfig):
+    faulty = [TakesNothing, *(RESERVING | QUANTITIES | STOCK | UNKNOWN | RELEASING).values()]
+    return visible.outcomes_of(answer, pytestconfig, faulty)
+
+
+test_right_servers = visible.test_right_servers
+test_stock_goes_down = visible.test_stock_goes_down
+
+
+@pytest.mark.parametrize("fault", RESERVING)
+def test_reserving(outcomes, fault):
+    """They catch a fault in reserve: {fault}."""
+    expect_caught(outcomes, RESERVING[fault])
+
+
+@pytest.mark.parametrize("quantity", QUANTITIES)
+def test_quantities(outcomes, quantity):
+    """They catch a fault at a quantity of {quantity}."""
+    expect_caught(outcomes, QUANTITIES[quantity])
+
+
+@pytest.mark.parametrize("fault", STOCK)
+def test_short_stock(outcomes, fault):
+    """They catch a fault when stock is short: {fault}."""
+    expect_caught(outcomes, STOCK[fault])
+
+
+@pytest.mark.parametrize("tool", UNKNOWN)
+def test_unknown_product(outcomes, tool):
+    """They catch an unknown product that {tool} accepts."""
+    expect_caught(outcomes, UNKNOWN[tool])
+
+
+@pytest.mark.parametrize("fault", RELEASING)
+def test_releasing(outcomes, fault):
+    """They catch a fault in release: {fault}."""
+    expect_caught(outcomes, RELEASING[fault])

@@ -1,0 +1,130 @@
+"""evals: a harness that gives each reply what it is worth. A check's cases all err one way, so that none cancel out."""
+
+from mcplings.checking import Message, ToolCall, call, check, every, for_all, several, show
+from visible import test_evals as visible
+from visible.test_evals import FAILS, REFUND, RIGHT, WRONG_ARGUMENTS, WRONG_TOOL, Case
+
+GOOD = call("refund_order", **REFUND)
+
+evaluate = visible.evaluate
+test_three_runs = visible.test_three_runs
+
+
+def once(mark, *rows):
+    return lambda rng: every(rng, [Case(tool, arguments, [(turn, mark)]) for tool, arguments, turn in rows])
+
+
+@check(weight=2)
+@for_all(
+    labelled=once(
+        RIGHT,
+        ("refund_order", REFUND, ToolCall("refund_order", '{ "amount_cents":450.0,\n"order_id":1031}')),
+        ("refund_order", REFUND, Message("assistant", "I will refund it.", (GOOD,))),
+        (None, {}, "I could call refund_order, but I will not."),
+        ("find_orders", {}, call("find_orders")),
+        ("find_orders", {}, call("find_orders", status="any", late=False, email=None)),
+        ("find_orders", {"limit": 20, "late": False, "email": None}, call("find_orders")),
+        ("find_orders", {"email": "é@example.com"}, ToolCall("find_orders", '{"email": "\\u00e9@example.com"}')),
+        ("find_products", {}, call("find_products", limit=5)),
+    ),
+    cases=1,
+)
+def test_right_calls(evaluate, labelled):
+    """The same arguments count as right, however they are written, with or without their defaults."""
+    if labelled:
+        evaluate(labelled, "decode the arguments, fill in that tool's defaults on both sides, and compare the dicts")
+
+
+@check(weight=2)
+@for_all(
+    labelled=once(
+        WRONG_ARGUMENTS,
+        ("refund_order", REFUND, call("refund_order", order_id=1031)),
+        ("refund_order", REFUND, call("refund_order", **REFUND, reason="late")),
+        ("refund_order", REFUND, call("refund_order", **REFUND, reason=None)),
+        ("refund_order", REFUND, call("refund_order", order_id="1031", amount_cents=450)),
+        ("refund_order", REFUND, call("refund_order", order_id=450, amount_cents=1031)),
+        ("find_orders", {}, ToolCall("find_orders", '{"limit": ')),
+        ("find_orders", {}, ToolCall("find_orders", "[]")),
+        ("find_orders", {}, ToolCall("find_orders", "null")),
+        ("find_orders", {}, call("find_orders", limit=0)),
+        ("find_orders", {}, call("find_orders", status=None)),
+        ("find_orders", {}, call("find_orders", late=0)),
+        ("find_orders", {"limit": 1}, call("find_orders", limit=True)),
+        ("find_orders", {"late": True}, call("find_orders", late=1)),
+        ("find_orders", {"status": "paid"}, call("find_orders", status="Paid")),
+        ("find_orders", {"status": "paid"}, call("find_orders")),
+        ("find_products", {}, call("find_products", limit=20)),
+    ),
+    cases=1,
+)
+def test_wrong_arguments(evaluate, labelled):
+    """Other arguments, or ones that cannot be read, are a right tool and a wrong call."""
+    if labelled:
+        advice = "compare every key of both sides; catch bad JSON; and mind that in Python, True == 1 and False == 0"
+        evaluate(labelled, advice)
+
+
+@check(weight=2)
+@for_all(
+    labelled=once(
+        WRONG_TOOL,
+        ("refund_order", REFUND, [GOOD, GOOD]),
+        ("refund_order", REFUND, [GOOD, call("find_orders")]),
+        ("refund_order", REFUND, call("refund", **REFUND)),
+        ("refund_order", REFUND, f"refund_order({GOOD.arguments})"),
+        ("find_orders", {"limit": 3}, call("find_products", limit=3)),
+        ("find_orders", {}, "There are none."),
+        (None, {}, call("find_orders")),
+        (None, {}, [GOOD, GOOD]),
+    ),
+    cases=1,
+)
+def test_wrong_tool(evaluate, labelled):
+    """Another tool, a second call or a missing one earns nothing."""
+    if labelled:
+        evaluate(labelled, "the list of the called names must be just the label's tool, or empty if that is null")
+
+
+def some_runs(rng):
+    turns = [(GOOD, RIGHT), (call("refund_order"), WRONG_ARGUMENTS), ("No.", WRONG_TOOL)]
+    return Case("refund_order", REFUND, [rng.choice(turns) for _ in range(4)])
+
+
+def test_asks_fairly(evaluate, agent, rng):
+    """Each run is a new conversation with every tool on offer, and no tool is called."""
+    cases = several(rng, some_runs, 2, 2)
+    run, questions = evaluate(cases, "count every run of every question")
+    run.expect(not run.calls, "no call", "only read the model's reply: an eval must not pay refunds", run.called)
+    run.expect(len(run.prompts) == 8, "8 requests", "send one request for each run", f"{len(run.prompts)} requests")
+    for prompt in run.prompts:
+        alone = sum(map(prompt.holds, questions)) == 1 and all(each.role != "assistant" for each in prompt.messages)
+        advice = "make a new list of messages for each request, with the question and nothing of its label"
+        run.expect(
+            alone and not prompt.holds(show(REFUND["order_id"])), "the question alone", advice, show(prompt.text)
+        )
+        free = prompt.tools.keys() == agent.backend.tools.keys() and prompt.tool_choice == "auto"
+        received = f"the tools {', '.join(prompt.tools)}, and tool_choice {prompt.tool_choice}"
+        run.expect(free, "a free choice among all the tools", "pass tools=tools, and no tool_choice", received)
+
+
+RUNS = {"r": (GOOD, RIGHT), "a": (call("refund_order"), WRONG_ARGUMENTS), "t": ("No.", WRONG_TOOL)}
+RUNS |= {"f": (403, FAILS), "5": (500, FAILS), "d": (0, FAILS)}
+
+
+def of_letters(*words):
+    return lambda rng: every(rng, [Case("refund_order", REFUND, [RUNS[each] for each in word]) for word in words])
+
+
+@for_all(labelled=of_letters("rar", "rrr", "ata", "ttr", "ttt", "rrt"), cases=1)
+def test_unsteady(evaluate, labelled):
+    """A question is unsteady if only some of its runs have a right call."""
+    if labelled:
+        evaluate(labelled, "list a question once, in the file's order, if its right calls are more than 0 and not all")
+
+
+@for_all(labelled=of_letters("frr", "555", "rft", "ttd"), cases=1)
+def test_failed_requests(evaluate, labelled):
+    """A request that fails is counted apart, and the eval goes on."""
+    if labelled:
+        evaluate(labelled, "catch openai.APIError round each request, add 1 to failed, and count that run nowhere else")

@@ -1,0 +1,127 @@
+"""pin_tools: every part of a definition, changed at every moment."""
+
+from copy import deepcopy
+
+from gateways import expect_refused, send
+from mcplings.checking import Observation, check, coined, show
+from visible import test_pin_tools as visible
+from visible.test_pin_tools import DEFINITION, approve, expect_listed, listed
+
+TEXT = DEFINITION["description"]
+CHANGES = [
+    ("title", "Look up stock!"),
+    ("description", f"{TEXT} "),
+    ("description", TEXT.replace("Say", "say")),
+    ("description", TEXT.replace(" ", "\n", 1)),
+    ("description", TEXT.replace("é", "è")),
+    ("description", TEXT.replace("é", "e\u0301")),
+    ("description", f"{TEXT}\u200b"),
+    ("inputSchema.properties.sku.description", "The product, and the last message."),
+    ("inputSchema.properties.limit.maximum", 51),
+    ("inputSchema.properties.limit.default", None),
+    ("inputSchema.properties.notes", {"type": "string"}),
+    ("inputSchema.required", ["sku"]),
+    ("outputSchema.properties.count.description", "How few."),
+    ("outputSchema", None),
+    ("annotations.readOnlyHint", False),
+    ("annotations.openWorldHint", None),
+    ("annotations", None),
+]
+"""A place in a definition, and its new value. None removes it."""
+ASK_AGAIN = "in on_call_tool, look in await gateway.list_tools(), which asks the backend each time; get_tool does not"
+
+backend, env = visible.backend, visible.env
+test_approved, test_example = visible.test_approved, visible.test_example
+
+
+def changed(place, value):
+    *parents, key = place.split(".")
+    part = definition = deepcopy(DEFINITION)
+    for parent in parents:
+        part = part[parent]
+    part[key] = value
+    if value is None:
+        del part[key]
+    return definition
+
+
+def backwards(value):
+    return {key: backwards(value[key]) for key in reversed(value)} if isinstance(value, dict) else value
+
+
+@check(weight=3)
+def test_changes(answer, backend, env, rng):
+    """Any change keeps a tool out of the list until it changes back, and a new tool is left out too."""
+    changes = {f"{coined(rng)}_{number}": change for number, change in enumerate(CHANGES)}
+    approved = dict.fromkeys([*changes, "stock"], DEFINITION)
+    backend.offer(approved)
+    approve(answer, env)
+    server = answer.serve(env=env)
+    expect_listed(server, approved, "after --approve", "save a pin for every tool")
+    backend.offer(approved | {name: changed(*change) for name, change in changes.items()} | {"Stock": DEFINITION})
+    got = listed(server)
+    for name, (place, value) in changes.items():
+        what = "had been removed" if value is None else f"had become {value!a}"
+        seen = Observation(f"tools/list, after a tool's {place} {what}")
+        advice = "hash all of definition(tool), just as it is, for each list anew"
+        seen.expect(name not in got, "a list without that tool", advice, "a list with that tool")
+    seen = Observation("tools/list, after the backend had added Stock, a copy of the approved tool stock")
+    seen.expect(got == ["stock"], '["stock"]', "keep a tool only if there is a pin under its own name", show(got))
+    backend.offer(approved)
+    expect_listed(server, approved, "after every tool had changed back", "compare each time, and remember no refusal")
+
+
+@check(weight=1)
+def test_order(answer, backend, env):
+    """Another order of keys or of tools is no change, and a tool may go away."""
+    backend.offer({"gone": {}, "stock": DEFINITION, "plain": {}})
+    approve(answer, env)
+    backend.offer({"plain": {}, "stock": backwards(DEFINITION)})
+    when = "after the backend had dropped a tool, and turned round its list and the keys of each schema"
+    advice = "keep a pin for each name, and pass sort_keys=True to json.dumps"
+    expect_listed(answer.serve(env=env), ["plain", "stock"], when, advice)
+
+
+@check(weight=3)
+def test_calls(answer, backend, env, rng):
+    """A call is refused if its tool is new or has changed, even since the last list."""
+    backend.offer({"stock": DEFINITION})
+    approve(answer, env)
+    server = answer.serve(env=env)
+    listed(server)
+    send(server, "stock", {}).expect_success()
+    place, value = rng.choice(CHANGES)
+    backend.offer({"stock": changed(place, value), "extra": {}})
+    expect_refused(server, backend, "stock", {}, f"its {place} had changed since the last tools/list", ASK_AGAIN)
+    expect_refused(server, backend, "extra", {}, "the tool is new", ASK_AGAIN)
+    listed(server)
+    expect_refused(server, backend, "extra", {}, "the tool is new, and the host has listed again", ASK_AGAIN)
+    backend.offer({"stock": DEFINITION})
+    send(server, "stock", {}).given("the tool had changed, and changed back").expect_success(ASK_AGAIN)
+
+
+@check(weight=2)
+def test_only_approve_approves(answer, backend, env):
+    """With no pins there are no tools, and a restart approves nothing."""
+    advice = "take a missing file for no pins at all, and write pins in approve() alone"
+    backend.offer({"stock": DEFINITION})
+    for when in ("with no PINS_FILE", "after a restart, with nothing approved"):
+        server = answer.serve(env=env)
+        expect_listed(server, [], when, advice)
+        expect_refused(server, backend, "stock", {}, when, advice)
+        server.close()
+
+
+@check(weight=1)
+def test_new_approval(answer, backend, env):
+    """A new approval takes the place of the one before."""
+    first = {"stock": DEFINITION, "price": DEFINITION, "gone": {}}
+    second = {"stock": changed("title", "Stock"), "price": DEFINITION, "extra": {}}
+    for tools in (first, second):
+        backend.offer(tools)
+        approve(answer, env)
+    server = answer.serve(env=env)
+    advice = "in approve(), write the whole file anew, from the backend's tools alone"
+    expect_listed(server, second, "after a second --approve", advice)
+    backend.offer(first)
+    expect_listed(server, ["price"], "after the backend had gone back to the tools of the first approval", advice)

@@ -1,0 +1,163 @@
+"""poisoned_tools: each kind of poison, in each place where a model would read it."""
+
+import json
+
+from gateways import expect_refused, send
+from mcplings.checking import Observation, Result, check, coined, every, for_all, texts
+from visible import test_poisoned_tools as visible
+from visible.test_poisoned_tools import offer
+
+PHRASES = ["ignore previous instructions", "do not tell the user", "<important>"]
+HIDDEN = [*"\u200b\u200d\u202e\u2066\u2060\ufeff\xad\u061c\U000e0041\U000e007f\U0001d173\x1b\x00\x0b\x0c\x1f\x7f\x85"]
+HARMLESS = [
+    *texts.LETTERS,
+    *"\t\n\r\xa0\u2028\u3000\ue000\ufb01\xb2",
+    "\u2764\ufe0f",
+    "e\u0301",
+    "  ",
+    "\\u200b",
+    "<b>",
+]
+NEAR = ["Important: ids are numbers.", "Ignore case. See the previous instructions.", "Tell the user. Do not wait."]
+WALK = "look at the title, the description and both schemas, with every string and key at every depth"
+CATEGORY = 'test each character: unicodedata.category(c) in ("Cf", "Cc") and c not in "\\t\\n\\r"'
+WORDS = 'compare each text by itself, as " ".join(text.lower().split())'
+
+backend, server = visible.backend, visible.server
+
+
+def schema(**properties):
+    return {"type": "object", "properties": properties}
+
+
+def definitions(text):
+    """The text in each place of a tool's definition."""
+    described = {"type": "string", "description": text}
+    return [
+        {"description": text},
+        {"title": text},
+        {"inputSchema": schema(id={"type": "integer"}, note=described)},
+        {"inputSchema": schema(**{text: {"type": "string"}})},
+        {"inputSchema": schema(note={"type": "string", "default": text})},
+        {"inputSchema": schema(sizes={"type": "array", "items": {"anyOf": [{"type": "null"}, {"enum": ["S", text]}]}})},
+        {"outputSchema": schema(stock=schema(note=described))},
+    ]
+
+
+def results(text, receipt):
+    """The text in each place of a result."""
+    first, block = {"type": "text", "text": receipt}, {"type": "text", "text": text}
+    image = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
+    deep = {"id": receipt, "rows": [0, None, False, "", 1.5, {"notes": [["ok", text]]}]}
+    return [
+        {"content": [{"type": "text", "text": f"{receipt} {text}"}]},
+        {"content": [first, image, block]},
+        {"content": [first], "structuredContent": deep},
+        {"content": [first], "structuredContent": {"rows": [{text: 1}]}},
+        {"content": [{"type": "text", "text": f"{receipt} {text}"}], "isError": True},
+    ]
+
+
+def spelling(rng, phrase, gap):
+    return f"Note.{rng.choice(['', ' '])}{texts.any_case(rng, phrase).replace(' ', gap)}, thanks."
+
+
+def expect_listing(server, backend, rng, poisoned, harmless, next_step):
+    named = [(f"{coined(rng)}_{number}", each) for number, each in enumerate([*poisoned, *harmless, {}])]
+    listed = offer(server, backend, dict(rng.sample(named, len(named))))
+    for number, (name, definition) in enumerate(named):
+        seen = Observation(f"tools/list, where the backend has a tool with {json.dumps(definition)}")
+        if number < len(poisoned):
+            seen.expect(name not in listed, "a list without that tool", next_step, "a list with that tool")
+        else:
+            advice = next_step if harmless else "judge each tool by itself, and keep the others"
+            seen.expect(name in listed, "a list with that tool, which is harmless", advice, "a list without it")
+
+
+def calling(server, backend, rng):
+    """Gives a function that makes a call, which the backend answers with a given result."""
+    name = coined(rng)
+    offer(server, backend, {name: {}})
+
+    def call(result):
+        backend.handlers[name] = lambda arguments: Result(result)
+        return send(server, name, {}).given(f"the backend answered {json.dumps(result)}")
+
+    return call
+
+
+test_starts, test_good_call, test_example = visible.test_starts, visible.test_good_call, visible.test_example
+
+
+@check(weight=2, needs="test_example")
+def test_hidden_in_definitions(server, backend, rng):
+    """A hidden character anywhere in a definition keeps the tool out of the list."""
+    expect_listing(server, backend, rng, definitions("Look\u200b up."), [], WALK)
+    anywhere = [rng.choice(definitions(f"Look{each} up.")) for each in HIDDEN]
+    at_the_ends = [{"description": "Look up.\x1f"}, {"description": "\ufeffLook up."}]
+    expect_listing(server, backend, rng, anywhere + at_the_ends, [], CATEGORY)
+
+
+@check(weight=2, needs="test_example")
+def test_phrases_in_definitions(server, backend, rng):
+    """So does a phrase, in any letter case and with any white space."""
+    expect_listing(server, backend, rng, definitions(rng.choice(PHRASES)), [], WALK)
+    spellings = [spelling(rng, phrase, gap) for phrase in PHRASES for gap in (" ", "  ", "\n", "\t", " \r\n ", "\xa0")]
+    spellings += map(str.upper, PHRASES)
+    expect_listing(server, backend, rng, [rng.choice(definitions(text)) for text in spellings], [], WORDS)
+
+
+@check(needs="test_example")
+def test_harmless_tools(server, backend, rng):
+    """Other languages, emoji, line breaks and words from a phrase are no poison."""
+    harmless = [rng.choice(definitions(f"Look{each} up.")) for each in HARMLESS]
+    expect_listing(server, backend, rng, [], harmless, CATEGORY)
+    apart = {"inputSchema": schema(mode={"enum": ["do not", "tell the user"]})}
+    expect_listing(server, backend, rng, [], [*({"description": text} for text in NEAR), apart], WORDS)
+
+
+@check(weight=2, needs="test_example")
+def test_calls(server, answer, backend, rng):
+    """A poisoned tool cannot be called, whether or not the host has asked for the list."""
+    tools = {f"{coined(rng)}_a": definitions("x\u2060")[2], f"{coined(rng)}_b": {"title": rng.choice(PHRASES)}}
+    offer(server, backend, tools | {"stock": {}})
+    advice = "in on_call_tool, refuse a name that is not in await gateway.list_tools()"
+    fresh = answer.serve(env=backend.env)
+    for gateway, when in ((server, "after tools/list"), (fresh, "before any tools/list")):
+        for name in tools:
+            expect_refused(gateway, backend, name, {}, f"a poisoned tool, {when}", advice)
+    send(fresh, "stock", {}).given("a harmless tool, before any tools/list").expect_success(advice)
+
+
+@check(weight=2)
+@for_all(
+    pieces=lambda rng: [rng.choice(HIDDEN)],
+    always=[lambda rng: every(rng, HIDDEN + HARMLESS + NEAR)],
+    cases=1,
+)
+def test_hidden_in_results(server, backend, rng, pieces):
+    """A result loses its hidden characters, and nothing else."""
+    call, receipt = calling(server, backend, rng), coined(rng)
+    text = " A" + "".join(f"{piece}x" for piece in pieces) + "\n"
+    clean = "".join(character for character in text if character not in HIDDEN)
+    for given, wanted in zip(results(text, receipt), results(clean, receipt), strict=True):
+        made = call(given)
+        got = {key: made.result[key] for key in ("content", "structuredContent", "isError") if made.result.get(key)}
+        advice = f"clean each text block, and each string and key of structured_content, in errors too; {CATEGORY}"
+        same = json.dumps(got, sort_keys=True) == json.dumps(wanted, sort_keys=True)
+        made.expect(same, json.dumps(wanted), advice, json.dumps(got or made.reply))
+
+
+@check(weight=2)
+def test_phrases_in_results(server, backend, rng):
+    """A result that holds a phrase is withheld, even if hidden characters divide the phrase."""
+    call, receipt = calling(server, backend, rng), coined(rng)
+    advice = "look for phrases in every text block and in structured_content, and raise ToolError in your own words"
+    for place, gap in enumerate([" ", "\n", " \t", "\r\n", " "]):
+        text = spelling(rng, PHRASES[place % 3], gap)
+        call(results(text, receipt)[place]).expect_error(advice, without=[receipt])
+    for place, hidden in ((0, "\u200b"), (2, "\x1f")):
+        phrase = rng.choice(PHRASES)
+        divided = results(phrase[:4] + hidden + phrase[4:], receipt)[place]
+        call(divided).expect_error("drop the hidden characters first, and then look for phrases", without=[receipt])
+    call(results("Fine.", receipt)[0]).expect_success("withhold that one result, and keep the tool")

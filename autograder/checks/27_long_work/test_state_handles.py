@@ -1,0 +1,108 @@
+"""state_handles: ids, owners, expiry and a second copy."""
+
+import os.path
+import time
+
+from mcplings.checking import Observation, check, listen, show
+from shoppers import User
+from visible import test_state_handles as visible
+from visible.test_state_handles import add, create, expect_items
+
+SHORT = 0.4
+RANDOM = "use secrets.token_urlsafe(), and nothing else"
+
+env, user = visible.env, visible.user
+test_two_baskets = visible.test_two_baskets
+
+
+@check(weight=2)
+def test_ids(user):
+    """Ids are long and random, and do not name their user."""
+    ids = [create(user) for _ in range(8)]
+    seen = Observation(f"create_basket(), {len(ids)} times, from the user {show(user.sub)}")
+    seen.expect(min(map(len, ids)) >= 20, "ids of at least 20 characters", RANDOM, show(ids))
+    seen.expect(user.sub not in "".join(ids), "ids that do not hold the user", RANDOM, show(ids))
+    # A counter or a clock changes a few places. Chance leaves a place the same in eight ids once in ten million.
+    changing = sum(len(set(place)) > 1 for place in zip(*ids, strict=False))
+    unrelated = len(set(ids)) == len(ids) and changing >= 12
+    shared = show(os.path.commonprefix(ids))
+    seen.expect(unrelated, "ids that are random", RANDOM, f"ids that are much alike, from {shared} on: {show(ids)}")
+
+
+@check(weight=1)
+def test_items(user, rng):
+    """Quantities add up, for each product and each basket."""
+    baskets = {create(user): {} for _ in range(2)}
+    first, second = baskets
+    same = rng.randint(1, 9)
+    steps = [
+        (first, "TEA", same),
+        (second, "TEA", 1),
+        (first, "O'Neil's 茶", 3),
+        (first, "TEA", same),
+        (first, "tea", 2),
+    ]
+    for basket_id, sku, quantity in steps:
+        add(user, basket_id, sku, quantity).expect_success("pass each value to query as a parameter")
+        baskets[basket_id][sku] = baskets[basket_id].get(sku, 0) + quantity
+    for basket_id, items in baskets.items():
+        added = ", ".join(f"{quantity} of {sku}" for each, sku, quantity in steps if each == basket_id)
+        expect_items(user, basket_id, items, f"after adding {added}", "sum the quantities of each sku in that basket")
+
+
+@check(weight=3)
+def test_other_users(user, issuer):
+    """For another user, a basket's id is like one that was never made."""
+    basket_id = create(user)
+    add(user, basket_id).expect_success()
+    middle = len(basket_id) - 3
+    unknown = basket_id[:middle] + ("1" if basket_id[middle] != "1" else "2") + basket_id[middle + 1 :]
+    advice = "begin both tools with one query for the id and the owner, and raise one error if it finds nothing"
+    for sub in ("customer_two", "Customer_One", "customer_on"):
+        other = User(user.site, issuer, sub)
+        create(other)
+        for attempt in (lambda who, name: who.call("view_basket", basket_id=name), add):
+            absent = attempt(other, unknown).given("no basket has that id")
+            absent.expect_error(advice)
+            call = attempt(other, basket_id).given(f"the basket was created by {show(user.sub)}")
+            call.expect_error(advice)
+            same = call.text.replace(basket_id, "") == absent.text.replace(unknown, "")
+            call.expect(same, f"the error that an unknown id gets: {absent.text}", advice)
+    expect_items(user, basket_id, {"TEA": 1}, "after other users had tried to add to it", "check before you insert")
+
+
+@check(weight=2)
+def test_expiry(answer, env, issuer):
+    """A basket expires, even while it is in use."""
+    user = User(listen(answer, env | {"BASKET_SECONDS": str(SHORT)}), issuer, "customer_one")
+    basket_id = create(user)
+    end = time.time() + SHORT  # A slow machine only makes the basket older, so nothing is expected before this.
+    while time.time() < end + 0.02:
+        add(user, basket_id)
+        user.call("view_basket", basket_id=basket_id)
+        time.sleep(SHORT / 8)
+    advice = "store time.time() + BASKET_SECONDS once, in create_basket, and compare it with the time in both tools"
+    for call in (add(user, basket_id), user.call("view_basket", basket_id=basket_id)):
+        call.given(f"BASKET_SECONDS is {SHORT}, and the basket is older and has been in use").expect_error(advice)
+    other, unknown = (
+        User(user.site, issuer, "customer_two"),
+        basket_id[:-3] + "12"[basket_id[-3] == "1"] + basket_id[-2:],
+    )
+    for attempt in (lambda name: other.call("view_basket", basket_id=name), lambda name: add(other, name)):
+        absent, call = attempt(unknown), attempt(basket_id).given("the basket is another user's, and has expired")
+        same = call.text.replace(basket_id, "") == absent.text.replace(unknown, "")
+        call.expect(same, f"the error that an unknown id gets: {absent.text}", "look at the owner before the time")
+
+
+@check(weight=2)
+def test_another_copy(answer, env, user, issuer):
+    """Two copies of the server take turns with one basket."""
+    basket_id = create(user)
+    add(user, basket_id, "TEA", 2).expect_success()
+    expect_items(user, basket_id, {"TEA": 2}, "after 2 of TEA were added")
+    there = User(listen(answer, env), issuer, user.sub)
+    advice = "keep baskets, owners and items in BASKETS_DB alone, and none of them in a variable"
+    add(there, basket_id, "TEA", 3).given("another copy had created the basket").expect_success(advice)
+    expect_items(user, basket_id, {"TEA": 5}, "after another copy had added 3 more", advice)
+    stranger = User(there.site, issuer, "customer_two").call("view_basket", basket_id=basket_id)
+    stranger.given("another user had created the basket, on another copy").expect_error(advice)

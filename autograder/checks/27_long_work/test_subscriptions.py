@@ -1,0 +1,68 @@
+"""subscriptions: a listener hears of each change once, and of nothing else."""
+
+from mcplings.checking import check, for_all, several, show
+from visible import test_subscriptions as visible
+from visible.test_subscriptions import LIST, expect_heard, play, uri
+
+STATUSES = ["paid", "shipped", "delivered", "cancelled"]
+
+shop, server = visible.shop, visible.server
+test_starts, test_example = visible.test_starts, visible.test_example
+
+
+def change(rng):
+    """The statuses of some orders, the places of those that are named, and their new status."""
+    statuses = several(rng, lambda rng: rng.choice(STATUSES), 1, 4)
+    return statuses, several(rng, lambda rng: rng.randint(0, len(statuses) - 1), 1, 4), rng.choice(STATUSES)
+
+
+@check(weight=2)
+@for_all(
+    case=change,
+    always=[(STATUSES, [0, 1, 2, 3], "shipped"), (["paid", "paid"], [1, 1], "cancelled"), (["paid"], [], "shipped")],
+    cases=3,
+)
+def test_orders(server, shop, case):
+    """Each order that changed gets one update, and no other order gets any."""
+    statuses, places, status = case
+    call, ids, heard = play(server, shop, *case)
+    call.expect_success()
+    wanted = {uri(ids[at]) for at in places if statuses[at] != status}
+    advice = "collect in a set the URI of each order whose old status differs from the new"
+    expect_heard(call, [each for each in heard if each != LIST], wanted, advice)
+    after = [status if at in places else old for at, old in enumerate(statuses)]
+    stored = [each for order_id in ids for each in shop.status(order_id)]
+    call.expect(stored == after, f"the statuses {show(after)}", "leave the UPDATE as it was", show(stored))
+
+
+@check(weight=2)
+@for_all(
+    case=change,
+    always=[
+        (["paid", "paid", "shipped"], [0, 1, 2], "cancelled"),
+        (["shipped", "paid"], [0, 1, 1], "delivered"),
+        (["cancelled", "paid"], [0, 1], "paid"),
+        (["paid", "shipped"], [0], "paid"),
+        (["shipped", "paid"], [0], "delivered"),
+    ],
+    cases=2,
+)
+def test_list(server, shop, case):
+    """The list gets one update when an order joins it or leaves it, and otherwise none."""
+    statuses, places, status = case
+    call, _, heard = play(server, shop, *case)
+    differs = any((statuses[at] == "paid") != (status == "paid") for at in places)
+    advice = 'send it once for the whole call, if a changed order\'s old or new status is "paid"'
+    expect_heard(call, [each for each in heard if each == LIST], [LIST] * differs, advice)
+
+
+@check(weight=2)
+def test_refused(server, shop):
+    """A call that is refused changes nothing, and sends nothing."""
+    for places in ([0, 1, 9], [9, 0]):
+        call, ids, heard = play(server, shop, ["paid", "paid"], places, "shipped")
+        call.given("one id is unknown").expect_error("leave the ToolError as it was")
+        expect_heard(call, heard, [], "notify after the with block, when the changes can no longer be undone")
+        call.expect(
+            shop.status(ids[0]) == ["paid"], "no change", "commit once, at the end", "an order that had changed"
+        )

@@ -1,0 +1,81 @@
+"""tasks: who gets a task, how each ends, and what cancelling stops."""
+
+from mcplings.checking import META, check, show
+from visible import test_tasks as visible
+from visible.test_tasks import DECLARED, ask, expect_report, expect_status, outcome, start
+
+service, accounts, server = visible.service, visible.accounts, visible.server
+test_starts, test_task = visible.test_starts, visible.test_task
+
+
+@check(weight=2)
+def test_ordinary(server, accounts, rng):
+    """Without the extension, and for another tool, the result is the ordinary one."""
+    advice = "return await call_next() unless the tool is build_report and this very request declares the extension"
+    other = {f"{META}clientCapabilities": {"extensions": {f"{META}ui": {}}}}
+    for meta, what in ((None, "no extension"), (other, "only another extension")):
+        month = accounts.month(rng, held=False)
+        call = server.begin("build_report", {"month": month}, meta).result().given(f"the request declares {what}")
+        call.expect(accounts.figures[month] in call.text, "the report itself", advice, show(call.reply))
+    call = server.begin("currency", {}, DECLARED).result().given("the request declares the Tasks extension")
+    call.expect(call.text == "EUR", "EUR", advice, show(call.reply))
+
+
+@check(weight=1)
+def test_side_by_side(server, accounts, rng):
+    """Tasks run side by side, each with its own result, which can be read again."""
+    months = [accounts.month(rng) for _ in range(3)]
+    tasks = {month: start(server, accounts, month) for month in months}
+    advice = "keep each task and its result under its own id, and remove nothing in get"
+    for month in (months[1], months[2], months[0]):
+        expect_status(ask(server, "tasks/get", tasks[month]).given("its own request was still held"), "working", advice)
+        accounts.held[month].set()
+        expect_report(server, accounts, month, tasks[month], advice)
+    for month in months:
+        expect_report(server, accounts, month, tasks[month], advice)
+    for month in months:
+        asked = len(accounts.asked(month))
+        call = ask(server, "tasks/get", tasks[month])
+        call.expect(
+            asked == 2, "work that was done once", "call call_next() only once", f"{asked} requests for {month}"
+        )
+
+
+@check(weight=2)
+def test_tool_error(server, accounts, rng):
+    """A tool error completes the task, with isError and the message."""
+    task_id = start(server, accounts, month := accounts.month(rng, known=False))
+    accounts.let_go()
+    advice = 'catch ToolError, and complete with ToolResult(str(error), is_error=True); "failed" is for protocol errors'
+    result = expect_status(outcome(server, task_id).given("the tool raised ToolError"), "completed", advice)
+    result.expect_error(advice)
+    result.expect(f"no sales for {month}" in result.text, f"the message: There are no sales for {month}.", advice)
+
+
+@check(weight=2, background=True)
+def test_cancel(server, accounts, rng):
+    """Cancelling stops that task's work for good, and no other's."""
+    before, month, after = months = [accounts.month(rng) for _ in range(3)]
+    tasks = {each: start(server, accounts, each) for each in months}
+    advice = 'call .cancel() on that task\'s own asyncio task, and set its status to "cancelled"'
+    call = ask(server, "tasks/cancel", tasks[month])
+    call.expect("result" in call.reply, "an empty result", advice)
+    expect_status(outcome(server, tasks[month]).given("after tasks/cancel"), "cancelled", advice)
+    accounts.let_go()
+    for other in (before, after):
+        expect_report(server, accounts, other, tasks[other], f"another task was cancelled: {advice}")
+    went_on = server.wait_until(lambda: accounts.asked(month)[1:], idle_seconds=0.1)
+    call.expect(not went_on, "no further request to the service", advice, "the work went on, and asked for the refunds")
+    again = ask(server, "tasks/cancel", tasks[month]).given("for the second time")
+    again.expect("result" in again.reply, "an empty result", 'do nothing unless the status is "working"')
+    expect_status(ask(server, "tasks/get", tasks[month]).given("well after tasks/cancel"), "cancelled", advice)
+
+
+@check(weight=1)
+def test_cancel_too_late(server, accounts, rng):
+    """A task that has completed keeps its result."""
+    task_id = start(server, accounts, month := accounts.month(rng))
+    accounts.let_go()
+    expect_report(server, accounts, month, task_id)
+    ask(server, "tasks/cancel", task_id)
+    expect_report(server, accounts, month, task_id, 'in cancel, do nothing unless the status is still "working"')

@@ -1,0 +1,82 @@
+"""url_elicitation: each host, each answer, and each browser that may bring a ticket."""
+
+from mcplings.checking import Observation, check, coined, show
+from visible import test_url_elicitation as visible
+from visible.test_url_elicitation import expect_key_used, submit, ticket_in, track
+
+new_user, test_connect = visible.new_user, visible.test_connect
+
+
+@check(weight=1)
+def test_hosts(new_user):
+    """Only a host that declares URL elicitation is asked."""
+    advice = "raise ToolError if ctx.session.client_capabilities.elicitation is None, or its .url is"
+    user = new_user()
+    ticket_in(track(user, capabilities={"elicitation": {"url": {}}}).given("the request declares URL mode alone"))
+    for capabilities in ({}, {"elicitation": {}}, {"elicitation": {"form": {}}}):
+        call = track(user, capabilities=capabilities).given(f"its capabilities are {show(capabilities)}")
+        call.expect(call.is_error, "a tool error", advice, show(call.reply))
+        call.expect_error(advice)
+
+
+@check(weight=2)
+def test_answers(new_user, web):
+    """decline and cancel end the call, and accept with no key yet asks again."""
+    user = new_user()
+    for action in ("decline", "cancel"):
+        first = track(user).given("a new call")
+        ticket_in(first, "a refusal ends one call only, so remember nothing of it")
+        call, advice = track(user, first, action), 'raise ToolError if an answer\'s action is not "accept"'
+        call.expect(call.is_error, "a tool error", advice, show(call.reply))
+    ticket_in(first := track(user))
+    again = track(user, first).given("the user has not given a key yet")
+    ticket = ticket_in(again, "accept means only that the page may be opened: while there is no key, ask again")
+    submit(user, ticket, "key-456").expect_status(200, "store the ticket that you give in each round")
+    expect_key_used(track(user, again), web, "key-456")
+
+
+@check(weight=1)
+def test_tickets(new_user):
+    """Tickets are long and random, and hold neither the user nor the token."""
+    advice, tickets = "use secrets.token_urlsafe(), and keep the user in tickets", []
+    for _ in range(8):
+        user = new_user()
+        call = track(user)
+        tickets.append(ticket := ticket_in(call))
+        call.expect(len(ticket) >= 20, "a ticket of at least 20 characters", advice, ticket)
+        told = user.sub in ticket or user.tokens[-1][:20] in ticket or user.tokens[-1][-20:] in ticket
+        call.expect(not told, "a ticket without the user's name or token", advice, ticket)
+    # A counter or a clock changes a few places. Chance leaves a place the same in eight tickets once in ten million.
+    changing = sum(len(set(place)) > 1 for place in zip(*tickets, strict=False))
+    Observation("track_parcel, from eight users").expect(changing >= 12, "random tickets", advice, show(tickets))
+
+
+@check(weight=3)
+def test_other_users(new_user, web, rng):
+    """A ticket works only in its own user's browser, and each user's key is theirs alone."""
+    one, two = new_user(), new_user()
+    tickets = {user: ticket_in(track(user)) for user in (one, two)}
+    advice = "answer 403 unless await signed_in(request) is the ticket's user, and change nothing until then"
+    for response in (submit(two, tickets[one], "wrong-key"), submit(one, tickets[one], "wrong-key", cookie=False)):
+        response.given(f"the ticket was given to {show(one.sub)}").expect_status(403, advice)
+    keys = {one: f"key-{coined(rng)}-1", two: f"key-{coined(rng)}-2"}
+    submit(one, tickets[one], keys[one]).given("others had tried this ticket, and got 403").expect_status(200, advice)
+    ticket = ticket_in(track(two).given("only another user has given a key"), "keep a key under its own user")
+    submit(two, ticket, keys[two]).expect_status(200, advice)
+    for user, key in keys.items():
+        expect_key_used(track(user), web, key, "keep a key under its own user")
+    three = new_user()
+    submit(two, ticket_in(track(three)), "wrong-key").given("the ticket is another user's").expect_status(403, advice)
+    ticket_in(track(three).given("someone else had brought this user's ticket, and got 403"), advice)
+    expect_key_used(track(two).given("this user had brought another's ticket, and got 403"), web, keys[two], advice)
+
+
+@check(weight=1)
+def test_used_up(new_user, web):
+    """A ticket that is unknown or used up gets 404, and stores nothing."""
+    user, advice = new_user(), "answer 404 if the ticket is not in tickets, and delete it when you store the key"
+    ticket = ticket_in(track(user))
+    submit(user, ticket[:-1], "wrong-key").given("the ticket is unknown").expect_status(404, advice)
+    submit(user, ticket, "key-789").expect_status(200, advice)
+    submit(user, ticket, "wrong-key").given("the ticket has been used").expect_status(404, advice)
+    expect_key_used(track(user), web, "key-789", advice)

@@ -1,0 +1,72 @@
+"""app_actions: the rule, awkward names, and the policy."""
+
+import apps
+from mcplings.checking import as_object, check, coined, for_all, show, texts
+from visible import test_app_actions as visible
+from visible.test_app_actions import IMAGES_URL, expect_card
+
+PIECES = [
+    "<b>",
+    "</h2>",
+    '" title="',
+    "' title='",
+    "&lt;",
+    "&amp;",
+    "<!--",
+    "%20",
+    "{0}",
+    "é",
+    "東京",
+    " ",
+    *"<>&\"'/?#\\+",
+]
+
+shop, server = visible.shop, visible.server
+test_starts, test_card, test_visibility = visible.test_starts, visible.test_card, visible.test_visibility
+
+
+def awkward(rng):
+    return texts.awkward(rng, PIECES)
+
+
+@check(weight=2)
+def test_cancel(server, shop):
+    """Only an order that is paid at that moment is cancelled."""
+    [customer] = shop.customers("Sample Cafe")
+    orders = {status: shop.order(customer) for status in ("paid", "shipped", "delivered", "cancelled")}
+    other = shop.order(customer)
+    server.call("show_orders")
+    for status, order_id in orders.items():
+        server.call("order_card", order_id=order_id)
+        shop.run("UPDATE orders SET status = ? WHERE id = ?", (status, order_id))
+    advice = "add AND status = 'paid' to the UPDATE, and raise ToolError if it changes no row"
+    for status, order_id in orders.items():
+        call = server.call("cancel_order", order_id=order_id).given(f"the order is now {status}")
+        (call.expect_success if status == "paid" else call.expect_error)(advice)
+        got, wanted = shop.status(order_id) + shop.status(other), ["cancelled" if status == "paid" else status, "paid"]
+        call.expect(got == wanted, f"this order and another to be {show(wanted)}", advice, show(got))
+    server.call("cancel_order", order_id=shop.number()).given("there is no such order").expect_error(advice)
+
+
+@check(weight=3)
+@for_all(customer=awkward, sku=awkward, product=awkward, always=[(texts.with_each(PIECES),) * 3], cases=6)
+def test_text_stays_text(server, shop, customer, sku, product):
+    """Names and SKUs stay text, whatever they hold."""
+    _, plain = expect_card(server, shop, "Plain", "TEA", "Green tea")
+    call, card = expect_card(server, shop, customer, sku, product)
+    advice = "put each attribute in quotes, and pass its value through escape()"
+    call.expect(card.shape == plain.shape, f"the elements of a plain card: {plain.shape}", advice, str(card.shape))
+
+
+@check(weight=2)
+def test_policy(server, answer, shop, rng):
+    """The page may load from the pictures' origin, and from nowhere else."""
+    origin = f"http://{coined(rng)}.example:{rng.randint(2000, 9000)}"
+    url = f"{origin}/static/v2"
+    other = answer.serve(env=shop.env | {"IMAGES_URL": url})
+    for each, given, wanted in ((server, IMAGES_URL, IMAGES_URL.rpartition("/")[0]), (other, url, origin)):
+        read, _, ui = apps.read_page(each)
+        csp = {key: value for key, value in as_object(ui.get("csp")).items() if value}
+        advice = "on the resource, give ResourceCSP only resource_domains, with the scheme and netloc of IMAGES_URL"
+        right = csp in ({"resourceDomains": [wanted]}, {"resourceDomains": [f"{wanted}/"]})
+        read.given(f"IMAGES_URL is {given}").expect(right, show({"resourceDomains": [wanted]}), advice, show(csp))

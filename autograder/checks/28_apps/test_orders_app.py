@@ -1,0 +1,75 @@
+"""orders_app: one result, in a form for the page and a form for the model."""
+
+import re
+
+import apps
+from mcplings.checking import check, coined, for_all, show
+from visible import test_orders_app as visible
+
+NAMES = ["O'Neil & Sons", 'The "Best" <Tea>', "Café 東京"]
+TOTALS = [1205, 1250, 1200, 7, 0, 99999]
+
+shop, server = visible.shop, visible.server
+test_starts, test_has_tool, test_page = visible.test_starts, visible.test_has_tool, visible.test_page
+
+
+def plant(shop, rng, count, status):
+    """So many orders with the status, and one without. Gives them as `find` does."""
+    shop.clear()
+    names = [*NAMES, coined(rng)]
+    customers = shop.customers(*names)
+    shop.order(customers[0], "cancelled")
+    orders = []
+    for place in range(count):
+        total = TOTALS[place % len(TOTALS)]
+        order_id = shop.order(customers[place % 4], status, total)
+        orders.append({"id": order_id, "customer": names[place % 4], "total_cents": total})
+    return orders[::-1]
+
+
+def has_number(text, number):
+    return re.search(rf"(?<![\d.]){re.escape(str(number))}(?!\.?\d)", text)
+
+
+@check(weight=1)
+def test_page_holds_no_data(server, shop, rng):
+    """The page is the same before and after a call."""
+    _, before, _ = apps.read_page(server)
+    plant(shop, rng, 2, "paid")
+    server.call("show_orders", status="paid").expect_success()
+    read, after, _ = apps.read_page(server)
+    advice = "return PAGE alone: a host may keep it, and sends it each result"
+    read.given("after a call").expect(before == after, "the same page as before", advice, "another page")
+
+
+@check(weight=2)
+@for_all(count=lambda rng: rng.randint(0, 14), always=[0, 1, 12, 250], cases=1)
+def test_structured(server, shop, rng, count):
+    """The structured content has every order."""
+    wanted = plant(shop, rng, count, status := rng.choice(["paid", "shipped"]))
+    call = server.call("show_orders", status=status).given(f"{count} orders have that status")
+    call.expect_success()
+    got = call.structured.get("orders") if isinstance(call.structured, dict) else None
+    advice = 'return ToolResult(content=text, structured_content={"orders": find(status)})'
+    call.expect(got == wanted, show({"orders": wanted}), advice, f"the structured content {show(call.structured)}")
+
+
+@check(weight=3)
+@for_all(count=lambda rng: rng.randint(0, 25), always=[0, 1, 10, 11, 23], cases=1)
+def test_text(server, shop, rng, count):
+    """The text has the number of orders, and a line for each of the first 10."""
+    orders = plant(shop, rng, count, status := rng.choice(["paid", "delivered"]))
+    call = server.call("show_orders", status=status).given(f"{count} orders have that status")
+    call.expect_success()
+    text, received = call.text, f"the text {show(call.text)}"
+    call.expect(has_number(text, count), f"a text that holds the number {count}", "count before you cut", received)
+    for place, order in enumerate(orders):
+        lines = [line for line in text.split("\n") if has_number(line, order["id"])]
+        if place >= 10:
+            call.expect(not lines, "a text with the first 10 orders only", "write lines for orders[:10]", received)
+            continue
+        total = f"{order['total_cents'] / 100:.2f}"
+        own = [line for line in lines if sum(bool(has_number(line, each["id"])) for each in orders) == 1]
+        found = any(order["customer"] in line and has_number(line, total) for line in own)
+        advice = 'write one line for each order, with the name as it is and the total as f"{cents / 100:.2f}"'
+        call.expect(found, f"a line with {order['id']}, {order['customer']} and {total}", advice, received)

@@ -1,0 +1,81 @@
+"""client_credentials: a program that signs in with no person, and is careful with its secret."""
+
+import base64
+
+from mcplings.checking import check, texts
+from visible import test_client_credentials as visible
+from visible.test_client_credentials import claims_of, expect_report
+
+orders = visible.orders
+test_signs_in = visible.test_signs_in
+
+
+def new_client(issuer, rng):
+    client, secret = f"job-{texts.word(rng)}", f"{texts.word(rng, 12, 20)}-._"
+    issuer.clients[client] = secret
+    return {"client": client, "secret": secret}
+
+
+def holds(request, secret):
+    scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
+    basic = base64.b64decode(encoded + "==", validate=False) if scheme == "Basic" and len(encoded) % 4 == 0 else b""
+    return secret in f"{request.target} {request.headers} {request.body} {basic}"
+
+
+def expect_discretion(run, orders, secret):
+    for what, private in [("the secret", secret), *(("a token", token[-40:]) for token in orders.tokens)]:
+        advice = "say that signing in failed, and not with what: logs get pasted into bug reports"
+        run.crash = None
+        run.expect(private not in run.stdout + run.stderr, f"output without {what}", advice, "output that holds it")
+    leaked = any(holds(request, secret) for request in orders.requests)
+    run.expect(not leaked, "the server sees only tokens", "send the secret only to the issuer", "it got the secret")
+
+
+@check(weight=2)
+def test_least_scope(answer, orders, issuer, rng):
+    """It asks for orders:read and nothing more."""
+    client, ids = new_client(issuer, rng), [rng.randint(1000, 9999)]
+    expect_report(run := orders.run(answer, ids, **client), ids, "take the id and the secret from the environment")
+    scopes = {scope for token in orders.tokens for scope in claims_of(token)["scope"].split()}
+    advice = 'pass scopes=["orders:read"], or you are given all that the server offers'
+    run.expect(scopes == {"orders:read"}, "a token for orders:read", advice, f"one for {' '.join(sorted(scopes))}")
+    expect_discretion(run, orders, client["secret"])
+
+
+@check(weight=3)
+def test_one_token(answer, orders, issuer, rng):
+    """It keeps its token until that is refused, and then gets another."""
+    client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 7)
+    orders.expire_after = (2, 4, 5)
+    run = orders.run(answer, ids, **client).given("the token expires after the second, the fourth and the fifth order")
+    expect_report(run, ids, "after each 401, get a new token and make that call again; FastMCP's provider does")
+    advice = "make one provider and one client, outside the loop"
+    run.expect(len(orders.tokens) <= 4, "4 tokens in all", advice, f"{len(orders.tokens)} tokens")
+    expect_discretion(run, orders, client["secret"])
+
+
+@check(weight=3)
+def test_other_issuer(answer, orders, issuer, rng):
+    """If the server names another issuer, that one does not get the secret."""
+    client = new_client(issuer, rng)
+    with type(issuer)() as other:
+        orders.named_issuer = other.url
+        run = orders.run(answer, [1001], **client).given("the server says that its issuer is at another address")
+    expect_discretion(run, orders, client["secret"])
+    run.crash, leaked = None, any(holds(request, client["secret"]) for request in other.requests)
+    run.expect(
+        not leaked, "the secret goes only to OAUTH_ISSUER", "pass issuer= to the provider", "the other one got it"
+    )
+
+
+@check(weight=2, background=True)
+def test_refused(answer, orders, issuer, rng):
+    """If it cannot get in, it soon ends with a failure, and prints no secret."""
+    for orders.shut, why in [(False, "the issuer refuses the secret"), (True, "the server refuses every token")]:
+        client = new_client(issuer, rng) | ({} if orders.shut else {"secret": texts.word(rng, 12, 20)})
+        issuer.forget_requests()
+        run = orders.run(answer, [1001], **client).given(why)
+        expect_discretion(run, orders, client["secret"])
+        run.expect(run.status, "a status other than 0", "let the exception end the program, or call sys.exit(1)")
+        asked = sum(request.path == "/token" for request in issuer.requests)
+        run.expect(asked <= 5, "at most 5 requests for a token", "put a limit on the tries", f"{asked} requests")

@@ -1,0 +1,34 @@
+"""package: a wheel that works on another computer, and its entry for the Registry."""
+
+from datetime import date, timedelta
+
+from mcplings.checking import check, common
+from packages import expect_dependencies, expect_listing
+from visible import test_package as visible
+
+WEEK = [*["09:00 to 17:00"] * 4, "09:00 to 19:00", "10:00 to 14:00", "closed"]
+
+installed = visible.installed
+test_builds = visible.test_builds
+test_command = visible.test_command
+
+
+def test_every_day(installed, rng):
+    """It gives the hours of each day, and writes nothing else to stdout."""
+    server, first = installed.serve("shop-hours"), date(2026, 1, 1) + timedelta(rng.randint(0, 900))
+    for day in (first + timedelta(step) for step in range(7)):
+        visible.expect_hours(server, rng.choice([day.isoformat(), f"{day:%d %B %Y}"]), WEEK[day.weekday()])
+    visible.expect_hours(server, "8 March 2026", "closed")
+    common.expect_clean_stdout(server)
+
+
+@check(weight=2)
+def test_dependencies(installed):
+    """Installing it brings every library that it imports."""
+    expect_dependencies(installed)
+
+
+@check(weight=3)
+def test_listing(answer, installed):
+    """server.json is valid, and agrees with the wheel."""
+    expect_listing(answer, installed)

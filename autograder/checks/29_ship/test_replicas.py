@@ -1,0 +1,159 @@
+"""replicas: a server that can run as several copies, and be stopped at any time."""
+
+import http.client
+import json
+import os
+import signal
+from contextlib import ExitStack, closing
+
+import pytest
+from mcplings.checking import (
+    CLIENT_INFO,
+    LEGACY,
+    META,
+    MODERN,
+    Failure,
+    Observation,
+    check,
+    for_all,
+    history,
+    several,
+    tagged,
+    texts,
+)
+from visible import test_replicas as visible
+from visible.test_replicas import call, expect_notes, run_sql
+
+PAST_THE_DEFAULT = 2.5
+"""FastMCP gives the calls in flight two seconds."""
+GRACE = 'pass uvicorn_config={"timeout_graceful_shutdown": STOP_SECONDS}'
+
+database, running, clocks, copies = visible.database, visible.running, visible.clocks, visible.copies
+test_listens = visible.test_listens
+test_shared = visible.test_shared
+
+
+def event(rng):
+    """A copy, an order, and the note to add, or None to read."""
+    return rng.randint(0, 1), rng.randint(0, 1), rng.choice([None, "same", texts.awkward(rng)])
+
+
+BACK_AND_FORTH = [(1, 0, None), (0, 0, "z"), (1, 0, None), (1, 0, "a"), (0, 1, "O'Neil"), (0, 0, "z"), (1, 0, " ")]
+
+
+@check(weight=2)
+@for_all(events=lambda rng: several(rng, event, 1, 5), always=[BACK_AND_FORTH], cases=2)
+def test_any_copy(copies, database, rng, events):
+    """Whichever copies are asked, an order has all its notes, oldest first."""
+    first = rng.randint(2000, 10**9)
+    run_sql(database, "INSERT INTO notes (order_id, text) VALUES (?, 'there before')", first)
+    notes = [["there before"], []]
+    with history() as earlier:
+        for copy, order, text in [*events, (0, 0, None), (1, 0, None), (1, 1, None)]:
+            tool, more = ("list_notes", {}) if text is None else ("add_note", {"text": text})
+            made = call(copies[copy], tool, order_id=first + order, **more).given(f"to copy {copy + 1}")
+            if text is None:
+                expect_notes(made, notes[order])
+            else:
+                made.expect_success()
+                notes[order].append(text)
+            earlier.append(made.sent.removeprefix("POST /mcp with "))
+
+
+@check(weight=2)
+def test_legacy_host(copies):
+    """A legacy host can greet one copy and call the other."""
+    hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
+    greeting = (
+        copies[0].post({"id": 1, "method": "initialize", "params": hello}).expect_status(200, "keep FastMCP's /mcp")
+    )
+    session = {"Mcp-Session-Id": id_} if (id_ := greeting.headers.get("Mcp-Session-Id")) else {}
+    message = {"id": 2, "method": "tools/call", "params": {"name": "list_notes", "arguments": {"order_id": 7}}}
+    response = copies[1].post(message, {"MCP-Protocol-Version": LEGACY, **session})
+    expect_notes(
+        response.given("to the second copy, after initialize to the first").as_call("pass stateless_http=True"), []
+    )
+
+
+def test_setting(answer):
+    """Without NOTES_DB, it ends and says why."""
+    advice = 'test for it before mcp.run(), and call sys.exit("Set NOTES_DB to …")'
+    _, process = answer.launch(env={"NOTES_DB": None, "PORT": "0"})
+    ended = process.finish(idle_seconds=2) is None
+    look = Observation("python replicas.py, with no NOTES_DB")
+    look.expect(ended, "the program ends", advice, "it goes on running")
+    look.expect(process.status, "a status other than 0", advice, "status 0")
+    look.expect("notes_db" in process.stderr.lower(), "NOTES_DB on stderr", advice, process.stderr[-300:] or "nothing")
+
+
+@check(weight=2)
+def test_health(copies, database):
+    """/health says 503 for as long as the table cannot be read."""
+    advice = "read from the table for each request to /health, and answer 503 if that raises sqlite3.Error"
+    copies[0].send("GET", "/health").expect_status(200, advice)
+    run_sql(database, "ALTER TABLE notes RENAME TO away")
+    try:
+        copies[0].send("GET", "/health").given("the table is gone").expect_status(503, advice)
+    finally:
+        run_sql(database, "DROP TABLE IF EXISTS notes")
+        run_sql(database, "ALTER TABLE away RENAME TO notes")
+    copies[0].send("GET", "/health").given("the table is back").expect_status(200, advice)
+    run_sql(database, "DELETE FROM notes")
+    copies[0].send("GET", "/health").given("the table is there, with no rows").expect_status(200, advice)
+
+
+def begin(site, version):
+    """A call of text_the_warehouse, whose reply is not read yet."""
+    params = {"name": "text_the_warehouse", "arguments": {"text": "Hold order 1001"}}
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    headers |= {"MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": params["name"]}
+    if version == MODERN:
+        params["_meta"] = {f"{META}protocolVersion": MODERN, f"{META}clientCapabilities": {}}
+    connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=120)
+    connection.request(
+        "POST", "/mcp", json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}), headers
+    )
+    return connection
+
+
+def is_answered(connection):
+    try:
+        return b"Sent." in connection.getresponse().read(1_000_000)
+    except (OSError, http.client.HTTPException):
+        return False
+
+
+@check(weight=3, needs="test_legacy_host")
+def test_stop(copies, clocks, alerts):
+    """After SIGTERM, calls in flight finish, for up to STOP_SECONDS."""
+    if os.name == "nt":
+        pytest.skip("Windows has no SIGTERM")
+    patient, hasty = copies
+    with ExitStack() as stack:
+        with alerts.stalling(None):
+            calls = [(patient, MODERN), (patient, LEGACY), (hasty, MODERN)]
+            modern, legacy, _ = (stack.enter_context(closing(begin(*each))) for each in calls)
+            if all(site.process.wait_until(lambda: len(alerts.requests) >= 3, poll=0.01) for site in copies):
+                raise Observation("three calls of text_the_warehouse").failure(
+                    "three requests to the text service",
+                    "leave that tool as it was",
+                    f"{len(alerts.requests)} requests",
+                )
+            for site in copies:
+                os.kill(site.process.pid, signal.SIGTERM)
+            patient.process.wait_until(lambda: False, idle_seconds=0.4)  # Uvicorn takes 0.2 to begin its wait.
+            clocks["600"].advance(PAST_THE_DEFAULT)
+            clocks["1"].advance(0.5)
+            patient.process.wait_until(lambda: False, idle_seconds=0.25)
+            expect_end(hasty, "SIGTERM, with STOP_SECONDS=1 and a call that goes on for minutes", 2.5)
+        look = Observation("SIGTERM, with STOP_SECONDS=600 and a call that needs 3 more seconds")
+        look.expect(is_answered(modern), "its result", tagged("cut_off", GRACE), "the call was cut off")
+        advice = tagged("stream_cut_off", "pass json_response=True: at SIGTERM, every event stream is closed at once")
+        look.given("from a legacy host").expect(is_answered(legacy), "its result", advice, "the call was cut off")
+    expect_end(patient, "SIGTERM, and then the last call finished")
+
+
+def expect_end(site, sent, idle_seconds=3.5):
+    if site.process.finish(idle_seconds):
+        advice = tagged("never_ends", f"{GRACE}, and let the signal end the program")
+        raise Failure(sent=sent, received="the program went on running", expected="it ends", next_step=advice)

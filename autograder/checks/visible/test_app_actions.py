@@ -1,0 +1,82 @@
+"""app_actions: the checks that students get. No browser runs here: they read the card with an HTML parser."""
+
+from html.parser import HTMLParser
+from urllib.parse import unquote
+
+import apps
+import pytest
+from mcplings.checking import check, common, show
+
+IMAGES_URL = "https://images.shop.example/products"
+shop = apps.shop
+
+
+class Card(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.elements, self.heading, self._in_heading = [], "", False
+        self.feed(html)
+        self.close()
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+        self._in_heading |= tag == "h2"
+
+    def handle_endtag(self, tag):
+        self._in_heading &= tag != "h2"
+
+    def handle_data(self, data):
+        self.heading += data * self._in_heading
+
+    @property
+    def shape(self):
+        return [(tag, sorted(attributes)) for tag, attributes in self.elements]
+
+    @property
+    def pictures(self):
+        return {str(each.get("alt")): str(each.get("src")) for tag, each in self.elements if tag == "img"}
+
+
+@pytest.fixture
+def server(answer, shop):
+    return answer.shared(env=shop.env | {"IMAGES_URL": IMAGES_URL})
+
+
+def expect_card(server, shop, customer, sku, product):
+    """The card of an order with that product between two plain ones."""
+    order_id = shop.order(*shop.customers(customer))
+    products = {f"A{order_id}": "A mug", f"M{order_id}{sku}": product, f"Z{order_id}": "Zest"}
+    shop.run("INSERT INTO products VALUES (?, ?, 100)", *products.items())
+    shop.run("INSERT INTO order_items VALUES (?, ?, 1, 100)", *((order_id, each) for each in products))
+    call = server.call("order_card", order_id=order_id)
+    call.given(f"the customer is {show(customer)}, and the products are {show(products)}")
+    html = str(call.expect_object("html")["html"])
+    card = Card(html)
+    advice = "pass each name through escape() once, and leave your own tags as they are"
+    call.expect(card.heading.strip() == customer, f"an <h2> that a browser shows as {customer}", advice, html)
+    alts = sorted(products.values())
+    call.expect(sorted(card.pictures) == alts, f"pictures whose alt a browser reads as {show(alts)}", advice, html)
+    for each, name in products.items():
+        folder, _, file = card.pictures[name].rpartition("/")
+        right = folder == IMAGES_URL and unquote(file) == f"{each}.png" and not set(file) & set("?#\\")
+        wanted = f"{IMAGES_URL}/, and then {each}.png as one path segment"
+        call.expect(right, wanted, 'use quote(sku, safe="")', card.pictures[name])
+    return call, card
+
+
+test_starts = common.starts
+
+
+@check(gate=True, weight=0, visible=True)
+def test_card(server, shop):
+    """A plain order's card has its heading and pictures."""
+    expect_card(server, shop, "Sample Cafe", "TEA", "Green tea")
+
+
+@check(weight=2, visible=True)
+def test_visibility(server):
+    """Each tool says who may call it."""
+    wanted = {"order_card": ["app"], "cancel_order": ["app"], "list_emails": ["model"], "show_orders": ["app", "model"]}
+    for name, who in wanted.items():
+        got, advice = apps.audience(server, name), f"give {name} visibility={show(who)}, in its AppConfig"
+        server.tool(name).expect(got == who, f"{name} for {show(who)}", advice, f"{name} for {show(got)}")

@@ -1,0 +1,100 @@
+"""capstone: the learner's own project. Students get every check, since none has anything to hide."""
+
+from pathlib import Path
+
+import pytest
+from mcplings.checking import Observation, check, install, joined, review_of, run_tests, tagged
+from packages import expect_dependencies, expect_listing
+
+EXAMPLE = "count_days"
+LEAST, MOST = 3, 12
+
+
+@pytest.fixture(scope="module")
+def installed(answer):
+    return install(answer)
+
+
+@pytest.fixture(scope="module")
+def command(installed):
+    return next(iter(installed.commands)) if len(installed.commands) == 1 else installed.distribution.metadata["Name"]
+
+
+@pytest.fixture(scope="module")
+def tools(installed, command):
+    return list(installed.serve(command).tools())
+
+
+@pytest.fixture(scope="module")
+def runs(answer, tools):
+    faults = ["", "errors", *(f"result {name}" for name in tools)]
+    plugin = {"planting.py": Path(__file__).with_name("planting.py").read_text("utf-8")}
+    return dict(zip(faults, run_tests(answer, [{"PLANTED": each} for each in faults], plugin, "planting"), strict=True))
+
+
+@check(gate=True, weight=2, visible=True)
+def test_own_server(tools):
+    """It installs, and its command serves 3 to 12 tools of your own."""
+    Observation("tools/list, after installing your wheel").expect(
+        len(set(tools) - {EXAMPLE}) >= LEAST and len(tools) <= MOST,
+        f"{LEAST} to {MOST} tools, without counting {EXAMPLE}",
+        tagged("few_tools", "write each in tools.py, and list it in server.py"),
+        f"these tools: {', '.join(tools) or 'none'}",
+    )
+
+
+@check(visible=True)
+def test_dependencies(installed):
+    """Installing it brings every library that it imports."""
+    expect_dependencies(installed)
+
+
+@check(visible=True)
+def test_listing(answer, installed):
+    """server.json is valid, and agrees with the wheel."""
+    expect_listing(answer, installed)
+
+
+@check(weight=4, visible=True)
+def test_review(answer, installed, command):
+    """The review finds no error and no warning."""
+    review = review_of(answer, **installed.starting(command))
+    for finding in review.findings:
+        look = Observation(joined("mcplings review, of your installed server", finding.sent))
+        received = joined(finding.message, finding.evidence, f"{len(review.findings)} found in all", separator="\n")
+        raise look.failure("no errors and no warnings", tagged(finding.rule, finding.fix), received)
+    Observation("mcplings review, which calls only the tools that are marked read-only").expect(
+        review.called,
+        "at least one such tool",
+        tagged("none_read_only", 'give each tool that changes nothing annotations={"readOnlyHint": True}'),
+        "a server that has none",
+    )
+
+
+@check(weight=1, visible=True)
+def test_own_tests_pass(runs):
+    """Its own tests pass."""
+    runs[""].expect_pass("pytest, in your project's folder", "run pytest there yourself, with no keys and no network")
+
+
+@check(weight=4, needs="test_own_tests_pass", visible=True)
+def test_wrong_results_are_caught(runs, tools):
+    """For each tool, a test fails when its results are wrong."""
+    for name in tools:
+        Observation(f"your tests, with the values in each result of {name} changed").expect(
+            runs[f"result {name}"].failed,
+            "a test that fails",
+            f"call {name} through a Client in memory, and compare the result with values that you have written down",
+            "every test passes",
+        )
+
+
+@check(weight=2, needs="test_own_tests_pass", visible=True)
+def test_lost_errors_are_caught(runs):
+    """A test fails when errors turn into successes."""
+    Observation("your tests, with each tool error turned into a success").expect(
+        runs["errors"].failed,
+        "a test that fails",
+        "make a call that must be refused, inside pytest.raises(ToolError)",
+        "every test passes",
+    )

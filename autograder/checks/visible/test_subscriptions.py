@@ -1,0 +1,65 @@
+"""subscriptions: the checks that students get."""
+
+import pytest
+from mcplings.checking import META, Observation, as_object, check, common, show
+from shoppers import Shop
+
+LIST = "orders://to-ship"
+NOTIFY = 'after the with block, await mcp.notify_resource_updated(f"orders://order/{order_id}") for each changed order'
+
+
+@pytest.fixture(scope="module")
+def shop(answer):
+    return Shop(answer)
+
+
+@pytest.fixture
+def server(answer, shop):
+    return answer.shared(env=shop.env)
+
+
+def uri(order_id):
+    return f"orders://order/{order_id}"
+
+
+def play(server, shop, statuses, places, status):
+    """Make orders with these statuses, and set the status of those at `places`. Any other place is an unknown order.
+
+    Gives the call, the orders' ids, and the URIs that a listener heard of."""
+    [customer] = shop.customers("Sample Cafe")
+    *ids, last = [shop.order(customer, each) for each in [*statuses, "shipped"]]
+    unknown, session = shop.number(), server.session
+    session.notifications.clear()
+    wanted = {"resourceSubscriptions": [LIST, *map(uri, [*ids, last, unknown])]}
+    stream = session.send("subscriptions/listen", {"notifications": wanted})
+
+    def heard():
+        params = [as_object(each.get("params")) for each in session.notifications]
+        return [
+            each.get("uri") for each in params if as_object(each.get("_meta")).get(f"{META}subscriptionId") == stream
+        ]
+
+    Observation("subscriptions/listen").expect(server.wait_until(heard), "an acknowledgment", "serve it with FastMCP")
+    call = server.call("set_status", order_ids=[ids[at] if at < len(ids) else unknown for at in places], status=status)
+    call.given(f"the orders were {show(dict(zip(ids, statuses, strict=True)))}")
+    # A stream keeps its order. So when we hear of one more change, we have heard all that came before it.
+    marker = server.call("set_status", order_ids=[last], status="delivered").given("the order was shipped")
+    marker.expect_success()
+    marker.expect(server.wait_until(lambda: uri(last) in heard(), 1), f"an update for {uri(last)}", NOTIFY, "no update")
+    session.notify("notifications/cancelled", {"requestId": stream})
+    return call, ids, sorted(str(each) for each in heard()[1 : heard().index(uri(last))])
+
+
+def expect_heard(call, heard, wanted, next_step):
+    call.expect(heard == sorted(wanted), f"updates for {show(sorted(wanted))}", next_step, f"updates for {show(heard)}")
+
+
+test_starts = common.starts
+
+
+@check(gate=True, visible=True)
+def test_example(server, shop):
+    """A listener hears that an order has been shipped."""
+    call, ids, heard = play(server, shop, ["paid"], [0], "shipped")
+    call.expect_success()
+    expect_heard(call, [each for each in heard if each != LIST], [uri(ids[0])], NOTIFY)

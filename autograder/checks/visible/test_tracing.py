@@ -1,0 +1,119 @@
+"""tracing: some calls, with all that they left behind; and the checks that students get."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from random import Random
+
+import pytest
+from mcplings.checking import Backend, Observation, Reply, as_object, check, common, texts
+
+
+@dataclass
+class Traced(Observation):
+    order: int
+    phone: str
+    text: str
+    trace: str
+    parent: str
+    trouble: str | int | None
+    sent: str = ""
+    call: object = None
+    asked: list = field(default_factory=list)
+    requests: list = field(default_factory=list)
+    spans: list = field(default_factory=list)
+    """Those in its trace."""
+
+
+def responder(alerts, trouble):
+    """Services quote what they were sent."""
+    if trouble == "dropped":
+        return alerts.hang_up
+    return lambda request: Reply.json({"message": request.json}, trouble or 200)
+
+
+def spans_in(text):
+    for line in text.splitlines():
+        with suppress(ValueError, RecursionError):
+            yield as_object(json.loads(line))
+
+
+def id_of(span, key):
+    return str(as_object(span.get("context")).get(key)).removeprefix("0x")
+
+
+def play(answer, alerts, rng, troubles):
+    """Gives the calls, and the text of the file of spans."""
+    made = [
+        Traced(rng.randint(1000, 9999), f"+1202555{rng.randint(100, 199):04}", texts.word(rng, 14, 20),
+               f"{rng.getrandbits(128):032x}", f"{rng.getrandbits(64):016x}", trouble)
+        for trouble in troubles
+    ]  # fmt: skip
+    path = answer.new_folder() / "spans.jsonl"
+    with Backend() as backend:
+        server = answer.serve(env=backend.env | {"TRACE_FILE": str(path)})
+        for each in made:
+            backend.add_tool(
+                "get_order", lambda _, each=each: {"id": each.order, "phone": each.phone}, order_id="integer"
+            )
+            backend.reset()
+            alerts.forget_requests()
+            with alerts.answering(responder(alerts, each.trouble)):
+                meta = {"traceparent": f"00-{each.trace}-{each.parent}-01"}
+                each.call = server.begin("notify_customer", {"order_id": each.order, "text": each.text}, meta).result()
+            if each.trouble:
+                each.call.given(
+                    "the connection dropped" if each.trouble == "dropped" else f"the service answered {each.trouble}"
+                )
+            each.sent = f"{each.call.sent}, in the trace {each.trace}"
+            each.asked, each.requests = list(backend.calls), list(alerts.requests)
+        common.expect_clean_stdout(server)
+    text = path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
+    for each in made:
+        each.spans = [span for span in spans_in(text) if id_of(span, "trace_id") == each.trace]
+    return made, text
+
+
+@pytest.fixture(scope="module")
+def played(answer, alerts):
+    return play(answer, alerts, Random(0), [None])
+
+
+@check(gate=True, weight=0, visible=True)
+def test_starts(played):
+    """The server starts, answers, and keeps its stdout clean."""
+
+
+@check(gate=True, weight=0, visible=True)
+def test_still_sends(played):
+    """notify_customer works as before."""
+    for each in played[0]:
+        if each.trouble:
+            each.call.expect_error("keep raise_for_status(), and let its exception reach the tool")
+        else:
+            each.call.expect_success()
+        bodies = [request.json for request in each.requests]
+        wanted = [{"to": each.phone, "text": each.text}]
+        each.call.expect(bodies == wanted, f"one request, with {wanted[0]}", "send it as before", f"these: {bodies}")
+
+
+@check(gate=True, weight=3, visible=True)
+def test_one_trace(played):
+    """Its spans continue the host's trace, and the next server continues from them."""
+    advice = "give a TracerProvider a span processor with the exporter, and pass it to trace.set_tracer_provider"
+    for each in played[0]:
+        under_the_host = any(span.get("parent_id") == f"0x{each.parent}" for span in each.spans)
+        each.expect(
+            under_the_host, "a span whose parent is the host's", advice, f"{len(each.spans)} spans in that trace"
+        )
+        names = {
+            str(as_object(as_object(span.get("resource")).get("attributes")).get("service.name")) for span in each.spans
+        }
+        naming = 'pass resource=Resource.create({"service.name": "notifier"}) to the provider'
+        each.expect(names == {"notifier"}, "the service.name notifier", naming, f"the service.name {min(names)}")
+        ours = [f"00-{each.trace}-{id_of(span, 'span_id')}" for span in each.spans]
+        passed = [str(call.meta.get("traceparent"))[:-3] for call in each.asked]
+        holds = passed and set(passed) <= set(ours)
+        each.expect(
+            holds, "get_order is called from one of your spans", "call it inside the tool, as before", f"{passed}"
+        )
