@@ -43,12 +43,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=4711)
     options, course = parser.parse_args(), Course()
     named = [*options.exercise, *(each.id for name in options.lesson for each in course.lesson(name).exercises)]
-    ids = dict.fromkeys(named or sorted(path.parent.name for path in options.folder.glob("*/*_*.py")))
+    ids = dict.fromkeys(named or sorted(path.parent.name for path in options.folder.glob("*/*_[0-9].*")))
     answers = [
         (course.exercise(name), path)
         for name in ids
         for label in ("right", "wrong")
-        for path in sorted((options.folder / name).glob(f"{label}_*.py"))
+        for path in sorted((options.folder / name).glob(f"{label}_*"))
     ]
     if not answers:
         parser.error(f"{options.folder} has no ID/right_*.py or ID/wrong_*.py to grade")

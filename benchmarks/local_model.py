@@ -30,6 +30,7 @@ from agent.model import Model
 from agent.tools import Toolbox
 from agent.trace import Trace, describe
 
+TEMPLATE = KIT / "benchmarks" / "smollm_tools.jinja"
 MAX_TOKENS = 80
 START_SECONDS = 120
 QUESTIONS = {
@@ -46,7 +47,7 @@ def serving(program: str, gguf: str) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --jinja --threads 1 --parallel 1 --ctx-size 2048 --temp 0 --log-disable"
-    with subprocess.Popen([program, "--model", gguf, *options.split()]) as server:
+    with subprocess.Popen([program, "--model", gguf, "--chat-template-file", TEMPLATE, *options.split()]) as server:
         try:
             deadline = time.monotonic() + START_SECONDS
             while not is_ready(port):

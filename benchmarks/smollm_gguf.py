@@ -1,4 +1,4 @@
-"""Downloads SmolLM2-135M-Instruct and writes it as the GGUF file that llama.cpp reads, for local_model.py.
+"""Downloads SmolLM2-1.7B-Instruct (3.4 GB) and writes it as the GGUF file that llama.cpp reads.
 
 uv run --with gguf --with safetensors --with huggingface_hub benchmarks/smollm_gguf.py smollm2.gguf
 """
@@ -14,7 +14,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from safetensors import deserialize
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
+REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 def download(name: str) -> bytes:

@@ -63,8 +63,9 @@ def main() -> None:
             for exercise in exercises:
                 cell = f"%%exercise {exercise.id}\n{exercise.solution}"
                 verdict(kernel, cell)
-                warm = statistics.median(verdict(kernel, cell) for _ in range(options.rounds))
-                cold = cold_start(server)  # Beside each exercise, so that both meet the same load.
+                # In pairs, since a shared machine's speed can halve from one minute to the next.
+                pairs = [(verdict(kernel, cell), cold_start(server)) for _ in range(options.rounds)]
+                warm, cold = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
                 ratios[exercise.id] = warm / cold
                 print(
                     f"| `{exercise.id}` | {warm * 1000:.0f} ms | {cold * 1000:.0f} ms | {warm / cold:.2f} |", flush=True
@@ -72,10 +73,11 @@ def main() -> None:
         finally:
             kernel.stop_channels()
             manager.shutdown_kernel()
-    slowest = max(ratios, key=ratios.__getitem__)
-    print(f"Median {statistics.median(ratios.values()):.2f} (target {MEDIAN_TARGET}).", end=" ")
+    median, slowest = statistics.median(ratios.values()), max(ratios, key=ratios.__getitem__)
+    print(f"Median {median:.3f} (target {MEDIAN_TARGET}).", end=" ")
     print(f"Slowest {ratios[slowest]:.2f}, {slowest} (target {SLOWEST_TARGET}).")
-    print(f"Each verdict is the median of {options.rounds}; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
+    print(f"Each is the median of {options.rounds} pairs; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
+    sys.exit(not options.ids and (median > MEDIAN_TARGET or ratios[slowest] > SLOWEST_TARGET))
 
 
 if __name__ == "__main__":

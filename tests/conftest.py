@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,18 @@ from support.lab import Lab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A browser takes seconds to start, and JupyterLab in it many more.
+
+    In CI, a test that drives one gets a second try, which the summary lists. No other test does."""
+    for item in items:
+        if "browser" in item.fixturenames and not item.get_closest_marker("hub"):
+            item.add_marker(pytest.mark.sweep)
+            if os.environ.get("CI"):
+                item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture

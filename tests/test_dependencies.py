@@ -17,6 +17,8 @@ SHIPPED = ("autograder", "servers", "course")
 DISTRIBUTIONS = {"fastmcp": "fastmcp", "huggingface_hub": "huggingface-hub"}
 DISTRIBUTIONS |= dict.fromkeys(("win32api", "win32con", "win32job"), "pywin32")
 """Where the installed packages do not say: fastmcp's code comes in fastmcp-slim, and an extra may be missing."""
+WRITTEN = ("person", "delivery", "parcels", "stockroom", "sizes_mcp")
+"""Modules that a check or a lesson writes as it runs."""
 PRIVATE = {"_replace_solution_region": "nbgrader", "mutation_operators": "mutmut"}
 HOOKS = {"_repr_mimebundle_", "_asdict", "_fields"}
 """Documented, whatever they look like."""
@@ -46,9 +48,9 @@ def imports(folder):
     for path in (KIT / folder).rglob("*.md"):
         lines = re.findall(r"(?m)^ *(?:import ([\w.]+)$|from ([\w.]+) import)", path.read_text("utf-8"))
         found += [(path, "".join(line)) for line in lines]
-    # A check writes person.py beside an answer, and a script's `uv run --with` line declares what it alone needs.
+    # A script's `uv run --with` line declares what it alone needs.
     found = [(path, name) for path, name in found if f"--with {name.partition('.')[0]} " not in text_of(path)]
-    others = (ours - installed().keys()) | {"mcplings", "person"} | sys.stdlib_module_names
+    others = (ours - installed().keys()) | {"mcplings", *WRITTEN} | sys.stdlib_module_names
     return [(path, name) for path, name in found if name.partition(".")[0] not in others]
 
 

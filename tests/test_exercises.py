@@ -8,6 +8,7 @@ import pytest
 from mcplings.authoring.proof import NotProvedHere, prove
 from mcplings.authoring.trace import trace_file
 from mcplings.course.catalog import KIT, Course
+from mcplings.course.folders import is_folder, unpack_folder
 from mcplings.grading.grader import Grader
 
 SEED = 4711
@@ -63,7 +64,10 @@ def test_every_check_file_belongs_to_an_exercise(course):
 def test_reference_answers_pass_ruff(course, tmp_path):
     """ruff skips a cell that begins with a magic it does not know."""
     for exercise in course.exercises:
-        (tmp_path / f"{exercise.id}.py").write_text(exercise.solution, encoding="utf-8")
+        if is_folder(exercise.solution):
+            unpack_folder(exercise.solution, tmp_path / exercise.id)
+        else:
+            (tmp_path / f"{exercise.id}.py").write_text(exercise.solution, encoding="utf-8")
     command = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", KIT / "pyproject.toml", tmp_path]
     linted = subprocess.run(command, capture_output=True, text=True, cwd=KIT)
     assert linted.returncode == 0, linted.stdout

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from copy import deepcopy
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -15,6 +16,10 @@ from mcplings.course.catalog import KIT, Course
 
 BUILT = ("lessons", "solutions", "exercises")
 each_lesson = pytest.mark.parametrize("lesson", Course().lessons, ids=lambda lesson: lesson.id)
+quick_at_first = pytest.mark.parametrize(
+    "lesson",
+    [pytest.param(each, id=each.id, marks=[pytest.mark.sweep] * (each.id >= "03")) for each in Course().lessons],
+)
 
 
 def read(path):
@@ -25,28 +30,21 @@ def outputs(notebook):
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
-@each_lesson
-def test_lesson_runs_and_shows_what_is_stored(lesson):
+@quick_at_first
+def test_lesson_shows_what_is_stored_and_every_cell_can_be_run_again(lesson):
+    """From top to bottom, and then in the same kernel each cell twice. Going backwards, no earlier cell has been run
+    again to restore what a later one closed or renamed."""
     stored = read(lesson.lesson_notebook)
-    run = execute(stored, lesson.lesson_notebook)
+    again = [cell for cell in reversed(stored.cells) if cell.cell_type == "code"]
+    notebook = deepcopy(stored)
+    notebook.cells += [nbformat.v4.new_code_cell(cell.source) for cell in again for _ in range(2)]
+    run = execute(notebook, lesson.lesson_notebook)
+    run.cells, repeated = run.cells[: len(stored.cells)], run.cells[len(stored.cells) :: 2]
     for place in stale_cells(stored, run):
         advice = f"stale output; run `mcplings build {lesson.id} --run`:\n{stored.cells[place].source}"
         assert masked(stored.cells[place]) == masked(run.cells[place]), advice
-
-
-@pytest.mark.sweep
-@each_lesson
-def test_every_cell_can_be_run_again(lesson):
-    """After the lesson's end, in the same kernel, twice each. Going backwards, no earlier cell has been run again to
-    restore what a later one closed or renamed."""
-    notebook = read(lesson.lesson_notebook)
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    again = [source for source in reversed(code) for _ in range(2)]
-    notebook.cells = [nbformat.v4.new_code_cell(source) for source in code + again]
-    run = execute(notebook, lesson.lesson_notebook)
-    shown = [bool(cell.outputs) for cell in run.cells]
-    for cell, showed in zip(run.cells[len(code) :: 2], reversed(shown[: len(code)]), strict=True):
-        assert cell.outputs or not showed, f"it shows nothing now:\n{cell.source}"
+    for first, cell in zip(again, repeated, strict=True):
+        assert cell.outputs or not first.outputs, f"it shows nothing now:\n{cell.source}"
 
 
 def test_the_notebooks_are_built_from_the_text(tmp_path):
@@ -71,14 +69,7 @@ def test_learners_notebook_holds_the_starters(lesson):
     assert answers_in(read(lesson.exercise_notebook).cells) == {each.id: [each.starter] for each in lesson.exercises}
 
 
-def quick_or_sweep(lesson):
-    """The proofs grade every starter, so a notebook of nothing but answers and test cells can wait for the sweep."""
-    code = [cell.source for cell in read(lesson.exercise_notebook).cells if cell.cell_type == "code"]
-    usual = all(source.startswith(("%load_ext", "%%exercise", "%verify")) for source in code)
-    return pytest.param(lesson, id=lesson.id, marks=[pytest.mark.sweep] * (usual and not lesson.id.startswith("01_")))
-
-
-@pytest.mark.parametrize("lesson", [quick_or_sweep(lesson) for lesson in Course().lessons])
+@quick_at_first
 def test_learners_notebook_runs(lesson):
     """Each starter gets a verdict, and only the test cells object. The first answer is the solution, and passes."""
     notebook, solved = read(lesson.exercise_notebook), lesson.exercises[0]

@@ -5,6 +5,7 @@ python tests/walk_through.py STEP...
 A step is an exercise's id, a lesson's number or the name of a function below; or answers, lessons, commands or all.
 """
 
+import difflib
 import json
 import os
 import re
@@ -20,7 +21,7 @@ from pathlib import Path
 
 import httpx
 import nbformat
-from mcplings.authoring.outputs import execute
+from mcplings.authoring.outputs import execute, masked
 from mcplings.client.stdio import StdioSession
 from mcplings.course.catalog import KIT, Course
 from mcplings.grading.grader import Grader
@@ -46,7 +47,11 @@ def answer(grader, exercise):
 
 
 def lesson(each):
-    execute(nbformat.read(KIT / each.lesson_notebook, as_version=4), each.lesson_notebook)
+    """Gives the lines that differ from the stored ones, for a person to judge: paths and line ends rightly do."""
+    stored = nbformat.read(KIT / each.lesson_notebook, as_version=4)
+    run = execute(stored, each.lesson_notebook)
+    old, new = ("\n".join(map(masked, notebook.cells)).splitlines() for notebook in (stored, run))
+    return "".join(f"\n    {line[:200]}" for line in list(difflib.unified_diff(old, new, n=0))[2:] if line[0] != "@")
 
 
 def check():
@@ -116,12 +121,11 @@ def teach():
         cell = next(cell for cell in notebook.cells if cell.source.startswith(f"%%exercise {exercise.id}"))
         cell.source = f"%%exercise {exercise.id}\n{exercise.solution}"
         nbformat.write(notebook, f"{first.id}.ipynb")
-        before = set(Path("..").rglob("*.*"))
         mcplings("submit", "01", "--file", "--yes")
-        (handed_in,) = (path.resolve() for path in set(Path("..").rglob("*.*")) - before if path.is_file())
+        (handed_in,) = Path.cwd().glob("hand-in/*")
     with chdir("class"):
         Path("uploads").mkdir()
-        shutil.copy(handed_in, f"uploads/s1_{handed_in.name}")
+        shutil.copy(handed_in, "uploads/s1.ipynb")
         mcplings("teach", "collect", "01", shutil.make_archive("uploads", "zip", "uploads"))
         assert "10 of 20" in mcplings("grade", "submitted", "--no-sandbox")
         mcplings("teach", "feedback", "01")

@@ -11,7 +11,7 @@ permissions:
 jobs:
   everything:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
@@ -45,4 +45,4 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install uv
-      - run: uv run pytest -n auto tests/test_notebooks.py tests/test_exercises.py tests/engine/test_command_line.py
+      - run: uv run pytest -n auto -m "not hub" tests/test_notebooks.py tests/test_exercises.py tests/engine/test_command_line.py

@@ -1,11 +1,13 @@
 """Small things that many tests need."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from mcplings.course.catalog import KIT
@@ -45,5 +47,8 @@ def screenshot(page, name):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the range from which the system gives ports out, so nothing takes it before its server does."""
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port := secrets.randbelow(12_000) + 20_000))
+            return port

@@ -4,10 +4,11 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from mcplings.processes.cleanup import kill_family
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from support import PATIENT, free_port, wait_for
 
@@ -56,7 +57,8 @@ class Lab:
         self.page.locator("#jp-main-dock-panel .jp-Document").first.wait_for(state="attached")
 
     def stop(self):
-        self.page.goto("about:blank")
+        with suppress(Error):  # The page may be on its way somewhere else just then.
+            self.page.goto("about:blank")
         kill_family(self.server.pid)
         self.server.wait()
 
