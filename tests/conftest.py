@@ -12,6 +12,7 @@ from support.lab import Lab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ.setdefault("MCPLINGS_SEED", "1729")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -5,6 +5,8 @@ import nbformat
 import pytest
 from classroom.school import LESSON, MARKER, edit, run, teach
 from mcplings.classroom.course import ClassCourse
+from mcplings.course.catalog import SEED_FILE
+from mcplings.verdict.report import new_seed
 from nbformat.v4 import new_markdown_cell
 
 PRIVATE_CHECK = f'''
@@ -25,6 +27,7 @@ def released(tmp_path_factory):
     """A class that has released lesson 1, with a written answer, a private check, and markers in all that is secret."""
     root = tmp_path_factory.mktemp("school") / "mcp101"
     run(root.parent, "teach", "init", root, "--late-penalty", 10)
+    (root / SEED_FILE).write_text(f"{271_828_182_845_904 + new_seed()}\n", encoding="utf-8")
     for folder in [*root.glob("solutions/*/"), *root.glob("autograder/checks/[0-9]*/"), *root.glob("course/*/")]:
         if not folder.name.startswith(("01_", "02_")):  # Less to copy for each test.
             shutil.rmtree(folder)

@@ -1,9 +1,12 @@
 """The verdict on one answer: the record that notebook, terminal, progress and gradebook all show."""
 
 import math
+import os
 import secrets
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, Self
+
+from mcplings.base.errors import UsageError
 
 Status = Literal["passed", "failed", "skipped"]
 Kind = Literal[
@@ -26,7 +29,13 @@ MARKS: dict[Status, str] = {"passed": "✓", "failed": "✗", "skipped": "–"}
 
 
 def new_seed() -> int:
-    return secrets.randbelow(1_000_000_000)
+    """MCPLINGS_SEED stands in for a random one, so that a run can be repeated."""
+    if not (text := os.environ.get("MCPLINGS_SEED")):
+        return secrets.randbelow(1_000_000_000)
+    try:
+        return int(text)
+    except ValueError:
+        raise UsageError(f"MCPLINGS_SEED is {text!r}; it must be a whole number, such as 4711.") from None
 
 
 @dataclass(frozen=True)
