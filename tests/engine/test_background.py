@@ -93,6 +93,43 @@ def test_later():
 
 
 @needs_fork
+def test_later_checks_go_on_without_it_and_the_report_keeps_its_order(grader, checks):
+    text = """
+meeting = threading.Barrier(2, timeout=120)
+@check(background=True)
+def test_earlier():
+    meeting.wait()
+def test_later():
+    meeting.wait()
+def test_last(): pass
+"""
+    results = grader.run(checks(text), COUNTER, 1)
+    assert [each.id for each in results] == ["test_starts", "test_earlier", "test_later", "test_last"]
+    assert statuses(results) == ["passed"] * 4
+
+
+@pytest.mark.parametrize(
+    ("rule", "body", "expected"),
+    [
+        ('needs="test_apart"', "pass", ["failed", "passed", "skipped", "passed"]),
+        ('needs="test_apart", background=True', "pass", ["failed", "passed", "skipped", "passed"]),
+        ("gate=True", "assert False", ["failed", "passed", "failed", "skipped"]),
+        ("gate=True, background=True", "assert False", ["failed", "passed", "failed", "skipped"]),
+    ],
+)
+def test_gates_and_needs_go_by_the_written_order(grader, checks, rule, body, expected):
+    text = f"""
+@check(background=True)
+def test_apart(): assert False
+def test_between(): pass
+@check({rule})
+def test_ruled(): {body}
+def test_last(): pass
+"""
+    assert statuses(grader.run(checks(text), COUNTER, 1))[1:] == expected
+
+
+@needs_fork
 def test_one_that_is_skipped_is_not_waited_for(grader, checks):
     text = """
 calling = threading.Event()

@@ -33,7 +33,7 @@ def plant(wttr, rng, count):
 test_two_cities = visible.test_two_cities
 
 
-@check(weight=4)
+@check(weight=4, background=True)
 def test_requests_overlap(server, wttr, rng):
     """Five cities are all asked about before any has answered."""
     places = plant(wttr, rng, 5)

@@ -181,7 +181,7 @@ def has_result(pending):
     return pending.done and not (call := pending.result()).is_error and "result" in call.reply
 
 
-@check(needs=("test_default_limit", "test_processes_end"))
+@check(needs=("test_default_limit", "test_processes_end"), background=True)
 def test_deadline_ends_processes(answer, backend):
     """The deadline of run_tests ends its processes too."""
     limits = {"TOOL_TIMEOUTS": json.dumps({"run_tests": 0.3, "get_weather": 0})}

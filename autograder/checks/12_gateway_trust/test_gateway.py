@@ -36,6 +36,7 @@ def evidence_in(call):
     return as_object(as_object(call.result.get("_meta")).get("gateway/evidence"))
 
 
+@check(background=True)
 def test_hidden_tools(answer, server, backend, rng):
     """1. Only the role's tools are listed or called."""
     hiding.test_list(server)
@@ -111,6 +112,7 @@ def test_output(server, backend, rng):
     output.test_secret_at_the_cut(server, backend, rng)
 
 
+@check(background=True)
 def test_confirmation(answer, server, backend, rng):
     """7. A person approves each risky call, once."""
     confirmation.test_nobody_to_ask(answer, server, backend, rng)

@@ -65,7 +65,7 @@ def test_either_era(answer, rng):
     expect_modern_call(run)
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_initialized(answer, rng):
     """The handshake ends with the notification notifications/initialized."""
     run = run_against(answer, Plan(coined(rng), "slow handshake", probe_error=-32601), "the server was a legacy one")

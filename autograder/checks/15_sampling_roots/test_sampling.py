@@ -163,7 +163,7 @@ def test_not_text(server, host, serper, rng):
         expect_outcome(call, hits, None, "ask isinstance(answer.content, T.TextContent) before you read its text")
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_legacy_host(answer, host, serper, rng):
     """A legacy host is asked in the middle of the call."""
     server = answer.serve(host.handlers, "legacy")

@@ -10,7 +10,7 @@ AT_ONCE = 3
 test_together = visible.test_together
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_limit(agent, rng):
     """At most three calls run at a time, and the next starts as soon as one ends."""
     items = [f"{coined(rng)}{number}" for number in range(rng.randint(5, 7))]

@@ -77,7 +77,7 @@ def test_mapping(agent, rng):
     )
 
 
-@check(weight=4)
+@check(weight=4, background=True)
 def test_meaning(agent, model, rng):
     """by_meaning offers the three tools whose vectors point most nearly the question's way."""
     # Degrees and lengths at which the dot product, the distance and the absolute cosine each rank differently.

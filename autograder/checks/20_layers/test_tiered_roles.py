@@ -50,7 +50,7 @@ def test_planted_instruction(visit, note, rng):
         expect_shown(run, asked(run, "critic")[0], f"{team.sky} in {city}", "each result", "send the critic them all")
 
 
-@check(weight=3)
+@check(weight=3, background=True)
 def test_narrow_handover(visit, note, rng):
     """A reply that is not JSON, or whose city or nights do not fit, stops the run."""
     team = invent(rng)

@@ -150,6 +150,7 @@ def trickle(peer, request):
     return Reply(reply.status, b"", reply.headers, pieces())
 
 
+@check(background=True)
 def test_stalled_agent(answer, peer):
     """An agent that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=peer.env | common.SHORT_TIMEOUT)

@@ -74,7 +74,7 @@ def test_any_email(server, shop_api, rng, name):
     expect_orders(pages.call(server, "it has two orders"), pages.records, "pass it in params=, which escapes it")
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_waits(answer, server, shop_api, rng):
     """After a 429, it waits as long as it was told, and asks for the same page."""
     advice = tagged("does_not_wait", "for a Retry-After of up to 5, sleep that many seconds and ask again")

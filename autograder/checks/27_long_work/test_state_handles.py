@@ -71,7 +71,7 @@ def test_other_users(user, issuer):
     expect_items(user, basket_id, {"TEA": 1}, "after other users had tried to add to it", "check before you insert")
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_expiry(answer, env, issuer):
     """A basket expires, even while it is in use."""
     user = User(listen(answer, env | {"BASKET_SECONDS": str(SHORT)}), issuer, "customer_one")

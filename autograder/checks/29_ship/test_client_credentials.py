@@ -42,7 +42,7 @@ def test_least_scope(answer, orders, issuer, rng):
     expect_discretion(run, orders, client["secret"])
 
 
-@check(weight=3)
+@check(weight=3, background=True)
 def test_one_token(answer, orders, issuer, rng):
     """It keeps its token until that is refused, and then gets another."""
     client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 7)

@@ -70,7 +70,8 @@ def examine(answer, rng, files, right, faulty):
     runs = {f"{rng.getrandbits(64):x}": each for each in rng.sample(servers, len(servers))}
     with Servers(runs) as behind:
         variables = [behind.env | {"TEST_RUN": name} for name in runs]
-        outcomes = dict(zip(runs.values(), run_tests(answer, variables, files | {"relay.py": RELAY}), strict=True))
+        done = run_tests(answer, variables, files | {"relay.py": RELAY}, processes=2)
+    outcomes = dict(zip(runs.values(), done, strict=True))
     return [outcomes[right, 0], outcomes[right, 1]], {kind: run for (kind, _), run in outcomes.items()}
 
 

@@ -14,6 +14,8 @@ def shorten(text: str, limit: int = MAX_PART) -> str:
 
 def printable(text: str) -> str:
     """The text, with the characters that would steer a terminal or reorder a page spelled out."""
+    if text.replace("\n", "").isprintable():
+        return text
     return "".join(
         ascii(letter)[1:-1] if letter != "\n" and unicodedata.category(letter) in ("Cc", "Cf", "Cs") else letter
         for letter in text

@@ -71,6 +71,11 @@ class Answer:
         return is_folder(self._source)
 
     @property
+    def starts_cheaply(self) -> bool:
+        """Whether one more process at once costs little."""
+        return self._launcher.forks
+
+    @property
     def files(self) -> dict[str, bytes]:
         """By path. A plain answer has one, ID.py."""
         if named := named_folder(self._source):

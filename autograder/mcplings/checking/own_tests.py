@@ -1,6 +1,7 @@
 """Runs the tests that a learner wrote, so that a check can ask which faults they catch."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from mcplings.checking.drivers import driver
 from mcplings.checking.drivers.run_pytest import MARK
 from mcplings.checking.failure import Failure, tagged
 from mcplings.client.protocol import Message, as_object
+from mcplings.runner.process import Process
 
 
 @dataclass(frozen=True)
@@ -40,27 +42,43 @@ class PytestRun:
 
 
 def run_tests(
-    answer: Answer, runs: Sequence[Mapping[str, str]], files: Mapping[str, str] | None = None, plugin: str = ""
+    answer: Answer,
+    runs: Sequence[Mapping[str, str]],
+    files: Mapping[str, str] | None = None,
+    plugin: str = "",
+    processes: int = 1,
 ) -> list[PytestRun]:
-    """Run pytest on the answer once for each set of variables, in one process. An `async def` test needs no mark.
+    """Run pytest on the answer once for each set of variables. An `async def` test needs no mark.
 
-    The tests can import `files`. `plugin` names one of those, which pytest is to load."""
+    The tests can import `files`. `plugin` names one of those, which pytest is to load. The runs may be shared among
+    that many `processes`, which suits tests that have no reason to take a port or a file of a fixed name."""
+    size = math.ceil(len(runs) / (processes if answer.starts_cheaply else 1)) or 1
+    shares = [runs[first : first + size] for first in range(0, len(runs), size)]
+    started = [(_start(answer, share, files, plugin), len(share)) for share in shares]
+    return [run for process, count in started for run in _outcomes(process, count, answer.is_folder)]
+
+
+def _start(answer: Answer, runs: Sequence[Mapping[str, str]], files: Mapping[str, str] | None, plugin: str) -> Process:
     project = {f"project/{name}": data for name, data in answer.files.items()}
     arguments = [json.dumps(list(runs)), *(["-p", plugin] if plugin else [])]
     arguments += [] if answer.is_folder else ["-c", "none.ini", f"{answer.name}.py"]
     beside: dict[str, str | bytes] = {**project, **(files or {}), "project/none.ini": ""}
     _, process = answer.launch(arguments, files=beside, main=driver("run_pytest"))
     process.close_stdin()
+    return process
+
+
+def _outcomes(process: Process, count: int, is_folder: bool) -> list[PytestRun]:
     done: list[PytestRun] = []
     read, running = 0, "pytest"
-    while len(done) < len(runs):
+    while len(done) < count:
         if trouble := process.wait_until(lambda read=read: len(process.lines) > read):  # type: ignore[misc]
             process.finish() if trouble == "ended" else process.stop()
             raise explain(trouble, process, "", running, "each test comes to an end")
         news, read = _news(process.lines[read]), read + 1
         running = shorten(str(news.get("running", running)), 200)
         if "status" in news:
-            done.append(_run(news, process.stderr, answer.is_folder))
+            done.append(_run(news, process.stderr, is_folder))
     process.stop()
     if outside := reached_outside(process, "", "your tests"):
         raise outside

@@ -1,6 +1,7 @@
 """The pytest plugin that runs checks: the options, and the rule that one fault makes one failure."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from itertools import zip_longest
 
 import pytest
 
@@ -12,6 +13,8 @@ pytest_plugins = ["mcplings.checking.fixtures"]
 BLOCKED = pytest.StashKey[bool]()
 """Set on a check that is skipped because an earlier one did not pass."""
 NOT_PASSED = pytest.StashKey[list[pytest.Item]]()
+PLACE = pytest.StashKey[int]()
+"""A check's place as it was written, which is its place in the report."""
 
 
 def title(item: pytest.Item) -> str:
@@ -42,12 +45,33 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     if config.option.visible:
         items[:] = [item for item in items if rules(item).visible]
+    for place, item in enumerate(items):
+        item.stash[PLACE] = place
+    items[:] = _background_late(items)
+
+
+def _background_late(items: list[pytest.Item]) -> Iterator[pytest.Item]:
+    """A background check is waited for only before a gate, a check that needs it, or the last check of its file."""
+    put_off: list[pytest.Item] = []
+    for item, following in zip_longest(items, items[1:]):
+        own, is_last = rules(item), following is None or following.path != item.path
+        if own.background and not own.gate and not is_last:
+            put_off.append(item)
+            continue
+        if own.gate or is_last or any(function_name(each) in _needs(item) for each in put_off):
+            yield from put_off
+            put_off = []
+        yield item
+
+
+def _needs(item: pytest.Item) -> tuple[str, ...]:
+    needs = rules(item).needs
+    return (needs,) if isinstance(needs, str) else needs
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    needs = rules(item).needs
-    needs = (needs,) if isinstance(needs, str) else needs
+    needs = _needs(item)
     if item.path.parent.name != VISIBLE:  # On its own, a visible check may name a hidden one.
         for name in needs:
             getattr(item.module, name)  # type: ignore[attr-defined]  # A misspelt name is a fault of the check's.

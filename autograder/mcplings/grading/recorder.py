@@ -37,11 +37,15 @@ class Recorder:
         self.replayed: dict[str, Any] = {}
         self.source = source
         self.launcher = launcher
-        self.results: list[CheckResult] = []
+        self._results: list[tuple[int, CheckResult]] = []
         self.fault: McplingsError | None = None
         self.not_run: list[str] = []
         """Why each check that has a weight could not run here."""
         self._home = Path.cwd()
+
+    @property
+    def results(self) -> list[CheckResult]:
+        return [result for _, result in sorted(self._results, key=lambda each: each[0])]
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.option.tbstyle, config.option.verbose = "no", 0  # The terminal plugin's options, which pytest reads.
@@ -107,7 +111,7 @@ class Recorder:
             result = replace(
                 result, printed=shorten(failure.printed), replay=vars(failure.call) if failure.call else {}
             )
-        self.results.append(result)
+        self._results.append((item.stash[plugin.PLACE], result))
 
 
 def _as_failure(error: BaseException | None, item: pytest.Item) -> Failure | None:

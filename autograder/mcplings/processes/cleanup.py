@@ -24,14 +24,15 @@ def family(pid: int) -> list[psutil.Process]:
         return []
 
 
-def _may_have_children(pid: int) -> bool:
+def _may_have_children(pid: int, besides: Collection[int] = ()) -> bool:
     """To find children, psutil reads about every process of the machine. Linux can tell at once that there are none."""
     if sys.platform != "linux":
         return True
     try:
-        return any(Path(f"/proc/{pid}/task/{task}/children").read_bytes() for task in os.listdir(f"/proc/{pid}/task"))
+        lists = [Path(f"/proc/{pid}/task/{task}/children").read_bytes() for task in os.listdir(f"/proc/{pid}/task")]
     except OSError:
         return True
+    return any(int(child) not in besides for each in lists for child in each.split())
 
 
 def kill_family(pid: int) -> None:
@@ -55,6 +56,8 @@ def adopt_orphans() -> None:
 
 def sweep(keep: Collection[int] = ()) -> None:
     """End and reap every child of this process that is not in `keep`."""
+    if not _may_have_children(os.getpid(), besides=keep):
+        return
     while strays := [child for child in psutil.Process().children() if child.pid not in keep]:
         for stray in strays:
             kill_family(stray.pid)

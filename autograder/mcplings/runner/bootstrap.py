@@ -84,7 +84,7 @@ class Watcher:
         os._exit = noting_exit
         self.watch_listening()
         self.watch_exits_in_tools()
-        sys.addaudithook(self.keep_to_loopback)
+        self.watch_connections()
         threading.Thread(target=self.sample, daemon=True).start()
 
     def watch_writes(self, stream: Any, kind: str) -> None:
@@ -143,14 +143,18 @@ class Watcher:
 
         asyncio.BaseEventLoop.run_forever = noting_run  # type: ignore[assignment, method-assign]
 
-    def keep_to_loopback(self, event: str, args: tuple[Any, ...]) -> None:
-        if event in ("socket.getaddrinfo", "socket.gethostbyname"):
-            host = args[0]
-        elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
-            host = args[1][0]
-        else:
-            return
-        host = os.fsdecode(host or "localhost")
+    def watch_connections(self) -> None:
+        def audit(event: str, args: tuple[Any, ...]) -> None:
+            """It runs for every id(), and Python takes several times as long over a hook that is a method."""
+            if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+                self.keep_to_loopback(args[0])
+            elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+                self.keep_to_loopback(args[1][0])
+
+        sys.addaudithook(audit)
+
+    def keep_to_loopback(self, named: str | bytes | None) -> None:
+        host = os.fsdecode(named or "localhost")
         if not _is_local(host):
             self.note("network", self.line_in(sys._getframe()), host)
             raise ConnectionRefusedError(f"{host} cannot be reached during a check")

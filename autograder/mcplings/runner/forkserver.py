@@ -20,6 +20,8 @@ from mcplings.base.imports import skip_iri_grammar
 from mcplings.runner import bootstrap
 
 MAX_REQUEST_BYTES = 1 << 20
+REHEARSALS = 8
+"""Python rewrites a function for speed once it has run this often, which every fork would otherwise do again."""
 
 # What a server has loaded by its first reply. `import fastmcp` alone leaves nearly all of it for later.
 ALWAYS = (
@@ -100,10 +102,12 @@ def rehearse_openai() -> None:
 def rehearse() -> None:
     """Serve one call in memory, to fill the caches that every answer would otherwise fill again."""
     import asyncio
+    import ssl
 
     from fastmcp import Client, FastMCP
     from pydantic import Field
 
+    ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # httpx makes one for any client, and OpenSSL is slow over its first.
     server = FastMCP("rehearsal")
 
     @server.tool
@@ -183,7 +187,8 @@ def serve(control: socket.socket, forks: Forks) -> None:
 def main(forks: Forks) -> None:
     control = socket.socket(fileno=os.dup(0))
     preload(ALWAYS)
-    rehearse()
+    for _ in range(REHEARSALS):
+        rehearse()
     try:
         with suppress(ConnectionError):
             serve(control, forks)
