@@ -1,6 +1,6 @@
 """How the checks fare on answers whose author has not seen them: DIR/ID/right_*.py and DIR/ID/wrong_*.py.
 
-It uses only Course and Grader, so another checkout's Python runs it against that checkout's checks.
+Where the answer is a folder, so is each of those.
 """
 
 import argparse
@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from mcplings.course.catalog import Course, Exercise
+from mcplings.course.folders import pack_folder
 from mcplings.grading.grader import Grader
+
+LABELS = ("right", "wrong")
 
 
 def grade(grader: Grader, exercise: Exercise, path: Path, seed: int) -> dict[str, Any]:
     row = {"answer": f"{exercise.id}/{path.name}", "label": path.name.partition("_")[0]}
     try:
-        report = grader.grade(exercise, path.read_text("utf-8-sig"), seed)
+        report = grader.grade(exercise, pack_folder(path) if path.is_dir() else path.read_text("utf-8-sig"), seed)
     except Exception as error:  # With no verdict, a wrong answer is not caught and a right one has not passed.
         return row | {"verdict": "none", "why": f"{type(error).__name__}: {error}"}
     why = next((f"{check.id}\n{check.message}" for check in report.checks if check.status == "failed"), "")
@@ -43,11 +46,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=4711)
     options, course = parser.parse_args(), Course()
     named = [*options.exercise, *(each.id for name in options.lesson for each in course.lesson(name).exercises)]
-    ids = dict.fromkeys(named or sorted(path.parent.name for path in options.folder.glob("*/*_[0-9].*")))
+    present = [path.parent.name for label in LABELS for path in options.folder.glob(f"*/{label}_*")]
+    ids = dict.fromkeys(named or sorted(present))
     answers = [
         (course.exercise(name), path)
         for name in ids
-        for label in ("right", "wrong")
+        for label in LABELS
         for path in sorted((options.folder / name).glob(f"{label}_*"))
     ]
     if not answers:
