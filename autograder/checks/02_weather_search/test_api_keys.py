@@ -13,11 +13,15 @@ test_key_from_environment = visible.test_key_from_environment
 
 @check(weight=2)
 def test_key_from_dotenv(answer, serper, rng, key):
-    """The key can come from a .env file beside the program."""
-    server = answer.serve(env={"SERPER_API_KEY": None}, files={".env": f'# My keys\nSERPER_API_KEY="{key}"\n'})
-    circumstance = "the key was in a .env beside the program, which was started from another folder"
+    """The key can come from a .env file beside the program, and is as secret from there."""
+    beside, elsewhere = f'# My keys\nSERPER_API_KEY="{key}"\n', "SERPER_API_KEY=another-projects-key\n"
+    server = answer.serve(env={"SERPER_API_KEY": None}, files={".env": beside}, cwd_files={".env": elsewhere})
+    circumstance = "the key was in a .env beside the program, which was started from a folder with a .env of its own"
     advice = 'call load_dotenv() before you read the key, with no path: ".env" would mean the current folder'
     expect_search_with(key, server, serper, rng, circumstance, advice)
+    with serper.answering(lambda _: Reply.json({"message": f"Bad key {key}"}, 403)):
+        call = server.call("web_search", query=texts.word(rng, 6))
+    call.given("the key came from .env, and the service answered 403 and quoted it").expect_error(without=[key])
 
 
 def test_environment_wins(answer, serper, rng, key):
@@ -87,6 +91,14 @@ def test_key_stays_secret(discreet_server, serper, rng, key, error):
     with serper.answering(lambda _: reply):
         call = discreet_server.call("web_search", query=texts.word(rng, 6))
     call.given(f"the service answered {status} and quoted the key").expect_error(without=[key])
+
+
+@check(background=True)
+def test_pasted_key(answer, key):
+    """A key that ends in a line break stays secret too."""
+    call = answer.serve(env={"SERPER_API_KEY": f"{key}\n"}).call("web_search", query="python")
+    advice = "httpx quotes a header that it refuses: catch httpx.HTTPError, and raise ToolError in words of your own"
+    call.given("the key ended in a line break").expect(not call.holds(key), "a reply without the key", advice)
 
 
 def test_stdout_is_clean(server):

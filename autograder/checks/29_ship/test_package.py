@@ -1,5 +1,6 @@
 """package: a wheel that works on another computer, and its entry for the Registry."""
 
+import json
 from datetime import date, timedelta
 
 from mcplings.checking import check, common
@@ -20,6 +21,13 @@ def test_every_day(installed, rng):
         visible.expect_hours(server, rng.choice([day.isoformat(), f"{day:%d %B %Y}"]), WEEK[day.weekday()])
     visible.expect_hours(server, "8 March 2026", "closed")
     common.expect_clean_stdout(server)
+
+
+def test_any_folder(installed):
+    """The files of the folder that it is started in make no difference."""
+    server = installed.serve("shop-hours", cwd_files={"hours.json": json.dumps(["another shop's hours"] * 7)})
+    call = server.call("opening_hours", date="2026-03-07").given("that folder had an hours.json of its own")
+    call.expect(call.holds(WEEK[5]), WEEK[5], "read only the package's own file, with importlib.resources.files")
 
 
 @check(weight=2)

@@ -105,17 +105,17 @@ class Answer:
         env: Mapping[str, str | None] | None = None,
         files: Mapping[str, str | bytes] | None = None,
         main: str | None = None,
+        cwd_files: Mapping[str, str] | None = None,
     ) -> tuple[Program, Process]:
         """Start it from an unrelated folder. None in `env` unsets a variable; `files` go beside the program.
 
-        `main` is a program of the check's, to start in place of the answer."""
-        home, source = self.new_folder(), main or self._source
+        `main` is a program of the check's, to start in place of the answer. `cwd_files` go in that unrelated folder."""
+        home, cwd, source = self.new_folder(), self.new_folder(), main or self._source
         script = "mcplings_check.py" if main else f"{self.name}.py"
-        for name, text in {script: source, **(files or {})}.items():
-            (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_bytes(text.encode(errors="replace") if isinstance(text, str) else text)
+        _write(home, {script: source, **(files or {})})
+        _write(cwd, cwd_files or {})
         variables = {name: value for name, value in {**self._env, **(env or {})}.items() if value is not None}
-        program = Program(home / script, self.new_folder(), source, tuple(args), variables)
+        program = Program(home / script, cwd, source, tuple(args), variables)
         self._processes.append(Process(self._launcher.start(program), own_lines=main is None))
         return program, self._processes[-1]
 
@@ -182,3 +182,9 @@ class Answer:
             if process not in kept:
                 (process.release if keep_shared else process.stop)()
         self._processes = kept
+
+
+def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode(errors="replace") if isinstance(text, str) else text)

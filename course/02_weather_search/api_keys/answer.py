@@ -26,12 +26,14 @@ def web_search(query: str) -> list[str]:
     if not key:
         raise ToolError("SERPER_API_KEY is not set. Add it to the server's environment or to .env.")
     ### END SOLUTION
-    response = httpx.post(
-        f"{SERPER_URL}/search",
-        headers={"X-API-KEY": key},
-        json={"q": query, "num": 5},
-        timeout=TIMEOUT,
-    )
+    headers, body = {"X-API-KEY": key}, {"q": query, "num": 5}
+    ### BEGIN SOLUTION
+    #> response = httpx.post(f"{SERPER_URL}/search", headers=headers, json=body, timeout=TIMEOUT)
+    try:
+        response = httpx.post(f"{SERPER_URL}/search", headers=headers, json=body, timeout=TIMEOUT)
+    except httpx.HTTPError:
+        raise ToolError("The search could not be made. Check the key and the connection.") from None
+    ### END SOLUTION
     if response.status_code != 200:
         ### BEGIN SOLUTION
         #> raise ToolError(f"The search with key {key} failed: {response.text}")

@@ -7,7 +7,7 @@ from fastmcp.server.providers.openapi import MCPType, RouteMap
 from mcp_types import ToolAnnotations
 
 URL = os.environ["SHOP_API_URL"]
-KEY = os.environ["SHOP_API_KEY"]
+KEY = os.environ["SHOP_API_KEY"].strip()  # A pasted line break would put the key into an error.
 TIMEOUT = float(os.environ.get("UPSTREAM_TIMEOUT", "5"))
 
 document = httpx2.get(f"{URL}/openapi.json", timeout=TIMEOUT).raise_for_status().json()

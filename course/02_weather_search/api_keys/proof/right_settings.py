@@ -19,7 +19,7 @@ mcp = FastMCP("search")
 
 @mcp.tool
 def web_search(query: str) -> str:
-    key = settings.serper_api_key
+    key = settings.serper_api_key.strip()
     if key == "":
         raise ToolError("Please set SERPER_API_KEY")
     reply = requests.post(f"{settings.serper_url}/search", json={"q": query}, headers={"X-API-KEY": key}, timeout=30)
