@@ -81,7 +81,7 @@ def test_text(server, wttr, rng):
 def test_picture(answer, wttr, rng):
     """The result holds a PNG of this forecast, and of no earlier one."""
     server, city = answer.serve(), wttr.plant(rng).name  # Its first picture has nothing left over in it.
-    low, high = rng.randint(3, 9), rng.randint(18, 24)
+    low, high = -rng.randint(6, 12), rng.randint(18, 24)
 
     def chart(*temperatures):
         with forecasting(wttr, days_of(*temperatures)):
@@ -89,9 +89,9 @@ def test_picture(answer, wttr, rng):
 
     first = chart((0, 30), (low, high), (low, high))
     expect_png(first)
-    other = chart((0, 30), (low + 5, high), (low, high)).given("one low had changed since the call before")
-    expect_another_picture(first, other, "draw the lows and the highs, and then save")
-    other = chart((0, 30), (low, high), (low, high + 5)).given("only the last high differed from two calls ago")
+    other = chart((0, 30), (low, high), (low - 5, high)).given("only the last low, below zero, had changed")
+    expect_another_picture(first, other, "draw the lows of all three days, on an axis that has room for them")
+    other = chart((0, 30), (low, high + 5), (low, high)).given("only the second high differed from two calls ago")
     expect_another_picture(first, other, "draw the lows and the highs of all three days, and then save")
     again = chart((0, 30), (low, high), (low, high)).given("its forecast was again that of three calls ago")
     expect_the_same_picture(first, again)
