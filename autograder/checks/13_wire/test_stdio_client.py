@@ -51,10 +51,9 @@ def test_notifications(answer, rng):
 def test_noise(answer, rng):
     """Lines that are not messages are skipped."""
     calls = some_calls(rng)
-    run = Run(
-        answer, Plan(coined(rng), "noise"), calls, "the server also printed a banner, blank lines, 42, null and a list"
-    )
-    expect_replies(run, calls, "skip a line if json.loads refuses it, or gives something other than a dict")
+    circumstance = "the server also printed banners, one of them in Latin-1, blank lines, 42, null and a list"
+    advice = 'skip a line if json.loads refuses it, or gives something other than a dict; read with errors="replace"'
+    expect_replies(Run(answer, Plan(coined(rng), "noise"), calls, circumstance), calls, advice)
 
 
 def test_chatty_stderr(answer, rng):
@@ -80,6 +79,17 @@ def test_server_dies(answer, rng):
         plan = Plan(coined(rng), "exit", hold=len(calls), status=status)
         circumstance = f"the server answered the second call, and exited with {status} halfway through another reply"
         expect_replies(Run(answer, plan, calls, circumstance), calls, advice, unanswered=[calls[0], calls[2]])
+
+
+@check(needs="test_server_dies")
+def test_dies_early(answer, rng):
+    """So they are when it dies while the client is still sending."""
+    calls = [*some_calls(rng, 1), weather_in("a" * 300_000)]  # More than a pipe holds.
+    run = Run(answer, Plan(coined(rng), "early exit"), calls)
+    run.sent = "a short call and a very long one; the server answered the first, and exited without reading on"
+    is_right = isinstance(run.printed, list) and run.printed[1:] == [None] and run.answers(calls[0], run.printed[0])
+    advice = "a write, a flush or a close raises OSError once the server has gone: catch that, and read what it left"
+    run.expect(is_right, "the first reply, and None", advice)
 
 
 @check(background=True)

@@ -1,5 +1,6 @@
 """orders_db: a name is only text, and a wrong path stops the start."""
 
+import shops
 from mcplings.checking import check, coined, common, for_all, tagged, texts
 from visible import test_orders_db as visible
 from visible.test_orders_db import BIND, expect_orders
@@ -59,6 +60,20 @@ def test_sees_changes(server, shop, rng):
     shop.add_order(customer=number)
     shop.run("UPDATE orders SET status = 'delivered' WHERE customer_id = ?", number)
     expect_orders(server, shop, name, advice)
+    shop.run("UPDATE customers SET name = name || ' and Sons' WHERE id = ?", number)
+    call = server.call("customer_orders", name=name).given("that customer has changed their name since the last call")
+    call.expect_error(tagged("remembers_the_customer", "look the name up in every call"))
+
+
+def test_sees_a_writer_that_stays(answer, rng):
+    """So it does while the program that made the change is still running."""
+    shop, name = shops.Shop(answer), f"Sample {coined(rng)}"
+    with shop.transaction() as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("SELECT 1 FROM orders").fetchall()  # While this connection lasts, changes stay in the log.
+        add_customer(shop, rng, name, 1)
+        advice = "open it with mode=ro alone: with immutable=1, SQLite does not look for changes"
+        expect_orders(answer.serve(env=shop.env), shop, name, advice)
 
 
 @check(weight=2)

@@ -68,4 +68,5 @@ def test_other_country(server, code):
     call = server.call("quote_shipping", country=code, weights_kg=[1.5])
     call.expect_error(advice)
     call.expect(code.lower() in call.text.lower(), f"an error that names {code}", advice)
+    server.call("quote_shipping", country=code, weights_kg=[]).expect_error("test the country before the parcels")
     expect_total(*quote(server, "DE", [(1, 0.5)]), "keep nothing from a call that failed")

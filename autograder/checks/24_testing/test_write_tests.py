@@ -35,6 +35,17 @@ class OneId(Stockroom):
         return super().new_id()
 
 
+class IdComesBack(Stockroom):
+    fault = "gives out the id of a released reservation again"
+    advice = "reserve, release, reserve again, and compare the two ids"
+
+    def new_id(self):
+        self.count = len(self.held)
+        while (reservation := super().new_id()) in self.held:
+            pass
+        return reservation
+
+
 class Zero(Stockroom):
     fault, advice, allowed = "accepts a quantity of 0", EDGE, range(11)
 
@@ -105,6 +116,17 @@ class PutsNothingBack(Stockroom):
         return reply
 
 
+class PutsAllBack(Stockroom):
+    fault = "puts back the items of the product's other reservations too"
+    advice = "reserve one product twice, release one of the two, and look at what is left"
+
+    def release(self, reservation):
+        sku, _ = self.held.get(reservation, (None, 0))
+        super().release(reservation)
+        self.stock[sku] += sum(quantity for other, quantity in self.held.values() if other == sku)
+        return {"left": self.stock[sku]}
+
+
 class ReleasesTwice(Stockroom):
     fault = "releases a reservation as often as it is asked"
     advice = "release the same reservation twice, the second time inside pytest.raises(ToolError)"
@@ -115,11 +137,20 @@ class ReleasesTwice(Stockroom):
         return reply
 
 
-RESERVING = {"a wrong count": OldCount, "other products": TakesFromAll, "one id for all": OneId}
+RESERVING = {
+    "a wrong count": OldCount,
+    "other products": TakesFromAll,
+    "one id for all": OneId,
+    "an old id": IdComesBack,
+}
 QUANTITIES = {"0": Zero, "1": NotOne, "10": NotTen, "11": Eleven}
 STOCK = {"the last item": KeepsTheLast, "one too many": Oversells, "a refusal that takes stock": RefusalCosts}
 UNKNOWN = {"get_stock": UnknownIsEmpty, "reserve": UnknownIsReserved}
-RELEASING = {"nothing comes back": PutsNothingBack, "a second release": ReleasesTwice}
+RELEASING = {
+    "nothing comes back": PutsNothingBack,
+    "too much comes back": PutsAllBack,
+    "a second release": ReleasesTwice,
+}
 
 
 @pytest.fixture(scope="module")

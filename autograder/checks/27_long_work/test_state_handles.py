@@ -1,14 +1,18 @@
 """state_handles: ids, owners, expiry and a second copy."""
 
 import os.path
+import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-from mcplings.checking import Observation, check, listen, show
+from mcplings.checking import Observation, check, listen, show, tagged
 from shoppers import User
 from visible import test_state_handles as visible
 from visible.test_state_handles import add, create, expect_items
 
 SHORT = 0.4
+OVERLAP_SECONDS = 0.25
 RANDOM = "use secrets.token_urlsafe(), and nothing else"
 
 env, user = visible.env, visible.user
@@ -27,6 +31,11 @@ def test_ids(user):
     unrelated = len(set(ids)) == len(ids) and changing >= 12
     shared = show(os.path.commonprefix(ids))
     seen.expect(unrelated, "ids that are random", RANDOM, f"ids that are much alike, from {shared} on: {show(ids)}")
+    now = time.time()
+    stamps = [f"{int(now * scale):{base}}"[:5] for scale in (1, 10**3, 10**6, 10**9) for base in "dx"]
+    stamps += [time.strftime("%Y%m", time.gmtime(now))]
+    dated = any(all(stamp in each.lower().replace("-", "") for each in ids) for stamp in stamps)
+    seen.expect(not dated, tagged("holds_the_time", "ids that do not hold the time"), RANDOM, show(ids))
 
 
 @check(weight=1)
@@ -48,6 +57,22 @@ def test_items(user, rng):
     for basket_id, items in baskets.items():
         added = ", ".join(f"{quantity} of {sku}" for each, sku, quantity in steps if each == basket_id)
         expect_items(user, basket_id, items, f"after adding {added}", "sum the quantities of each sku in that basket")
+
+
+@check(needs="test_items", background=True)
+def test_overlap(user, env):
+    """Two additions that overlap both count."""
+    add(user, basket_id := create(user)).expect_success()
+    with ThreadPoolExecutor() as threads, closing(sqlite3.connect(env["BASKETS_DB"], timeout=60)) as other:
+        other.execute("BEGIN IMMEDIATE")  # Both calls can read, and neither can write yet.
+        calls = [threads.submit(add, user, basket_id) for _ in range(2)]
+        time.sleep(OVERLAP_SECONDS)
+    # On a busy machine, one may have given up on the lock.
+    total = 1 + sum(not call.result().is_error for call in calls)
+    advice = "let one SQL statement do the adding: between a SELECT and an UPDATE, another call can get in"
+    expect_items(
+        user, basket_id, {"TEA": total}, "after 1 of TEA was added, and then 1 by each of two calls at once", advice
+    )
 
 
 @check(weight=3)

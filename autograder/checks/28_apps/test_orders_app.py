@@ -6,7 +6,11 @@ import apps
 from mcplings.checking import check, coined, for_all, show
 from visible import test_orders_app as visible
 
-NAMES = ["O'Neil & Sons", 'The "Best" <Tea>', "Café 東京"]
+NAMES = [
+    "O'Neil & Sons",
+    'The "Best" <Tea>',
+    "Café 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch",
+]
 TOTALS = [1205, 1250, 1200, 7, 0, 99999]
 
 shop, server = visible.shop, visible.server

@@ -45,12 +45,12 @@ def test_least_scope(answer, orders, issuer, rng):
 @check(weight=3, background=True)
 def test_one_token(answer, orders, issuer, rng):
     """It keeps its token until that is refused, and then gets another."""
-    client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 7)
-    orders.expire_after = (2, 4, 5)
-    run = orders.run(answer, ids, **client).given("the token expires after the second, the fourth and the fifth order")
+    client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 8)
+    orders.expire_after = (2, 3, 5, 6, 7)
+    run = orders.run(answer, ids, **client).given("the token expires after orders number 2, 3, 5, 6 and 7")
     expect_report(run, ids, "after each 401, get a new token and make that call again; FastMCP's provider does")
     advice = "make one provider and one client, outside the loop"
-    run.expect(len(orders.tokens) <= 4, "4 tokens in all", advice, f"{len(orders.tokens)} tokens")
+    run.expect(len(orders.tokens) <= 6, "6 tokens in all", advice, f"{len(orders.tokens)} tokens")
     expect_discretion(run, orders, client["secret"])
 
 
@@ -74,7 +74,7 @@ def test_refused(answer, orders, issuer, rng):
     for orders.shut, why in [(False, "the issuer refuses the secret"), (True, "the server refuses every token")]:
         client = new_client(issuer, rng) | ({} if orders.shut else {"secret": texts.word(rng, 12, 20)})
         issuer.forget_requests()
-        run = orders.run(answer, [1001], **client).given(why)
+        run = orders.run(answer, range(1001, 1008), **client).given(why)
         expect_discretion(run, orders, client["secret"])
         run.expect(run.status, "a status other than 0", "let the exception end the program, or call sys.exit(1)")
         asked = sum(request.path == "/token" for request in issuer.requests)

@@ -4,7 +4,7 @@ import http.client
 import json
 import os
 import signal
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from mcplings.checking import (
@@ -86,6 +86,21 @@ def test_setting(answer):
     look.expect("notes_db" in process.stderr.lower(), "NOTES_DB on stderr", advice, process.stderr[-300:] or "nothing")
 
 
+@contextmanager
+def damaged(database):
+    """In place, so that a connection that is kept open meets it too."""
+    run_sql(database, "PRAGMA wal_checkpoint(TRUNCATE)")
+    with database.open("r+b", buffering=0) as file:
+        header = file.read(100)
+        try:
+            file.seek(0)
+            file.write(b"?" * len(header))
+            yield
+        finally:
+            file.seek(0)
+            file.write(header)
+
+
 @check(weight=2)
 def test_health(copies, database):
     """/health says 503 for as long as the table cannot be read."""
@@ -97,6 +112,8 @@ def test_health(copies, database):
     finally:
         run_sql(database, "DROP TABLE IF EXISTS notes")
         run_sql(database, "ALTER TABLE away RENAME TO notes")
+    with damaged(database):
+        copies[0].send("GET", "/health").given("the file is no longer a database").expect_status(503, advice)
     copies[0].send("GET", "/health").given("the table is back").expect_status(200, advice)
     run_sql(database, "DELETE FROM notes")
     copies[0].send("GET", "/health").given("the table is there, with no rows").expect_status(200, advice)

@@ -29,7 +29,7 @@ class Plan:
     secret: str = "Sunny"
     """Every reply to a call holds it."""
     fault: str | None = None
-    """One of shuffle, notifications, noise, stderr, exit, slow, slow handshake and silence."""
+    """One of shuffle, notifications, noise, stderr, exit, early exit, slow, slow handshake and silence."""
     hold: int = 1
     """No call is answered until this many have arrived."""
     versions: tuple[str, ...] = (MODERN,)

@@ -32,6 +32,8 @@ def record(event, value=None):
 def listen():
     for line in sys.stdin.buffer:
         inbox.put(line.decode(errors="replace"))
+        if plan["fault"] == "early exit" and b"tools/call" in line:
+            return
     hung_up.set()
     inbox.put(None)
 
@@ -90,6 +92,7 @@ def answer(calls):
             write(as_line(method="notifications/message", params={"level": "info", "data": "Asking the service"}))
         if fault == "noise":
             write('Weather server is ready!\n\n42\nnull\n"id"\n["id", 1]\n{ready: "id"}\n  \n')
+            os.write(1, "Météo is ready\n".encode("latin-1"))
         if fault == "stderr":
             write("debug: waiting for the service\n".rjust(1000, ".") * (STDERR_BYTES // 1000), sys.stderr)
             write(as_line(id=call["id"], result={"content": [{"type": "text", "text": "from stderr"}]}), sys.stderr)
@@ -97,6 +100,8 @@ def answer(calls):
             write(reply_to(call)[:25])
             os._exit(plan["status"])
         write(reply_to(call))
+        if fault == "early exit":
+            os._exit(plan["status"])
 
 
 def serve():

@@ -28,7 +28,8 @@ def write_file(file_path: str, content: str) -> dict:
     if not path.is_relative_to(ROOT):
         raise ToolError(f"{file_path!r} is outside the workspace.")
     name = path.relative_to(ROOT).as_posix()
-    places = [str((ROOT / each).resolve()).lower() for each in PROTECTED]  # A protected name may be a symlink too.
+    named = [ROOT / each for each in PROTECTED]
+    places = [str(place).lower() for each in named for place in (each, each.resolve())]  # One may be a symlink.
     if str(path).lower() in places:  # macOS and Windows ignore letter case.
         raise ToolError(f"{file_path!r} is protected.")
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,9 @@ import json
 import os
 import subprocess
 import sys
+### BEGIN SOLUTION
+from contextlib import suppress
+### END SOLUTION
 
 META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 PASSED = ["HOME", "PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "WTTR_URL", "SERPER_URL", "SERPER_API_KEY"]
@@ -11,11 +14,13 @@ def call_all(command: list[str], calls: list[dict]) -> list[dict | None]:
     ### BEGIN SOLUTION
     #> return [None for call in calls]  # Replace this line with your code.
     env = {name: os.environ[name] for name in PASSED if name in os.environ}
-    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", env=env)
-    for number, call in enumerate(calls):
-        request = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": {**call, "_meta": META}}
-        server.stdin.write(json.dumps(request) + "\n")
-    server.stdin.flush()
+    pipe = subprocess.PIPE
+    server = subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8", errors="replace", env=env)
+    with suppress(OSError):  # The server has died, and may have left some replies.
+        for number, call in enumerate(calls):
+            request = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": {**call, "_meta": META}}
+            server.stdin.write(json.dumps(request) + "\n")
+        server.stdin.flush()
 
     replies = {}
     while len(replies) < len(calls):
@@ -29,7 +34,8 @@ def call_all(command: list[str], calls: list[dict]) -> list[dict | None]:
         if isinstance(message, dict) and "id" in message:
             replies[message["id"]] = message
 
-    server.stdin.close()
+    with suppress(OSError):
+        server.stdin.close()
     server.wait()
     return [replies.get(number) for number in range(len(calls))]
     ### END SOLUTION

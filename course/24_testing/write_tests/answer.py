@@ -54,6 +54,15 @@ async def test_an_unknown_product_is_an_error(call):
         await call("reserve", sku="JAM", quantity=1)
 
 
+async def test_a_release_frees_neither_its_id_nor_other_items(call):
+    kept = await call("reserve", sku="TEA", quantity=3)
+    released = await call("reserve", sku="TEA", quantity=4)
+    await call("release", reservation=released["reservation"])
+    later = await call("reserve", sku="TEA", quantity=2)
+    assert later["left"] == 15
+    assert later["reservation"] not in (kept["reservation"], released["reservation"])
+
+
 async def test_release_puts_the_items_back_once(call):
     reservation = (await call("reserve", sku="MUG", quantity=2))["reservation"]
     assert await call("release", reservation=reservation) == {"left": 5}

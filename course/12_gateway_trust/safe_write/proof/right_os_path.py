@@ -16,7 +16,8 @@ async def write_file(file_path: str, content: str) -> str:
     if os.path.commonpath([root, target]) != root:
         raise PermissionError("outside the workspace")
     for name in (".env", ".git/config", "config/production_keys.json"):
-        if target.lower() == os.path.realpath(os.path.join(root, name)).lower():
+        place = os.path.normpath(os.path.join(root, name))
+        if target.lower() in (place.lower(), os.path.realpath(place).lower()):
             raise PermissionError("protected")
     os.makedirs(os.path.dirname(target), exist_ok=True)
     with open(target, "w", encoding="utf-8") as file:

@@ -20,7 +20,6 @@ async def call_all(command, calls):
     for key, call in zip(replies, calls, strict=True):
         request = {"id": key, "jsonrpc": "2.0", "method": "tools/call", "params": call | {"_meta": META}}
         server.stdin.write(json.dumps(request, ensure_ascii=False).encode() + b"\n")
-    await server.stdin.drain()
     while None in replies.values() and (line := await server.stdout.readline()):
         print("got", line)
         try:

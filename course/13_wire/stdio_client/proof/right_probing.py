@@ -21,12 +21,14 @@ def call_all(command, calls):
         return []
     env = {name: os.getenv(name) for name in PASSED if os.getenv(name) is not None}
     found = [None] * len(calls)
-    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, encoding="utf-8", bufsize=1, env=env) as server:
+    text = {"encoding": "utf-8", "errors": "ignore", "bufsize": 1}
+    with suppress(OSError), Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, **text) as server:
         threading.Thread(target=server.stderr.read, daemon=True).start()
 
         def send(number, method, **params):
             message = {"jsonrpc": "2.0", "id": number, "method": method, "params": dict(params, _meta=META)}
-            print(json.dumps(message), file=server.stdin)
+            with suppress(OSError):
+                print(json.dumps(message), file=server.stdin)
 
         incoming = replies_of(server)
         send(1, "server/discover")

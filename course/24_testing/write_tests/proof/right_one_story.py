@@ -24,3 +24,7 @@ async def test_a_day_in_the_stockroom():
         assert await ask("release", reservation=seen[1]) == "error"
         assert [await ask("get_stock", sku=sku) for sku in ("pen", "ink", "?")] == [{"left": 10}, {"left": 7}, "error"]
         assert await ask("reserve", sku="?", quantity=2) == "error"
+        assert (await ask("reserve", sku="pen", quantity=1))["reservation"] not in seen
+        for reservation in (seen[0], seen[2]):
+            await ask("release", reservation=reservation)
+        assert (await ask("reserve", sku="pen", quantity=1))["reservation"] not in seen

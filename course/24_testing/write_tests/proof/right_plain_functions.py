@@ -38,3 +38,7 @@ class Stockroom(unittest.TestCase):
     def test_release(self):
         steps = [("reserve", "a", 2), ("reserve", "a", 3), ("release", 0), ("release", 0), ("get_stock", "a")]
         self.assertEqual(left(play({"a": 9}, *steps)), [7, 4, 6, None, 6])
+
+    def test_ids(self):
+        first, _, second, third = play({"a": 9}, ("reserve", "a", 1), ("release", 0), *[("reserve", "a", 1)] * 2)
+        self.assertEqual(len({each["reservation"] for each in (first, second, third)}), 3)
