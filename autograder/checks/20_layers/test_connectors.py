@@ -27,8 +27,11 @@ def test_grants(agent, files, rng):
     files.add_tool("get_tides", lambda _: "High at noon.")
     for near in ("read", "read_file_and_delete", "Read_File"):
         files.add_tool(near, lambda _: "Done.")
+    files.add_tool("stat_file", lambda _: "9 bytes.")
     sky, disk, role = coined(rng), coined(rng), coined(rng)
-    roles = {role: {sky: ["get_weather", "get_tides"], disk: ["read_file"]}, "editor": {disk: ["write_file"]}}
+    # Each grant also names a tool that only the other server lists, ahead of one that its own server does.
+    grants = {sky: ["get_tides", "get_weather"], disk: ["read_file", "web_search", "stat_file", "undo"]}
+    roles = {role: grants, "editor": {disk: ["write_file"]}}
     granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt")]
     denied = [call("write_file", file_path="list.txt", content=""), call("web_search", query="x"), call("get_tides")]
     denied += [call("read"), call("read_file_and_delete"), call("Read_File")]
@@ -39,13 +42,20 @@ def test_grants(agent, files, rng):
         connectors = {"other": other, disk: files, sky: agent.backend, "spare": spare}
         run = ask(agent, connectors, roles, role, scenario.question)
         expect_untouched(run, "other", other)
-    run.given(f"both {sky} and {disk} have get_weather and read_file, and only {disk} has get_tides")
+    run.given(
+        f"both {sky} and {disk} have get_weather and read_file, only {sky} has web_search, "
+        f"only {disk} has get_tides and stat_file, and neither has undo"
+    )
     run.expect_asked(scenario.question)
     own_list = tagged(
         "a_name_is_granted_everywhere", "compare what a connector lists with the role's list for that connector only"
     )
-    expect_offered(run, ["get_weather", "read_file"], own_list)
-    run.given("the model called those three and others, and read_file failed")
+    go_on = tagged(
+        "loses_a_grant", "keep every tool that is both granted and listed: skip any other, and go on to the next"
+    )
+    wanted = ["get_weather", "read_file", "stat_file"]
+    expect_offered(run, wanted, go_on if set(run.prompts[0].tools) < set(wanted) else own_list)
+    run.given("the model called get_weather, read_file and tools that it was not offered, and read_file failed")
     run.expect(all(each.name in ("get_weather", "read_file") for each in run.calls), "no other", REFUSE, run.called)
     expect_answer(run, answer, f"pass raise_on_error=False to call_tool; and {REFUSE}")
     reached = {sky: [each.name for each in agent.backend.calls], disk: [each.name for each in files.calls]}

@@ -135,10 +135,10 @@ def internal_error(peer, request, secret, code=-32603):
     return Reply.json({"jsonrpc": "2.0", "id": None} | error(code, f"KeyError: {secret}"))
 
 
-def trickle(peer, request):
+def trickle(peer, method, request):
     """By what is asked, and not by its turn: an answer may have the card already."""
     reply = peer.respond(request)
-    if request.method == "GET":
+    if request.method != method:
         return reply
 
     def pieces():
@@ -154,15 +154,27 @@ def trickle(peer, request):
 def test_stalled_agent(answer, peer):
     """An agent that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=peer.env | common.SHORT_TIMEOUT)
+    advice = tagged(
+        "no_deadline",
+        "await both the card and the reply inside one asyncio.timeout(TIMEOUT): "
+        "the timeout of httpx only limits a silence",
+    )
+    server.tools()  # By now, an answer that reads the card as it starts has done so.
+    peer.forget_requests()
+    with peer.answering(partial(trickle, peer, "GET")):
+        call = common.reaching(peer.requests, lambda: server.call("ask_agent", text="Hello"))
+    if any(each.method == "GET" for each in peer.requests):
+        call.given("UPSTREAM_TIMEOUT was 0.2, and the agent took over ten times as long to send its card, bit by bit")
+        call.expect_error(advice)
+        call.expect_waited()
     for slowly, what in (
         (peer.stalling(), "answer at all"),
-        (peer.answering(partial(trickle, peer)), "send its reply, a space at a time"),
+        (peer.answering(partial(trickle, peer, "POST")), "send its reply, a space at a time"),
     ):
         with slowly:
             call = common.reaching(peer.requests, lambda: server.call("ask_agent", text="Hello"))
-        call.given(f"UPSTREAM_TIMEOUT was 0.2, and the agent took over ten times as long to {what}").expect_error(
-            "await the card and the reply inside asyncio.timeout(TIMEOUT): the timeout of httpx only limits a silence"
-        )
+        call.given(f"UPSTREAM_TIMEOUT was 0.2, and the agent took over ten times as long to {what}")
+        call.expect_error(advice)
         call.expect_waited()
 
 

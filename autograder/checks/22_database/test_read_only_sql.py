@@ -54,6 +54,17 @@ def test_row_limit(server, shop, count):
     expect_table(server, shop, f"{counting(count)} SELECT n FROM c LIMIT 9000", advice)
 
 
+def test_rest_is_not_fetched(server, shop):
+    """A query gives its first rows, and is not run to its end."""
+    # An overflow after 100,000 rows stands in for no end, so that an answer that reads on is stopped soon.
+    step = f"SELECT n + 1 FROM c WHERE abs({100_000 - 2**63} - n)"
+    advice = tagged(
+        "fetches_everything",
+        "use fetchmany(101), and neither fetch nor count the rest: this query fails only after 100,000 rows",
+    )
+    expect_table(server, shop, f"WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL {step}) SELECT n FROM c", advice)
+
+
 def test_mistakes(server, rng):
     """A mistake in the SQL is an error with SQLite's own words."""
     name, advice = coined(rng), "catch sqlite3.Error, around the fetch too, and put its text in a ToolError"

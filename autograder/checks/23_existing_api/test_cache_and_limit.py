@@ -3,10 +3,12 @@
 No check here needs the answer to be quick. Each demands only what holds however late a call arrives.
 """
 
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from mcplings.checking import as_object, check, for_all, history, listen, lists_of, show, tagged
+from mcplings.checking import Reply, as_object, check, for_all, history, listen, lists_of, show, tagged
 from visible import test_cache_and_limit as visible
 from visible.test_cache_and_limit import AS_IT_WAS, LIMIT, SETTINGS, User
 
@@ -69,6 +71,37 @@ def test_limit(new_user, events):
                 used[who] += 1
                 user.expect_orders(month, True, f"{advice}; cache only what worked")
             earlier.append(f"user {user.name} asked for {month}{', with the API down' if failing else ''}")
+
+
+def test_overlap(site, shop_api, new_user):
+    """A request counts while it still waits for the API's reply."""
+    user, released = new_user(), threading.Event()
+    advice = tagged(
+        "counts_afterwards",
+        "note the request's time right after you test the limit, before any await: other calls run while you wait",
+    )
+    for number in range(1, LIMIT):
+        user.expect_orders(f"2026-{number:02}", True, f"allow each user LIMIT requests, which was {LIMIT}")
+    shop_api.forget_requests()
+
+    def held(_):
+        released.wait()
+        return Reply.json({"data": [], "next": None})
+
+    with shop_api.answering(held), ThreadPoolExecutor() as threads:
+        try:
+            first = threads.submit(site.call, "my_orders", {"month": "2025-01"}, user.headers())
+            site.process.wait_until(lambda: shop_api.requests or first.done(), poll=0.005)
+            second = threads.submit(site.call, "my_orders", {"month": "2025-02"}, user.headers())
+            # An answer may make the second call wait for the first.
+            site.process.wait_until(lambda: len(shop_api.requests) > 1 or second.done(), idle_seconds=0.3, poll=0.005)
+        finally:
+            released.set()
+        first.result().given(f"the user had one request left of {LIMIT}").as_call(AS_IT_WAS).expect_success(advice)
+        call = second.result().as_call(AS_IT_WAS)
+    call.given(f"LIMIT was {LIMIT}, and this user's request number {LIMIT} was still waiting for the API")
+    call.expect(len(shop_api.requests) <= 1, "no request to the API", advice, "one more request")
+    call.expect_error("raise ToolError, so that the model can read why")
 
 
 def test_entries_expire(answer, new_user):

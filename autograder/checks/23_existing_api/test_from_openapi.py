@@ -6,6 +6,8 @@ from mcplings.checking import as_object, check, coined, common, show
 from visible import test_from_openapi as visible
 from visible.test_from_openapi import TOOLS, expect_only_the_four
 
+METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+
 test_starts = visible.test_starts
 test_four_tools = visible.test_four_tools
 test_get_order = visible.test_get_order
@@ -53,7 +55,14 @@ def test_annotations(server):
 def test_the_api_grows(answer, shop_api, rng):
     """New endpoints stay out, and a new parameter comes in."""
     paths, word, new = shop_api.document["paths"], coined(rng), []
+    other_methods = [
+        (method, path, "/v1/orders/{id}" if "{id}" in path else "/v1/orders")
+        for path in ("/v1/orders", "/v1/orders/{id}", "/v1/products/{id}", "/v1/shipments", f"/{word}")
+        for method in METHODS
+        if method not in paths.get(path, {})
+    ]
     for method, path, like in [
+        *other_methods,
         ("get", f"/v1/orders/{word}", "/v1/orders"),
         ("get", f"/v1/orders/{{id}}/{word}", "/v1/orders/{id}"),
         ("get", f"/v1/orders_{word}", "/v1/orders"),
@@ -63,8 +72,6 @@ def test_the_api_grows(answer, shop_api, rng):
         ("get", "/internal/v1/products/{id}", "/v1/orders/{id}"),
         ("get", f"/v1/products/{word}", "/v1/orders"),
         ("get", f"/v1/products/{{id}}/{word}", "/v1/orders/{id}"),
-        ("put", "/v1/orders/{id}", "/v1/orders/{id}"),
-        ("put", "/v1/shipments", "/v1/orders"),
         ("post", f"/v1/shipments/{word}", "/v1/orders"),
         ("post", "/internal/v1/shipments", "/v1/orders"),
         ("get", f"/v1/{word}", "/v1/orders"),
@@ -78,7 +85,8 @@ def test_the_api_grows(answer, shop_api, rng):
     paths["/v1/orders"]["get"]["parameters"].append({"name": word, "in": "query", "schema": {"type": "string"}})
 
     server = answer.serve()
-    expect_only_the_four(server, f"tools/list, after the API gained endpoints such as GET /v1/orders/{word}")
+    gained = f"GET /v1/orders/{word} and HEAD /v1/orders"
+    expect_only_the_four(server, f"tools/list, after the API gained endpoints such as {gained}")
     call = server.call("find_orders", **{word: "yes"}).given("the document had gained that parameter")
     advice = "build the tools from the document that you fetch at the start, with FastMCP.from_openapi"
     call.expect_success(advice)

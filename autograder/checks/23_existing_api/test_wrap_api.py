@@ -51,7 +51,10 @@ class Pages:
 @check(weight=2)
 @for_all(
     sizes=lists_of(lambda rng: rng.randint(1, 25), 1, 5),
-    always=[[0], [0, 2, 0, 1, 0], [1] * 12, [25, 25, 9], [25, 25, 10], [25, 25, 11], [20, 20, 20, 1], [70]],
+    always=[
+        *([0], [0, 2, 0, 1, 0], [1] * 12, [25, 25, 9], [25, 25, 10], [25, 25, 11], [20, 20, 20, 1], [70]),
+        *([30, 30, 0], [60, 0, 0], [60, 0, 1]),  # After just 60, only the pages that follow tell.
+    ],
     cases=2,
 )
 def test_any_pages(server, shop_api, rng, sizes):

@@ -3,7 +3,11 @@
 from mcplings.checking import Failure, check, common, tagged
 
 TOOLS = ["create_shipment", "find_orders", "get_order", "get_product"]
-ALLOW = tagged("not_deny_by_default", "allow the four by method and whole path, and exclude everything else")
+ALLOW = tagged(
+    "not_deny_by_default",
+    "allow the four by method and whole path, and exclude everything else with a last RouteMap "
+    "that names no method and no pattern",
+)
 
 test_starts = common.starts
 

@@ -1,6 +1,6 @@
 """wrap_api: the checks that students get."""
 
-from mcplings.checking import check, common, show
+from mcplings.checking import check, common, show, tagged
 
 KEYS = ("id", "status", "total_cents")
 MOST = 60
@@ -15,7 +15,12 @@ def expect_orders(call, records, next_step):
     wanted, got = [{key: each[key] for key in KEYS} for each in records[:MOST]], result["orders"]
     count = f"{len(got)} orders: " if isinstance(got, list) else ""
     call.expect(got == wanted, f"{len(wanted)} orders: {show(wanted)}", next_step, count + show(got))
-    more, advice = len(records) > MOST, f"truncated is true if there is an order beyond the first {MOST}"
+    more = len(records) > MOST
+    advice = tagged(
+        "guesses_truncated",
+        f"read on until you have over {MOST} orders or next is null, and set truncated to len(orders) > {MOST}: "
+        "a next may lead to an empty page",
+    )
     call.expect(result["truncated"] is more, f"truncated: {show(more)}", advice, show(result["truncated"]))
 
 

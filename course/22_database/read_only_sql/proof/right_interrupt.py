@@ -18,7 +18,7 @@ def run_sql(sql: str) -> dict:
     timer.start()
     try:
         cursor = db.execute(sql)
-        rows = [list(row) for row in cursor]
+        rows = [list(row) for row in cursor.fetchmany(500)]
         names = [name for name, *_ in cursor.description or ()]
         return {"columns": names, "rows": rows[:100], "truncated": bool(rows[100:]), "count": len(rows)}
     finally:
