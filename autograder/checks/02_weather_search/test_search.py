@@ -1,6 +1,19 @@
 """search: web_search in front of Serper."""
 
-from mcplings.checking import as_object, check, common, faults, for_all, lists_of, one_of, show, texts, urls
+from mcplings.checking import (
+    Reply,
+    as_object,
+    check,
+    common,
+    faults,
+    for_all,
+    lists_of,
+    one_of,
+    show,
+    tagged,
+    texts,
+    urls,
+)
 from visible import test_search as visible
 
 FIELDS = ("query", "results", "knowledge_graph")
@@ -118,10 +131,23 @@ def test_knowledge_graph(server, serper, rng, graph, hits):
     call.expect(got == wanted, f"knowledge_graph: {show(wanted)}", advice, f"knowledge_graph: {show(got)}")
 
 
+def expect_key_kept(server, serper, rng, key, fault):
+    """The service quotes the key in its error, as JSON or as plain text."""
+    words, status = f"Failed for {key}", fault.status
+    as_json = fault.body == "error"
+    reply = Reply.json({"message": words, "statusCode": status}, status) if as_json else Reply.text(words, status)
+    with serper.answering(lambda _: reply):
+        call = server.call("web_search", query=texts.word(rng, 6))
+    call.given(f"the search service answered {status}, and quoted the key")
+    advice = tagged("quotes_the_body", "report only the status: the body of any error may quote the key")
+    call.expect(not call.holds(key), "an error that does not hold the key", advice)
+    call.expect_error("if the status is not 200, raise ToolError")
+
+
 @check(weight=2)
 @for_all(
     fault=faults.failure,
-    always=[*map(faults.Fault, (403, 400, 429, 500)), faults.Fault(503, "good"), *faults.DROPS],
+    always=[*map(faults.Fault, (403, 401, 400, 429, 500)), faults.Fault(503, "good"), *faults.DROPS],
     cases=3,
 )
 def test_failures(server, serper, rng, key, fault):
@@ -134,6 +160,8 @@ def test_failures(server, serper, rng, key, fault):
     if fault in faults.DROPS:
         advice = "keep nothing from a failed call: the service has recovered"
         search(server, rng, serper, advice, [hit(rng)], graph(rng))
+    else:
+        expect_key_kept(server, serper, rng, key, fault)
 
 
 test_stdout_is_clean = common.stdout_is_clean

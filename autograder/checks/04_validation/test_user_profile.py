@@ -18,6 +18,14 @@ test_has_tool = visible.test_has_tool
 test_user_seven = visible.test_user_seven
 
 
+def expect_no_system_account(call, users):
+    advice = tagged("lists_the_users", "say only what is wrong with the id: a list of users holds system accounts too")
+    for user in users:
+        if user["id"] <= 0:
+            shown = call.holds(user["name"].split()[-1]) or call.holds(user["home_city"])
+            call.expect(not shown, f"nothing of the system account with the id {user['id']}", advice)
+
+
 @check(gate=True, weight=2)
 def test_any_user(server, users):
     """Every user with a positive id is found."""
@@ -34,6 +42,8 @@ def test_invalid_id(server, users):
             call = server.call("get_user_profile", user_id=user["id"])
             advice = "before you look anything up: if user_id <= 0, raise ToolError"
             call.expect_error(advice, without=[user["name"], user["home_city"]])
+            expect_no_system_account(call, users)
+    expect_no_system_account(server.call("get_user_profile", user_id=-100), users)
 
 
 def unknown_id(rng):
@@ -42,8 +52,8 @@ def unknown_id(rng):
 
 @check(weight=3)
 @for_all(unknown=unknown_id, always=[3, 5, 100, 10**12, 10**13, lambda rng: rng.randint(5000, 9999)], cases=3)
-def test_unknown_id(server, unknown):
-    """An unknown id is an error that repeats the id."""
+def test_unknown_id(server, users, unknown):
+    """An unknown id is an error that repeats the id, and shows no system account."""
     call = server.call("get_user_profile", user_id=unknown).given("no user had that id")
     call.expect_error(
         tagged(
@@ -52,6 +62,7 @@ def test_unknown_id(server, unknown):
         )
     )
     call.expect(str(unknown) in call.text.replace(",", ""), f"an error that holds {unknown}", "put {user_id} in it")
+    expect_no_system_account(call, users)
 
 
 @check(weight=2, needs=("test_invalid_id", "test_unknown_id"))

@@ -102,9 +102,23 @@ def test_all_fail(server, wttr, rng):
     server.call("compare_weather", cities=[unknown] * 2).given("it was unknown").expect_error(advice)
     call = server.call("compare_weather", cities=[unknown, *places, unknown, *places]).given(f"{unknown} was unknown")
     expect_comparison(call, places, [unknown], "a name may be given twice")
-    places |= {name.upper(): place for name, place in places.items()}
-    call = server.call("compare_weather", cities=list(places))
-    expect_comparison(call, places, next_step="keep each name as it was given, even if two differ only in capitals")
+
+
+@check(needs="test_one_failure_keeps_the_rest")
+def test_names_as_given(server, wttr, rng):
+    """Each name comes back as it was given."""
+    place, unknown = wttr.plant(rng), wttr.unknown_city(rng)
+    for gap in (" ", "  "):
+        wttr.places[f"new{gap}{place.name}".casefold()] = place
+    places = dict.fromkeys(
+        [place.name, place.name.upper(), f"{place.name} ", f" {place.name}", f"New  {place.name}"], place
+    )
+    failed = [unknown, f" {unknown.lower()} "]
+    call = server.call("compare_weather", cities=[*places, *failed]).given(f"{unknown} was unknown")
+    advice = tagged(
+        "tidies_the_names", "use each name as its key, unchanged, even if two differ only in capitals or spaces"
+    )
+    expect_comparison(call, places, failed, advice)
 
 
 @check(weight=2)

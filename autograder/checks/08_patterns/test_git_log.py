@@ -84,6 +84,10 @@ def test_odd_subjects(server, repository, rng):
     expect_commits(server.call("git_log"), wanted, advice)
     call = server.call("git_log", revision="main^{/Use a}")
     expect_commits(call, wanted, "a revision may hold a space: pass it as it is, as one item of the list")
+    (commit,) = repository.write("main", [("Team", "A subject that runs\nover two lines")])
+    call = server.call("git_log").given("the message's first paragraph had two lines")
+    advice = tagged("first_line_only", "ask git for %s, which joins the lines of the first paragraph")
+    expect_commits(call, [commit | {"subject": "A subject that runs over two lines"}], advice)
 
 
 def test_unknown_revision(server, repository, rng):

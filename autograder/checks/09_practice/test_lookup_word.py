@@ -132,7 +132,7 @@ def test_stalled_service(answer, dictionary):
     server = answer.serve(env=common.SHORT_TIMEOUT)
     with dictionary.stalling():
         call = server.call("lookup_word", word="monsoon")
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the dictionary took over ten times as long")
+    call.given("UPSTREAM_TIMEOUT was 0.2, and the dictionary was silent for over ten times as long")
     call.expect_error("pass timeout=TIMEOUT to the request")
 
 

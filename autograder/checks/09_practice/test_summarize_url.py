@@ -225,7 +225,7 @@ def test_stalled_site(answer, web, rng):
     server = answer.serve(env=common.SHORT_TIMEOUT)
     with web.stalling():
         call = server.call("summarize_url", url=web.plant(rng).url)
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the site took over ten times as long")
+    call.given("UPSTREAM_TIMEOUT was 0.2, and the site was silent for over ten times as long")
     call.expect_error("pass timeout=TIMEOUT to the request")
 
 

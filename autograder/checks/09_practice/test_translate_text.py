@@ -130,7 +130,7 @@ def test_stalled_service(answer, translate):
     server = answer.serve(env=common.SHORT_TIMEOUT)
     with translate.stalling():
         call = server.call("translate_text", text="Hello", target_language="es")
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+    call.given("UPSTREAM_TIMEOUT was 0.2, and the service was silent for over ten times as long")
     call.expect_error("pass timeout=TIMEOUT to the request")
 
 

@@ -77,6 +77,26 @@ def test_failed_call(server, backend, rng):
     expect_replayed(server, backend, "get_weather", {"city": "Oslo"}, key, first, "it was a retry", advice)
 
 
+LOOKALIKES = {
+    "count": (1, ["1", True]),
+    "urgent": (False, ["False", "false", 0, None]),
+    "until": (None, ["None", "null", ""]),
+    "to": ([1], ["[1]", 1]),
+    "extra": ({}, ["{}", []]),
+}
+
+
+def expect_types_differ(server, backend, rng):
+    key, arguments = word(rng), alert(rng) | {name: value for name, (value, _) in LOOKALIKES.items()}
+    expect_passed(server, backend, "send_alert", arguments, key=key)
+    advice = tagged("values_as_text", "give json.dumps the arguments as they are: it keeps each value's type")
+    for name, (value, others) in LOOKALIKES.items():
+        why = f"that key had been used with {show(value)} as {name}"
+        for other in others:
+            with common.advising(advice):
+                expect_refused(server, backend, "send_alert", arguments | {name: other}, why, "", key)
+
+
 @check(weight=2)
 def test_key_reused(server, backend, rng):
     """The same key on a different call is refused, and still serves its own."""
@@ -98,6 +118,7 @@ def test_key_reused(server, backend, rng):
         {"city": "Oslo", "message": "Snow"},
         arguments | {"details": details | {"to": "['a', 'b']"}},
         arguments | {"city": "Snow", "message": "Oslo"},
+        arguments | {"city": "OsloS", "message": "now"},
         *(arguments | {"city": city} for city in ("oslo", "Oslo ", "Osloé")),
         *(arguments | {"details": details | change} for change in changes),
         *(nested.changed(rng, arguments) for _ in range(3)),
@@ -114,6 +135,7 @@ def test_key_reused(server, backend, rng):
         expect_refused(server, backend, backend.new_tool, arguments, why, "", key)
     why, advice = "it was a retry, after other calls with its key were refused", "a refusal must not change the row"
     expect_replayed(server, backend, "send_alert", arguments, key, first, why, advice)
+    expect_types_differ(server, backend, rng)
 
 
 @check(weight=2)

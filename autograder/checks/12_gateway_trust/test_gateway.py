@@ -122,7 +122,8 @@ def test_confirmation(answer, server, backend, rng):
     expect_refused(server, backend, "write_file", arguments, "the person answered no", confirmation.ONLY_YES)
     arguments, asked = confirmation.draft(answer, rng), person(server)
     confirmation.expect_asked(expect_passed(server, backend, "write_file", arguments), asked, "write_file", arguments)
-    confirmation.test_older_hosts(answer, backend, rng)
+    confirmation.expect_older_host_asked(answer, backend, rng).process.release()
+    confirmation.expect_older_host_refused(answer, backend, rng)
 
 
 def expect_evidence(answer, server, backend, name, data, what):

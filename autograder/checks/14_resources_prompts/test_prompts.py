@@ -6,6 +6,11 @@ from trees import RESOLVE, link
 from visible import test_prompts as visible
 from visible.test_prompts import CODE, NAME, expect_parts, expect_text, find
 
+CATCH = tagged(
+    "lookup_may_raise",
+    f"resolve() and is_file() can raise OSError, ValueError or RuntimeError: catch them, and {REFUSE}",
+)
+
 write = visible.write
 test_starts = visible.test_starts
 test_listed = visible.test_listed
@@ -119,6 +124,12 @@ def test_not_python(server, answer, write, rng):
     ]:
         got = get_prompt(server, NAME, path=path).given(why)
         got.expect_refusal(f"{advice}, and if not, {REFUSE}", answer.workspace)
+    for path, why in [
+        (f"{'n' * 300}.py", "that name is too long for a file"),
+        (f"{'n' * 300}/app.py", "that name is too long for a folder"),
+        ("app\0.py", "no name can hold a null character"),
+    ]:
+        get_prompt(server, NAME, path=path).given(why).expect_refusal(CATCH, answer.workspace)
 
 
 @check(weight=2)
@@ -149,6 +160,8 @@ def test_symlinks(server, answer, write):
         got.expect_refusal("resolve() follows symlinks: ask every question of the resolved path", answer.workspace)
     got = get_prompt(server, NAME, path=f"{link(answer.workspace, 'vendor', '../outside')}/private.py")
     got.given("vendor is a symlink to a folder outside").expect_refusal(RESOLVE, answer.workspace)
+    got = get_prompt(server, NAME, path=link(answer.workspace, "loop.py", "loop.py"))
+    got.given("it is a symlink to itself").expect_refusal(CATCH, answer.workspace)
     got = get_prompt(server, NAME, path=link(answer.workspace, "main.py", "app.py")).given("it is a symlink to app.py")
     advice = "a symlink that stays inside is fine: judge only the resolved path"
     expect_text(got, "the file", expect_parts(got, advice)[2], CODE, advice)

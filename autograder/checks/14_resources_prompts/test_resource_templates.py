@@ -62,7 +62,7 @@ def test_zero(server, plant):
 
 
 def test_odd_names(server, plant, rng):
-    """A name may hold anything, once it is escaped."""
+    """A name may hold spaces, slashes and other punctuation, once it is escaped."""
     for device, celsius in plant(odd_readings(rng)).items():
         advice = tagged("unescapes_twice", "use the name as it arrives: FastMCP has already unescaped it")
         expect_reading(read(server, uri_of(device)), device, celsius, "celsius", advice)

@@ -2,7 +2,7 @@
 
 import json
 
-from mcplings.checking import check, for_all, replies, show, tagged, texts
+from mcplings.checking import Reply, check, for_all, replies, show, tagged, texts
 from visible import test_router as visible
 from visible.test_router import KEYS, ask, expect_route
 
@@ -36,6 +36,23 @@ def wrapped(rng):
 
 def without(key, route):
     return {name: value for name, value in route.items() if name != key}
+
+
+def refusing(model):
+    """In this block, an empty reply becomes a refusal, which has no text at all. A stream stays empty."""
+
+    def respond(request):
+        reply, words = model.respond(request), "I cannot help with that."
+        if reply.status != 200 or request.json is None or request.json.get("stream"):
+            return reply
+        body = json.loads(reply.body)
+        for choice in body.get("choices", []):
+            choice["message"] |= {"content": None, "refusal": words}
+        for item in body.get("output", []):
+            item["content"] = [{"type": "refusal", "refusal": words}]
+        return Reply.json(body)
+
+    return model.answering(respond)
 
 
 test_mumbai = visible.test_mumbai
@@ -104,6 +121,9 @@ def test_not_json(agent, rng):
             ask(agent, scenario.question, reply),
             tagged("crashes_on_prose", "catch the ValueError that decoding raises"),
         )
+    with refusing(agent.model):
+        run = ask(agent, scenario.question, "").given("it had refused, so its content was None")
+    expect_no_tool(run, tagged("content_is_none", 'read the text as `message.content or ""`'))
 
 
 @check(weight=2, needs="test_not_json")

@@ -15,6 +15,8 @@ app = FastMCP("mine", mask_error_details=True)
 async def analyze(path: str, lines: str = "20", focus: str = "errors") -> PromptResult:
     if not lines.isdecimal() or int(lines) not in range(1, 201):
         raise ValidationError(f"{lines} is not from 1 to 200")
+    if "\0" in path:
+        raise ValidationError("A path holds no null character")
     real = os.path.realpath(os.path.join(BASE, path))
     if not real.startswith(BASE + os.sep) or not real.endswith(".py") or not os.path.isfile(real):
         raise ValidationError(f"{path} is not one of the project's Python files")

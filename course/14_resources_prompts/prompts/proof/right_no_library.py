@@ -35,6 +35,6 @@ def result_of(method, params):
 for request in map(json.loads, sys.stdin):
     try:
         reply = {"result": result_of(request["method"], request["params"]) | {"resultType": "complete"}}
-    except (ValueError, OSError):
+    except (ValueError, OSError, RuntimeError):
         reply = {"error": {"code": -32602, "message": "Give a .py file of the project, and 1 to 200 lines"}}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)

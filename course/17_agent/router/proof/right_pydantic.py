@@ -48,7 +48,7 @@ reply = openai.chat.completions.create(
     temperature=0,
 )
 print("the model said:", reply.choices[0].message.content)
-found = re.search(r'\{\s*".*["}\d]\s*\}', reply.choices[0].message.content, re.DOTALL)
+found = re.search(r'\{\s*".*["}\d]\s*\}', reply.choices[0].message.content or "", re.DOTALL)
 try:
     route = routes.validate_json(found[0] if found else "")
 except ValidationError:
