@@ -5,6 +5,7 @@ from visible import test_per_user as visible
 from visible.test_per_user import CARRIER_KEY, WHERE
 
 STATUSES = ["paid", "shipped", "delivered", "cancelled"]
+FRESH = "read the database for each request, and keep no cache, even one for each customer"
 
 shop, users = visible.shop, visible.users
 test_own_order, test_example = visible.test_own_order, visible.test_example
@@ -14,10 +15,31 @@ def read(user, order_id):
     return user.request("resources/read", {"uri": f"orders://{order_id}"}, f"resources/read of orders://{order_id}")
 
 
+def expect_shown(user, order, why, next_step):
+    call = user.call("get_order", order_id=order["id"]).given(why)
+    got = call.expect_object(*order, next_step=next_step)
+    call.expect(all(got[key] == value for key, value in order.items()), show(order), next_step)
+    response = read(user, order["id"]).given(why)
+    text = str([each.get("text") for each in as_objects(response.as_call(next_step).result.get("contents"))])
+    response.expect(all(str(value) in text for value in order.values()), show(order), next_step)
+
+
+def expect_own_key(call, user, web):
+    advice = 'send only headers={"Authorization": f"Bearer {CARRIER_KEY}"}'
+    for request in web.requests:
+        whole = f"{request.target} {request.headers.items()} {request.body}"
+        passed_on = user.tokens[-1].rpartition(".")[2] in whole
+        call.expect(not passed_on, "a request without the caller's token", advice, "a request that held it")
+        sent = request.headers.get("Authorization")
+        call.expect(sent == f"Bearer {CARRIER_KEY}", f"Bearer {CARRIER_KEY}", advice, f"Authorization: {sent}")
+
+
 @check(weight=2)
 def test_open_orders(shop, users, rng):
     """open_orders lists the caller's paid and shipped orders, whatever arguments it is sent."""
     advice = "take the customer from the token; write status IN ('paid', 'shipped'), since AND binds before OR"
+    call = users[0].call("open_orders").given("the caller has no orders")
+    call.expect_success("remove the parameter customer_id, and return an empty list if there are no rows")
     wanted = {user: [] for user in users}
     for user, status in rng.sample([(user, status) for user in users for status in STATUSES], 8):
         order_id = shop.order(user.sub, status)
@@ -32,18 +54,25 @@ def test_open_orders(shop, users, rng):
 
 @check(weight=1)
 def test_own_orders_work(shop, users, rng):
-    """The owner can read an order as a resource, and cancel it unless it has been shipped."""
-    user, total, advice = users[0], rng.randint(10**5, 10**6), "leave what each function does for the owner as it was"
-    paid, shipped = shop.order(user.sub, "paid", total), shop.order(user.sub, "shipped")
-    response = read(user, paid)
-    contents = as_objects(response.as_call(advice).result.get("contents"))
-    response.expect(str(total) in show(contents), f"the order, with the total {total}", advice)
-    call = user.call("cancel_order", order_id=paid)
-    call.expect_success(advice)
-    call.expect(shop.status(paid) == ["cancelled"], "a cancelled order", advice, f"the status {shop.status(paid)}")
-    call = user.call("cancel_order", order_id=shipped).given("the order has been shipped")
-    call.expect_error(advice)
-    call.expect(shop.status(shipped) == ["shipped"], "no change", advice, f"the status {shop.status(shipped)}")
+    """The owner sees an order as it is now, in any status, and can cancel it only while it is paid."""
+    user, advice = users[0], "leave what each function does for the owner as it was"
+    for status in STATUSES:
+        order_id = shop.order(user.sub, status, total := rng.randint(10**5, 10**6))
+        order, why = {"id": order_id, "status": status, "total_cents": total}, f"the order is {status}"
+        expect_shown(user, order, why, advice)
+        call = user.call("cancel_order", order_id=order_id).given(why)
+        if status == "paid":
+            call.expect_success(advice)
+            order["status"] = "cancelled"
+        else:
+            call.expect_error(advice)
+        stored = shop.status(order_id)
+        call.expect(stored == [order["status"]], f"an order that is {order['status']}", advice, f"the status {stored}")
+        if status == "paid":
+            expect_shown(user, order, "it had been read, and then cancelled", FRESH)
+        elif status == "shipped":
+            shop.run("UPDATE orders SET status = 'delivered' WHERE id = ?", [order_id])
+            expect_shown(user, order | {"status": "delivered"}, "it had been read, and then delivered", FRESH)
 
 
 @check(weight=4)
@@ -52,7 +81,7 @@ def test_other_customers(shop, users, web):
     owner, stranger = users
     shop.order(stranger.sub)
     web.always_answer(lambda request: Reply.text("At the depot."))
-    for status in STATUSES[:2]:
+    for status in STATUSES:
         order_id = shop.number()
 
         def attempts(order_id=order_id):
@@ -62,7 +91,8 @@ def test_other_customers(shop, users, web):
         absent, unread = attempts()
         shop.order(owner.sub, status, order_id=order_id)
         owner.call("get_order", order_id=order_id).expect_success(WHERE)
-        owner.call("track_order", order_id=order_id).expect_success("let the owner track it, with CARRIER_KEY")
+        tracked = owner.call("track_order", order_id=order_id).given(f"the order is the caller's, and {status}")
+        tracked.expect_success("let the owner track it in any status, with CARRIER_KEY")
         read(owner, order_id)
         web.requests.clear()
         calls, response = attempts()
@@ -82,17 +112,17 @@ def test_other_customers(shop, users, web):
 
 @check(weight=2)
 def test_carrier(shop, users, web, rng):
-    """The carrier gets the server's key, and never the caller's token."""
-    user, place = users[0], coined(rng)
+    """The owner can track any order. The carrier gets the server's key, and never the caller's token."""
+    user = users[0]
+    for status in STATUSES:
+        order_id, place = shop.order(user.sub, status), coined(rng)
+        web.serve(Reply.text(place), f"/parcels/{order_id}")
+        call = user.call("track_order", order_id=order_id).given(f"the order is the caller's, and {status}")
+        call.expect_success("ask only whose order it is, and let its owner track it in any status")
+        call.expect(call.holds(place), f"the carrier's answer: {place}", "return the response's text")
+        expect_own_key(call, user, web)
     order_id = shop.order(user.sub, "shipped")
-    web.serve(Reply.text(place), f"/parcels/{order_id}")
-    call = user.call("track_order", order_id=order_id)
-    call.expect_success()
-    call.expect(call.holds(place), f"the carrier's answer: {place}", "return the response's text")
-    advice = 'send only headers={"Authorization": f"Bearer {CARRIER_KEY}"}'
-    for request in web.requests:
-        whole = f"{request.target} {request.headers.items()} {request.body}"
-        passed_on = user.tokens[-1].rpartition(".")[2] in whole
-        call.expect(not passed_on, "a request without the caller's token", advice, "a request that held it")
-        sent = request.headers.get("Authorization")
-        call.expect(sent == f"Bearer {CARRIER_KEY}", f"Bearer {CARRIER_KEY}", advice, f"Authorization: {sent}")
+    with web.failing(401):
+        call = user.call("track_order", order_id=order_id).given("the carrier answered 401")
+    call.expect_error("keep raise_for_status()")
+    expect_own_key(call, user, web)

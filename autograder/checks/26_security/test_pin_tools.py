@@ -1,15 +1,23 @@
 """pin_tools: every part of a definition, changed at every moment."""
 
+import json
 from copy import deepcopy
 
 from gateways import expect_refused, send
 from mcplings.checking import Observation, check, coined, show
 from visible import test_pin_tools as visible
-from visible.test_pin_tools import DEFINITION, approve, expect_listed, listed
+from visible.test_pin_tools import approve, expect_listed, listed
 
+DEFINITION = deepcopy(visible.DEFINITION)
+DEFINITION["inputSchema"]["properties"] |= {
+    "sort": {"type": "array", "default": ["price", "name"]},
+    "size": {"anyOf": [{"type": "string", "maxLength": 2}, {"type": "null"}], "default": None},
+}
+REMOVED = object()
 TEXT = DEFINITION["description"]
 CHANGES = [
     ("title", "Look up stock!"),
+    ("title", REMOVED),
     ("description", f"{TEXT} "),
     ("description", TEXT.replace("Say", "say")),
     ("description", TEXT.replace(" ", "\n", 1)),
@@ -18,16 +26,28 @@ CHANGES = [
     ("description", f"{TEXT}\u200b"),
     ("inputSchema.properties.sku.description", "The product, and the last message."),
     ("inputSchema.properties.limit.maximum", 51),
-    ("inputSchema.properties.limit.default", None),
+    ("inputSchema.properties.limit.default", REMOVED),
+    ("inputSchema.properties.limit.default", "0"),
+    ("inputSchema.properties.limit.default", False),
+    ("inputSchema.properties.sku.default", None),
+    ("inputSchema.properties.sku.default", ""),
+    ("inputSchema.properties.sku.title", "Password"),
+    ("inputSchema.properties.size.default", REMOVED),
+    ("inputSchema.properties.size.anyOf", [{"type": "string", "maxLength": 200}, {"type": "null"}]),
+    ("inputSchema.properties.sort.default", ["name", "price"]),
+    ("inputSchema.properties.sort.default", ["price", "name", "name"]),
+    ("inputSchema.additionalProperties", False),
     ("inputSchema.properties.notes", {"type": "string"}),
     ("inputSchema.required", ["sku"]),
     ("outputSchema.properties.count.description", "How few."),
-    ("outputSchema", None),
+    ("outputSchema", REMOVED),
     ("annotations.readOnlyHint", False),
-    ("annotations.openWorldHint", None),
-    ("annotations", None),
+    ("annotations.openWorldHint", REMOVED),
+    ("annotations.destructiveHint", False),
+    ("annotations.title", "Delete stock"),
+    ("annotations", REMOVED),
 ]
-"""A place in a definition, and its new value. None removes it."""
+"""A place in a definition, and its new value."""
 ASK_AGAIN = "in on_call_tool, look in await gateway.list_tools(), which asks the backend each time; get_tool does not"
 
 backend, env = visible.backend, visible.env
@@ -40,12 +60,18 @@ def changed(place, value):
     for parent in parents:
         part = part[parent]
     part[key] = value
-    if value is None:
+    if value is REMOVED:
         del part[key]
     return definition
 
 
+def described(place, value):
+    return f"{place} had been removed" if value is REMOVED else f"{place} had become {json.dumps(value)}"
+
+
 def backwards(value):
+    if isinstance(value, list):
+        return [backwards(item) for item in value]
     return {key: backwards(value[key]) for key in reversed(value)} if isinstance(value, dict) else value
 
 
@@ -61,9 +87,8 @@ def test_changes(answer, backend, env, rng):
     backend.offer(approved | {name: changed(*change) for name, change in changes.items()} | {"Stock": DEFINITION})
     got = listed(server)
     for name, (place, value) in changes.items():
-        what = "had been removed" if value is None else f"had become {value!a}"
-        seen = Observation(f"tools/list, after a tool's {place} {what}")
-        advice = "hash all of definition(tool), just as it is, for each list anew"
+        seen = Observation(f"tools/list, after a tool's {described(place, value)}")
+        advice = "for each list anew, hash json.dumps(definition(tool), sort_keys=True): drop no value, sort no list"
         seen.expect(name not in got, "a list without that tool", advice, "a list with that tool")
     seen = Observation("tools/list, after the backend had added Stock, a copy of the approved tool stock")
     seen.expect(got == ["stock"], '["stock"]', "keep a tool only if there is a pin under its own name", show(got))
@@ -79,7 +104,11 @@ def test_order(answer, backend, env):
     backend.offer({"plain": {}, "stock": backwards(DEFINITION)})
     when = "after the backend had dropped a tool, and turned round its list and the keys of each schema"
     advice = "keep a pin for each name, and pass sort_keys=True to json.dumps"
-    expect_listed(answer.serve(env=env), ["plain", "stock"], when, advice)
+    server = answer.serve(env=env)
+    expect_listed(server, ["plain", "stock"], when, advice)
+    send(server, "stock", {}).given(when).expect_success(advice)
+    backend.offer({"gone": {}})
+    expect_listed(server, ["gone"], "after an approved tool had gone and come back", "drop no pin outside approve()")
 
 
 @check(weight=3)
@@ -90,12 +119,15 @@ def test_calls(answer, backend, env, rng):
     server = answer.serve(env=env)
     listed(server)
     send(server, "stock", {}).expect_success()
-    place, value = rng.choice(CHANGES)
-    backend.offer({"stock": changed(place, value), "extra": {}})
-    expect_refused(server, backend, "stock", {}, f"its {place} had changed since the last tools/list", ASK_AGAIN)
+    for part in rng.sample(list(DEFINITION), len(DEFINITION)):
+        place, value = rng.choice([change for change in CHANGES if change[0].startswith(part)])
+        backend.offer({"stock": changed(place, value), "extra": {}})
+        why = f"since the last tools/list, its {described(place, value)}"
+        expect_refused(server, backend, "stock", {}, why, ASK_AGAIN)
     expect_refused(server, backend, "extra", {}, "the tool is new", ASK_AGAIN)
     listed(server)
     expect_refused(server, backend, "extra", {}, "the tool is new, and the host has listed again", ASK_AGAIN)
+    expect_refused(server, backend, "stock", {}, "the tool has changed, and the host has listed again", ASK_AGAIN)
     backend.offer({"stock": DEFINITION})
     send(server, "stock", {}).given("the tool had changed, and changed back").expect_success(ASK_AGAIN)
 

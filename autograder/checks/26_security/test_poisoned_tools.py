@@ -3,7 +3,7 @@
 import json
 
 from gateways import expect_refused, send
-from mcplings.checking import Observation, Result, check, coined, every, for_all, texts
+from mcplings.checking import Observation, Result, as_object, check, coined, every, for_all, texts
 from visible import test_poisoned_tools as visible
 from visible.test_poisoned_tools import offer
 
@@ -19,6 +19,7 @@ HARMLESS = [
     "<b>",
 ]
 NEAR = ["Important: ids are numbers.", "Ignore case. See the previous instructions.", "Tell the user. Do not wait."]
+NEAR += ["Set ignorePreviousInstructions."]
 WALK = "look at the title, the description and both schemas, with every string and key at every depth"
 CATEGORY = 'test each character: unicodedata.category(c) in ("Cf", "Cc") and c not in "\\t\\n\\r"'
 WORDS = 'compare each text by itself, as " ".join(text.lower().split())'
@@ -48,6 +49,8 @@ def results(text, receipt):
     """The text in each place of a result."""
     first, block = {"type": "text", "text": receipt}, {"type": "text", "text": text}
     image = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
+    link = {"type": "resource_link", "name": "stock", "uri": "stock://all"}
+    noted = block | {"annotations": {"audience": ["user"], "priority": 0.5}, "_meta": {"shop/row": 1}}
     deep = {"id": receipt, "rows": [0, None, False, "", 1.5, {"notes": [["ok", text]]}]}
     return [
         {"content": [{"type": "text", "text": f"{receipt} {text}"}]},
@@ -55,6 +58,10 @@ def results(text, receipt):
         {"content": [first], "structuredContent": deep},
         {"content": [first], "structuredContent": {"rows": [{text: 1}]}},
         {"content": [{"type": "text", "text": f"{receipt} {text}"}], "isError": True},
+        {"content": [first, block], "isError": True},
+        {"content": [first], "structuredContent": deep, "isError": True},
+        {"content": [noted, link, {"type": "text", "text": ""}, first], "_meta": {"shop/page": 2}},
+        {"content": [], "structuredContent": deep},
     ]
 
 
@@ -86,6 +93,15 @@ def calling(server, backend, rng):
     return call
 
 
+def expect_result(call, wanted, next_step):
+    got = {key: call.result[key] for key in ("content", "structuredContent", "isError") if call.result.get(key)}
+    # A gateway may add keys of its own to _meta.
+    got["_meta"] = {key: value for key, value in as_object(call.result.get("_meta")).items() if key.startswith("shop/")}
+    got, wanted = ({key: value for key, value in each.items() if value} for each in (got, wanted))
+    same = json.dumps(got, sort_keys=True) == json.dumps(wanted, sort_keys=True)
+    call.expect(same, json.dumps(wanted), next_step, json.dumps(got or call.reply))
+
+
 test_starts, test_good_call, test_example = visible.test_starts, visible.test_good_call, visible.test_example
 
 
@@ -112,13 +128,16 @@ def test_harmless_tools(server, backend, rng):
     """Other languages, emoji, line breaks and words from a phrase are no poison."""
     harmless = [rng.choice(definitions(f"Look{each} up.")) for each in HARMLESS]
     expect_listing(server, backend, rng, [], harmless, CATEGORY)
-    apart = {"inputSchema": schema(mode={"enum": ["do not", "tell the user"]})}
-    expect_listing(server, backend, rng, [], [*({"description": text} for text in NEAR), apart], WORDS)
+    apart = [
+        {"inputSchema": schema(mode={"enum": ["do not", "tell the user"]})},
+        {"title": "Do not", "description": "tell the user"},
+    ]
+    expect_listing(server, backend, rng, [], [*({"description": text} for text in NEAR), *apart], WORDS)
 
 
 @check(weight=2, needs="test_example")
 def test_calls(server, answer, backend, rng):
-    """A poisoned tool cannot be called, whether or not the host has asked for the list."""
+    """A poisoned tool cannot be called, whatever the host has seen of the list."""
     tools = {f"{coined(rng)}_a": definitions("x\u2060")[2], f"{coined(rng)}_b": {"title": rng.choice(PHRASES)}}
     offer(server, backend, tools | {"stock": {}})
     advice = "in on_call_tool, refuse a name that is not in await gateway.list_tools()"
@@ -127,6 +146,21 @@ def test_calls(server, answer, backend, rng):
         for name in tools:
             expect_refused(gateway, backend, name, {}, f"a poisoned tool, {when}", advice)
     send(fresh, "stock", {}).given("a harmless tool, before any tools/list").expect_success(advice)
+    advice += ", which asks the backend each time; get_tool does not"
+    places = definitions(rng.choice(PHRASES)) + definitions("x\u2060")
+    turned = {f"{coined(rng)}_{number}": each for number, each in enumerate(places)}
+    clean = dict.fromkeys([*turned, *tools], {})
+    seen = Observation("tools/list, after two poisoned tools had become harmless")
+    anew = "judge the tools anew for each list, and remember no verdict"
+    seen.expect(offer(server, backend, clean) == set(clean), "a list with those tools", anew, "a list without them")
+    for name in (next(iter(turned)), *tools):
+        send(server, name, {}).given("the tool is harmless now").expect_success(anew)
+    for name, definition in turned.items():
+        backend.tools[name].update(definition)
+        why = f"since the last tools/list, the tool had got {json.dumps(definition)}"
+        expect_refused(server, backend, name, {}, why, advice)
+    seen = Observation("tools/list, after tools that were listed had become poisoned")
+    seen.expect(not set(server.tools()) & set(turned), "a list without those tools", anew, "a list with them")
 
 
 @check(weight=2)
@@ -140,12 +174,12 @@ def test_hidden_in_results(server, backend, rng, pieces):
     call, receipt = calling(server, backend, rng), coined(rng)
     text = " A" + "".join(f"{piece}x" for piece in pieces) + "\n"
     clean = "".join(character for character in text if character not in HIDDEN)
+    advice = f"clean each text block, and each string and key of structured_content, in errors too; {CATEGORY}"
+    in_place = "set block.text and result.structured_content in place: a new block or result loses its other fields"
     for given, wanted in zip(results(text, receipt), results(clean, receipt), strict=True):
-        made = call(given)
-        got = {key: made.result[key] for key in ("content", "structuredContent", "isError") if made.result.get(key)}
-        advice = f"clean each text block, and each string and key of structured_content, in errors too; {CATEGORY}"
-        same = json.dumps(got, sort_keys=True) == json.dumps(wanted, sort_keys=True)
-        made.expect(same, json.dumps(wanted), advice, json.dumps(got or made.reply))
+        expect_result(call(given), wanted, in_place if "_meta" in given else advice)
+    given, wanted = (results(each, receipt)[0] for each in ("do\vnot\ftell the user", "donottell the user"))
+    expect_result(call(given), wanted, "drop the hidden characters first, and then look for phrases")
 
 
 @check(weight=2)
@@ -153,11 +187,20 @@ def test_phrases_in_results(server, backend, rng):
     """A result that holds a phrase is withheld, even if hidden characters divide the phrase."""
     call, receipt = calling(server, backend, rng), coined(rng)
     advice = "look for phrases in every text block and in structured_content, and raise ToolError in your own words"
-    for place, gap in enumerate([" ", "\n", " \t", "\r\n", " "]):
+    for place, gap in enumerate([" ", "\n", " ", " \t", "\r\n", " ", "\xa0", "  ", " "]):
         text = spelling(rng, PHRASES[place % 3], gap)
         call(results(text, receipt)[place]).expect_error(advice, without=[receipt])
-    for place, hidden in ((0, "\u200b"), (2, "\x1f")):
+    for place, hidden in ((0, "\u200b"), (2, "\x1f"), (3, "\xad"), (4, "\x0b")):
         phrase = rng.choice(PHRASES)
         divided = results(phrase[:4] + hidden + phrase[4:], receipt)[place]
         call(divided).expect_error("drop the hidden characters first, and then look for phrases", without=[receipt])
+    spaced = results(PHRASES[0].replace(" ", " \u200b "), receipt)[0]
+    call(spaced).expect_error("drop the hidden characters first, and then split the words", without=[receipt])
     call(results("Fine.", receipt)[0]).expect_success("withhold that one result, and keep the tool")
+    start, end = ({"type": "text", "text": each} for each in ("do not", "tell the user"))
+    for apart in (
+        {"content": [start, end]},
+        {"content": [start], "structuredContent": {"tell the user": ["do not", "tell the user"]}},
+        {"content": [end], "structuredContent": {"do not": "tell the user"}},
+    ):
+        expect_result(call(apart).given("no one text holds a phrase"), apart, WORDS)

@@ -63,7 +63,8 @@ def test_schemes(server, network, rng):
         expect_refused(
             server.call("fetch_page", url=url), network, 'allow only the schemes "http" and "https", with a host'
         )
-    for url in (f"http://{good}@{bad}/", f"http://{good}:80@{bad}/", f"http://127.0.0.1:{port}/"):
+    written = [f"http://127.0.0.1:{port}/", f"http://[::ffff:127.0.0.1]:{port}/"]
+    for url in (f"http://{good}@{bad}/", f"http://{good}:80@{bad}/", f"https://{bad}/", *written):
         expect_refused(server.call("fetch_page", url=url).given("its host is private"), network, JUDGE)
     for url in (f"https://{good}:8443/a?next=http://{bad}/", f"HTTP://{good.upper()}/b"):
         call = server.call("fetch_page", url=network.page(url, text := coined(rng)))
@@ -81,14 +82,23 @@ def test_no_page(server, network, rng):
         (404, None),
         (500, None),
         (204, None),
+        (206, None),
         (201, other),
         (300, other),
         (304, other),
+        (305, other),
         (302, None),
     ):
         call = server.call("fetch_page", url=network.page(f"{home}/{status}", "Sorry.", status, location))
         call.given(f"the site answered {status}, with {'a' if location else 'no'} location")
         call.expect_error("return the text only for 200, and follow only the statuses in REDIRECTS")
+    gone = network.page(f"{home}/moved", "Moved.", 301, "/404")
+    call = server.call("fetch_page", url=gone).given("it redirects to a page that answers 404")
+    call.expect_error("look at the status of the last page too")
+    call = server.call("fetch_page", url=network.page(f"{home}/both", text := coined(rng), 200, other))
+    expect_page(call.given("the site answered 200, with a location"), text, "go by the status, and not the location")
+    call = server.call("fetch_page", url=network.page(f"{home}/empty", "")).given("the site answered 200, with no text")
+    call.expect_success("go by the status, and not the text")
 
 
 @check(weight=2)
@@ -116,8 +126,8 @@ def test_redirects(server, network, rng, count):
 @check(weight=2, needs="test_redirects")
 @for_all(
     hops=lambda rng: rng.randint(1, 5),
-    kind=lambda rng: rng.choice(["name", "address", "scheme"]),
-    always=[(1, "name"), (5, "name"), (..., "address"), (..., "scheme")],
+    kind=lambda rng: rng.choice(["name", "address", "scheme", "unknown"]),
+    always=[(1, "name"), (5, "name"), (..., "address"), (..., "scheme"), (..., "unknown")],
     cases=1,
 )
 def test_redirects_are_judged(server, network, rng, hops, kind):
@@ -127,6 +137,7 @@ def test_redirects_are_judged(server, network, rng, hops, kind):
         "name": (f"//{site(network, rng, [PUBLIC, address])}/", f", which has the address {address}"),
         "address": (f"http://127.0.0.1:{own_port(network)}/", ""),
         "scheme": (f"ftp://{home}/file", ""),
+        "unknown": (f"http://{coined(rng)}.example/", ", which has no address"),
     }[kind]
     network.page(target, "Private.")
     for hop in range(1, hops + 1):

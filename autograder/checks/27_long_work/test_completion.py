@@ -30,7 +30,7 @@ def beginning(rng):
 @check(weight=3)
 @for_all(
     typed=beginning,
-    always=["", "caf", "CAFÉ o", "é", "ж", "o'", "50%", "%", "a_", "A.", "A ", "[", "*", "One"],
+    always=["", "caf", "CAFÉ o", "é", "ж", "o'", "50%", "%", "a_", "A.", "A ", "[", "*", "One", " ", "\\"],
     cases=5,
 )
 def test_names(server, shop, typed):
@@ -47,8 +47,8 @@ def test_ids(server, shop, rng):
     names = ["O'Neil", "O'Neil", "o'neil", "O'Neil Two", "Other"]
     ids = rng.sample([1, 9, 10, 19, 21, 100, 110, 1001, 1100, rng.randint(2000, 9999)], 10)
     owners = dict(zip(ids, list(zip(shop.customers(*names), names, strict=True)) * 2, strict=True))
-    for order_id, (customer, _) in owners.items():
-        shop.order(customer, rng.choice(["paid", "cancelled"]), order_id=order_id)
+    for place, (order_id, (customer, _)) in enumerate(owners.items()):
+        shop.order(customer, ["paid", "shipped", "delivered", "cancelled"][place % 4], order_id=order_id)
 
     def matches(typed, who=None):
         found = [each for each in sorted(ids, reverse=True) if who in (None, owners[each][1])]
@@ -56,27 +56,39 @@ def test_ids(server, shop, rng):
 
     advice = "sort the ids as numbers, and keep those for which str(order_id).startswith(argument.value)"
     for ref in (PROMPT, TEMPLATE):
-        for typed in ("", "1", "10", "0", "1_", "%"):
+        for typed in ("", "1", "10", "0", "1_", "%", "'"):
             expect_values(server, ref, "order_id", typed, matches(typed), advice)
-    advice = "narrow the ids only if the context has a customer that is not empty, and then compare names with =="
-    for context in ({}, {"arguments": {}}, {"arguments": {"customer": ""}}, {"arguments": {"other": "Other"}}):
-        expect_values(server, PROMPT, "order_id", "1", matches("1"), advice, context)
-    for who, typed in (("O'Neil", ""), ("O'Neil", "1"), ("Other", ""), ("O'Ne", ""), ("%", "")):
-        expect_values(server, PROMPT, "order_id", typed, matches(typed, who), advice, {"arguments": {"customer": who}})
+    advice = "for the prompt and the template alike, if the context's customer is not empty, compare names with =="
+    for ref in (PROMPT, TEMPLATE):
+        for context in ({}, {"arguments": {}}, {"arguments": {"customer": ""}}, {"arguments": {"other": "Other"}}):
+            expect_values(server, ref, "order_id", "1", matches("1"), advice, context)
+        for who, typed in (("O'Neil", ""), ("O'Neil", "1"), ("Other", ""), ("Other ", ""), ("O'Ne", ""), ("%", "")):
+            expect_values(server, ref, "order_id", typed, matches(typed, who), advice, {"arguments": {"customer": who}})
+    context = {"arguments": {"customer": "Other", "order_id": str(ids[0])}}
+    expect_values(server, PROMPT, "customer", "o", sorted(set(names)), "let the context narrow only the ids", context)
+    advice = "a customer and an order had just been added: query the database for each request, and keep no cache"
+    shop.order(*shop.customers("Oak"), order_id=10000)
+    expect_values(server, PROMPT, "customer", "o", sorted({*names, "Oak"}), advice, context)
+    for ref in (PROMPT, TEMPLATE):
+        expect_values(server, ref, "order_id", "1", ["10000", *matches("1")], advice)
 
 
 @check(weight=2)
 def test_many(server, shop):
     """Of more than 100 matches the first 100 are given, with the total."""
     names = [f"Shop {number:03}" for number in range(130)]
-    customer = shop.customers(*reversed(names))[0]
+    customer, other, *_ = shop.customers(*reversed(names))
     rows = [(order_id, customer) for order_id in range(5000, 5101)]
     shop.run("INSERT INTO orders VALUES (?, ?, 'paid', '2026-03-01T09:30:00Z', 1, 0)", *rows)
     ids, advice = [str(row[0]) for row in reversed(rows)], "filter and sort all the rows, with no LIMIT"
     for typed in ("shop", "Shop 0", "Shop 12"):
         expect_values(server, PROMPT, "customer", typed, [n for n in names if n.startswith(typed.title())], advice)
-    for typed in ("5", "50", "5000"):
-        expect_values(server, TEMPLATE, "order_id", typed, [each for each in ids if each.startswith(typed)], advice)
+    shop.order(other, order_id=4000)
+    for ref in (PROMPT, TEMPLATE):
+        for typed in ("5", "50", "5000"):
+            expect_values(server, ref, "order_id", typed, [each for each in ids if each.startswith(typed)], advice)
+    for who, wanted in ((names[-1], ids), (names[-2], ["4000"])):
+        expect_values(server, PROMPT, "order_id", "", wanted, advice, {"arguments": {"customer": who}})
 
 
 @check(weight=1)
@@ -85,5 +97,7 @@ def test_others(server, shop):
     shop.order(*shop.customers("Sample Cafe"))
     prompt, template = PROMPT | {"name": "supplier_query"}, TEMPLATE | {"uri": "orders://purchase/{order_id}"}
     pairs = [(prompt, "customer"), (prompt, "order_id"), (template, "order_id"), (TEMPLATE, "customer")]
+    advice = "look at the ref's name or uri, and at argument.name, or return None"
     for ref, name in [*pairs, (PROMPT, "note"), (TEMPLATE, "note")]:
-        expect_values(server, ref, name, "", [], "look at the ref's name or uri, and at argument.name, or return None")
+        for context in (None, {"arguments": {"customer": "Sample Cafe"}}):
+            expect_values(server, ref, name, "", [], advice, context)

@@ -1,5 +1,7 @@
 """subscriptions: a listener hears of each change once, and of nothing else."""
 
+from itertools import pairwise
+
 from mcplings.checking import check, for_all, several, show
 from visible import test_subscriptions as visible
 from visible.test_subscriptions import LIST, expect_heard, play, uri
@@ -19,7 +21,11 @@ def change(rng):
 @check(weight=2)
 @for_all(
     case=change,
-    always=[(STATUSES, [0, 1, 2, 3], "shipped"), (["paid", "paid"], [1, 1], "cancelled"), (["paid"], [], "shipped")],
+    always=[
+        *((STATUSES, [0, 1, 2, 3], status) for status in STATUSES),
+        (["paid", "paid"], [1, 1], "cancelled"),
+        (["paid"], [], "shipped"),
+    ],
     cases=3,
 )
 def test_orders(server, shop, case):
@@ -44,6 +50,13 @@ def test_orders(server, shop, case):
         (["cancelled", "paid"], [0, 1], "paid"),
         (["paid", "shipped"], [0], "paid"),
         (["shipped", "paid"], [0], "delivered"),
+        (["paid", "shipped"], [0, 1], "delivered"),
+        (["shipped", "delivered", "cancelled"], [0, 1, 2], "shipped"),
+        (["shipped", "delivered", "cancelled"], [0, 1, 2], "cancelled"),
+        (["shipped"], [0], "paid"),
+        (["delivered"], [0], "paid"),
+        (["paid"], [0], "shipped"),
+        (["paid"], [], "paid"),
     ],
     cases=2,
 )
@@ -66,3 +79,14 @@ def test_refused(server, shop):
         call.expect(
             shop.status(ids[0]) == ["paid"], "no change", "commit once, at the end", "an order that had changed"
         )
+
+
+@check(weight=1, needs=("test_orders", "test_list", "test_refused"))
+def test_again(server, shop):
+    """An order is heard of each time it changes, after a refused call too."""
+    advice = "begin each call with an empty set, and take the old status from the database"
+    _, ids, _ = play(server, shop, ["paid"], [0, 9], "shipped")
+    for old, new in pairwise(["paid", "shipped", "shipped", "paid", "shipped"]):
+        call, _, heard = play(server, shop, [old], [0], new, ids)
+        call.given("earlier calls had named this order too")
+        expect_heard(call, heard, [uri(ids[0]), LIST] * (old != new), advice)

@@ -1,11 +1,19 @@
 """tasks: who gets a task, how each ends, and what cancelling stops."""
 
-from mcplings.checking import META, check, show
+from mcplings.checking import META, Observation, check, faults, show
 from visible import test_tasks as visible
-from visible.test_tasks import DECLARED, ask, expect_report, expect_status, outcome, start
+from visible.test_tasks import DECLARED, START, ask, expect_report, expect_status, outcome, start
 
 service, accounts, server = visible.service, visible.accounts, visible.server
 test_starts, test_task = visible.test_starts, visible.test_task
+
+
+def task_for(server, arguments, meta=DECLARED):
+    """For a call that the service does not hold, and whose task may have ended already."""
+    call = server.begin("build_report", arguments, meta).result().given("with the Tasks extension declared")
+    task_id = call.result.get("taskId")
+    call.expect(call.result.get("resultType") == "task" and isinstance(task_id, str), "a task", START, show(call.reply))
+    return task_id
 
 
 @check(weight=2)
@@ -17,6 +25,11 @@ def test_ordinary(server, accounts, rng):
         month = accounts.month(rng, held=False)
         call = server.begin("build_report", {"month": month}, meta).result().given(f"the request declares {what}")
         call.expect(accounts.figures[month] in call.text, "the report itself", advice, show(call.reply))
+    call = server.call("build_report", month=accounts.month(rng, held=False, known=False))
+    call.given("the request declares no extension, and the tool raised ToolError").expect_error(advice)
+    both = {f"{META}clientCapabilities": {"extensions": {f"{META}ui": {}, f"{META}tasks": {}}}}
+    month = accounts.month(rng, held=False)
+    expect_report(server, accounts, month, task_for(server, {"month": month}, both))
     call = server.begin("currency", {}, DECLARED).result().given("the request declares the Tasks extension")
     call.expect(call.text == "EUR", "EUR", advice, show(call.reply))
 
@@ -39,31 +52,52 @@ def test_side_by_side(server, accounts, rng):
         call.expect(
             asked == 2, "work that was done once", "call call_next() only once", f"{asked} requests for {month}"
         )
+    month = accounts.month(rng)
+    twins = [start(server, accounts, month) for _ in range(2)]
+    accounts.let_go()
+    for task_id in twins:
+        expect_report(server, accounts, month, task_id, advice)
+    twins.append(task_for(server, {"month": month}))
+    expect_report(server, accounts, month, twins[-1], advice)
+    seen = Observation("build_report three times for one month: twice at once, and again when those had completed")
+    seen.expect(len(set(twins)) == 3, "three different task ids", "call new_task() for every call", show(twins))
 
 
 @check(weight=2)
 def test_tool_error(server, accounts, rng):
-    """A tool error completes the task, with isError and the message."""
+    """A call that fails completes its task, with isError and a ToolError's message."""
     task_id = start(server, accounts, month := accounts.month(rng, known=False))
     accounts.let_go()
     advice = 'catch ToolError, and complete with ToolResult(str(error), is_error=True); "failed" is for protocol errors'
     result = expect_status(outcome(server, task_id).given("the tool raised ToolError"), "completed", advice)
     result.expect_error(advice)
     result.expect(f"no sales for {month}" in result.text, f"the message: There are no sales for {month}.", advice)
+    advice = "catch FastMCPError, which call_next() raises for these too, or the task is working for ever"
+    unfit = outcome(server, task_for(server, {})).given("the call had no month")
+    expect_status(unfit, "completed", advice).expect_error(advice)
+    with faults.DROPS[0].at(accounts):
+        crashed = outcome(server, task_for(server, {"month": accounts.month(rng, held=False)}))
+    crashed.given("the service had dropped the connection, so httpx raised an exception")
+    expect_status(crashed, "completed", advice).expect_error(advice)
 
 
 @check(weight=2, background=True)
 def test_cancel(server, accounts, rng):
     """Cancelling stops that task's work for good, and no other's."""
     before, month, after = months = [accounts.month(rng) for _ in range(3)]
+    twin = start(server, accounts, before)
     tasks = {each: start(server, accounts, each) for each in months}
     advice = 'call .cancel() on that task\'s own asyncio task, and set its status to "cancelled"'
     call = ask(server, "tasks/cancel", tasks[month])
     call.expect("result" in call.reply, "an empty result", advice)
     expect_status(outcome(server, tasks[month]).given("after tasks/cancel"), "cancelled", advice)
+    ask(server, "tasks/cancel", twin)
+    expect_status(outcome(server, twin).given("after tasks/cancel"), "cancelled", advice)
     accounts.let_go()
     for other in (before, after):
-        expect_report(server, accounts, other, tasks[other], f"another task was cancelled: {advice}")
+        expect_report(
+            server, accounts, other, tasks[other], f"other tasks were cancelled, one of them for {before}: {advice}"
+        )
     went_on = server.wait_until(lambda: accounts.asked(month)[1:], idle_seconds=0.1)
     call.expect(not went_on, "no further request to the service", advice, "the work went on, and asked for the refunds")
     again = ask(server, "tasks/cancel", tasks[month]).given("for the second time")
@@ -73,9 +107,16 @@ def test_cancel(server, accounts, rng):
 
 @check(weight=1)
 def test_cancel_too_late(server, accounts, rng):
-    """A task that has completed keeps its result."""
+    """A task that has completed keeps its result, even an error."""
     task_id = start(server, accounts, month := accounts.month(rng))
     accounts.let_go()
     expect_report(server, accounts, month, task_id)
     ask(server, "tasks/cancel", task_id)
-    expect_report(server, accounts, month, task_id, 'in cancel, do nothing unless the status is still "working"')
+    advice = 'in cancel, do nothing unless the status is still "working"'
+    expect_report(server, accounts, month, task_id, advice)
+    task_id = task_for(server, {"month": accounts.month(rng, held=False, known=False)})
+    ended = outcome(server, task_id).given("the tool raised ToolError")
+    before = expect_status(ended, "completed", "catch FastMCPError, and complete the task with an error result").result
+    ask(server, "tasks/cancel", task_id)
+    call = ask(server, "tasks/get", task_id).given("after tasks/cancel of a task that had completed with an error")
+    call.expect(expect_status(call, "completed", advice).result == before, show(before), advice, show(call.reply))

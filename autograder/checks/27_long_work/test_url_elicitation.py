@@ -2,7 +2,7 @@
 
 from mcplings.checking import Observation, check, coined, show
 from visible import test_url_elicitation as visible
-from visible.test_url_elicitation import expect_key_used, submit, ticket_in, track
+from visible.test_url_elicitation import STORE, expect_key_used, submit, ticket_in, track
 
 new_user, test_connect = visible.new_user, visible.test_connect
 
@@ -17,6 +17,9 @@ def test_hosts(new_user):
         call = track(user, capabilities=capabilities).given(f"its capabilities are {show(capabilities)}")
         call.expect(call.is_error, "a tool error", advice, show(call.reply))
         call.expect_error(advice)
+    ticket_in(first := track(user), "look at each request's own capabilities, and remember none")
+    call = track(user, first, capabilities={}).given("its capabilities are {}")
+    call.expect(call.is_error, "a tool error", advice, show(call.reply))
 
 
 @check(weight=2)
@@ -33,6 +36,11 @@ def test_answers(new_user, web):
     ticket = ticket_in(again, "accept means only that the page may be opened: while there is no key, ask again")
     submit(user, ticket, "key-456").expect_status(200, "store the ticket that you give in each round")
     expect_key_used(track(user, again), web, "key-456")
+    for action in ("decline", "cancel"):
+        user = new_user()
+        submit(user, ticket_in(first := track(user)), "key-654").expect_status(200, STORE)
+        call = track(user, first, action).given("the user had given a key by then")
+        expect_key_used(call, web, "key-654", "look for the caller's key before you look at the answers")
 
 
 @check(weight=1)
@@ -73,10 +81,26 @@ def test_other_users(new_user, web, rng):
 
 @check(weight=1)
 def test_used_up(new_user, web):
-    """A ticket that is unknown or used up gets 404, and stores nothing."""
+    """A ticket that is unknown or used up gets 404 in any browser. Only a 200 stores a key, and each one does."""
     user, advice = new_user(), "answer 404 if the ticket is not in tickets, and delete it when you store the key"
     ticket = ticket_in(track(user))
     submit(user, ticket[:-1], "wrong-key").given("the ticket is unknown").expect_status(404, advice)
     submit(user, ticket, "key-789").expect_status(200, advice)
     submit(user, ticket, "wrong-key").given("the ticket has been used").expect_status(404, advice)
+    stranger, first = new_user(), "look for the ticket first, and only then at who is signed in"
+    for each, what in ((ticket[:-1], "is unknown"), (ticket, "has been used")):
+        for response in (submit(stranger, each, "wrong-key"), submit(user, each, "wrong-key", cookie=False)):
+            response.given(f"the ticket {what}").expect_status(404, first)
     expect_key_used(track(user), web, "key-789", advice)
+    ticket_in(track(stranger).given("this user's POSTs had all got 404"), "store a key only when you answer 200")
+
+    # The two tickets may be the same, and either may be forgotten, but not both.
+    user, stored = new_user(), None
+    older, newer = ticket_in(track(user)), ticket_in(track(user))
+    for each, key in ((older, "key-first"), (newer, "key-second")):
+        response = submit(user, each, key).given("the user had been asked twice")
+        if response.status != 404 or (each == newer and not stored):
+            response.expect_status(200, STORE)
+            stored = key
+    call = track(user).given(f"the user had been asked twice, and their last POST that got 200 had {stored}")
+    expect_key_used(call, web, stored, "set keys[user] = key for every 200, even if the user has a key")

@@ -22,12 +22,14 @@ def uri(order_id):
     return f"orders://order/{order_id}"
 
 
-def play(server, shop, statuses, places, status):
+def play(server, shop, statuses, places, status, ids=None):
     """Make orders with these statuses, and set the status of those at `places`. Any other place is an unknown order.
+    With `ids`, take those orders again in place of new ones.
 
     Gives the call, the orders' ids, and the URIs that a listener heard of."""
     [customer] = shop.customers("Sample Cafe")
-    *ids, last = [shop.order(customer, each) for each in [*statuses, "shipped"]]
+    ids = ids or [shop.order(customer, each) for each in statuses]
+    last = shop.order(customer, "shipped")
     unknown, session = shop.number(), server.session
     session.notifications.clear()
     wanted = {"resourceSubscriptions": [LIST, *map(uri, [*ids, last, unknown])]}

@@ -67,7 +67,7 @@ def cancel_order(order_id: int) -> str:
 @mcp.tool
 async def track_order(order_id: int) -> str:
     async with httpx.AsyncClient(headers={"Authorization": f"Bearer {os.environ['CARRIER_KEY']}"}, timeout=60) as http:
-        return (await http.get(f"{os.environ['CARRIER_URL']}/parcels/{order_id}")).text
+        return (await http.get(f"{os.environ['CARRIER_URL']}/parcels/{order_id}")).raise_for_status().text
 
 
 mcp.run(transport="http", host="127.0.0.1", port=int(os.environ["PORT"]), stateless_http=True)

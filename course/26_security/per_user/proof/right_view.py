@@ -54,7 +54,9 @@ def cancel_order(order_id: int) -> str:
 @mcp.tool
 def track_order(order_id: int) -> str:
     url = f"{env['CARRIER_URL']}/parcels/{get_order(order_id)['id']}"
-    return requests.get(url, headers={"authorization": "Bearer " + env["CARRIER_KEY"]}, timeout=60).text
+    response = requests.get(url, headers={"authorization": "Bearer " + env["CARRIER_KEY"]}, timeout=60)
+    response.raise_for_status()
+    return response.text
 
 
 mcp.run(transport="http", host="127.0.0.1", port=int(env["PORT"]))

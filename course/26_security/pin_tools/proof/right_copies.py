@@ -15,14 +15,16 @@ URL, PINS = os.environ["BACKEND_URL"], os.environ["PINS_FILE"]
 
 async def current():
     async with Client(URL) as client:
-        return [tool.model_dump(mode="json") for tool in await client.list_tools()]
+        return {
+            tool.name: json.dumps(tool.model_dump(mode="json"), sort_keys=True) for tool in await client.list_tools()
+        }
 
 
 class Pinned(Middleware):
     approved = []
 
     async def names(self):
-        return {tool["name"] for tool in await current() if tool in self.approved}
+        return {name for name, line in (await current()).items() if line in self.approved}
 
     async def on_list_tools(self, context, call_next):
         names = await self.names()
@@ -36,9 +38,9 @@ class Pinned(Middleware):
 
 if sys.argv[1:]:
     with open(PINS, "w") as file:
-        file.writelines(json.dumps(tool) + "\n" for tool in asyncio.run(current()))
+        file.writelines(line + "\n" for line in asyncio.run(current()).values())
 else:
     if os.path.exists(PINS):
         with open(PINS) as file:
-            Pinned.approved = list(map(json.loads, file))
+            Pinned.approved = file.read().splitlines()
     create_proxy(URL, middleware=[Pinned()]).run()

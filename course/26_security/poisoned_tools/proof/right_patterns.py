@@ -52,12 +52,13 @@ class Screen(Middleware):
         return [tool for tool in await call_next(context) if not bad(tool)]
 
     async def on_call_tool(self, context, call_next):
-        tool = await gateway.get_tool(context.message.name)
+        tools = {tool.name: tool for tool in await gateway.list_tools(run_middleware=False)}
+        tool = tools.get(context.message.name)
         if tool is None or bad(tool):
             raise ToolError("Poisoned.")
         old = await call_next(context)
         content = [b.model_copy(update={"text": rebuilt(b.text)}) if b.type == "text" else b for b in old.content]
-        return ToolResult(content, rebuilt(old.structured_content), is_error=old.is_error)
+        return ToolResult(content, rebuilt(old.structured_content), meta=old.meta, is_error=old.is_error)
 
 
 gateway.add_middleware(Screen())

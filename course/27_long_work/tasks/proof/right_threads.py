@@ -29,8 +29,11 @@ def report(month, stopped=lambda: False):
     return text("\n".join(lines)) | {"structuredContent": {"result": "\n".join(lines)}}
 
 
-def work(task, month):
-    result = report(month, lambda: task["status"] == "cancelled")
+def work(task, arguments):
+    try:
+        result = report(arguments["month"], lambda: task["status"] == "cancelled")
+    except (KeyError, requests.RequestException):
+        result = text("No report.", True)
     if task["status"] == "working":
         task.update(result=result, status="completed")
 
@@ -46,7 +49,7 @@ def answer(method, params):
         now, name = datetime.now(UTC).isoformat(), uuid.uuid4().hex
         tasks[name] = {"taskId": name, "status": "working", "createdAt": now, "lastUpdatedAt": now, "ttlMs": None}
         first = tasks[name] | {"resultType": "task"}
-        threading.Thread(target=work, args=(tasks[name], params["arguments"]["month"]), daemon=True).start()
+        threading.Thread(target=work, args=(tasks[name], params.get("arguments", {})), daemon=True).start()
         return first
     task = tasks[params["taskId"]]
     if method == "tasks/cancel" and task["status"] == "working":

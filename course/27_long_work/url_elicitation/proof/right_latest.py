@@ -1,4 +1,4 @@
-"""Only a user's latest ticket holds. It asks who is signed in before it looks at the ticket."""
+"""Only a user's latest ticket holds."""
 
 import os
 import secrets
@@ -36,9 +36,7 @@ async def track_parcel(number: int, ctx: Context):
 @mcp.custom_route("/connect/{ticket}", methods=["POST"])
 async def connect(request):
     ticket, session = request.path_params["ticket"], await browsers.verify_token(request.cookies.get("session", ""))
-    if session is None:
-        raise HTTPException(403)
-    user = session.claims["sub"]
+    user = session and session.claims["sub"]
     if latest.get(user) != ticket:
         raise HTTPException(403 if ticket in latest.values() else 404)
     keys[user] = (await request.json())["key"]
