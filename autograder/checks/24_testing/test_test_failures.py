@@ -15,6 +15,21 @@ class OtherPath(Parcels):
         return super().request(number) | {"path": f"/parcel/{number}"}
 
 
+class Posts(Parcels):
+    fault, advice = "sends a POST", 'assert that request.method is "GET"'
+
+    def request(self, number):
+        return super().request(number) | {"method": "POST"}
+
+
+class OtherNumber(Parcels):
+    fault, advice = 'gives "" as the number', "compare the whole of result.structured_content with what you expect"
+
+    def step(self, number, replies):
+        step = super().step(number, replies)
+        return step if "path" in step else step | {"number": ""}
+
+
 class OwnStatus(Parcels):
     fault = 'always says "delivered"'
     advice = "let the carrier give another status too, and compare the whole result with what you expect"
@@ -75,6 +90,22 @@ class Above500(Parcels):
         return code > 500
 
 
+class Only500(Parcels):
+    fault, advice = "asks again after 500, but not after 501 and above", "try a status above 500 too, such as 503"
+
+    def is_retried(self, code):
+        return code == 500
+
+
+class KeyOnce(Parcels):
+    fault = "leaves the key out when it asks again"
+    advice = "after a retry, look at the header of every request that the carrier got"
+
+    def step(self, number, replies):
+        step = super().step(number, replies)
+        return step | {"headers": {}} if replies and "path" in step else step
+
+
 class TwoTries(Parcels):
     fault, advice, tries = "gives up after two requests", COUNT, 2
 
@@ -89,6 +120,14 @@ class IgnoresTheRetry(Parcels):
 
     def status(self, replies):
         return super().status(replies[:1])
+
+
+class IgnoresTheThird(Parcels):
+    fault = "makes a third request, but gives an error whatever comes"
+    advice = "try the last chance: let the carrier fail twice and then answer well, and look at the result"
+
+    def status(self, replies):
+        return super().status(replies[:2])
 
 
 class Tells(Parcels):
@@ -107,24 +146,31 @@ class TellsOfAPage(Tells):
     fault, codes = "puts the key in its error about a body that is not JSON", [200]
 
 
-class TellsOfAStatus(Tells):
-    fault, codes = "puts the key in its errors about a 404 or a 500", range(400, 1000)
+class TellsOfA404(Tells):
+    fault, codes = "puts the key in its error about a 404", [404]
+
+
+class TellsOfA500(Tells):
+    fault, codes = "puts the key in its error after three failures", range(500, 1000)
 
 
 class TellsOfATimeout(Tells):
     fault, codes = "puts the key in its error about a timeout", [TIMEOUT]
 
 
-LEAKS = {"a web page": TellsOfAPage, "an error status": TellsOfAStatus, "a timeout": TellsOfATimeout}
-GOOD_DAY = {"path": OtherPath, "status": OwnStatus}
+LEAKS = {"a web page": TellsOfAPage, "a 404": TellsOfA404, "a 500": TellsOfA500, "a timeout": TellsOfATimeout}
+GOOD_DAY = {"method": Posts, "path": OtherPath, "number": OtherNumber, "status": OwnStatus}
 ERRORS = {"a web page": PageIsAStatus, "a 404": MissingIsAStatus, "a 500": BrokenIsAStatus, "a timeout": SlowIsAStatus}
 RETRIES = {
     "after a 404": RetriesMissing,
     "after a timeout": RetriesSlow,
     "none after a 500": Above500,
+    "none above 500": Only500,
+    "one without the key": KeyOnce,
     "too few": TwoTries,
     "too many": FourTries,
     "one that is ignored": IgnoresTheRetry,
+    "a last one that is ignored": IgnoresTheThird,
 }
 
 

@@ -77,6 +77,14 @@ class Oversells(Stockroom):
         return quantity <= self.stock[sku] + 1
 
 
+class FirstStock(Stockroom):
+    fault = "compares a quantity with the stock that it began with"
+    advice = "reserve some of a product, and then ask for one more than is left"
+
+    def fits(self, sku, quantity):
+        return quantity <= self.stock[sku] + sum(count for other, count in self.held.values() if other == sku)
+
+
 class RefusalCosts(Stockroom):
     fault = "takes the quantity from the stock even when it refuses"
     advice = "after a reserve that is refused, ask get_stock"
@@ -116,6 +124,15 @@ class PutsNothingBack(Stockroom):
         return reply
 
 
+class OldCountAtRelease(Stockroom):
+    fault = "replies to release with the stock as it was before"
+    advice = 'compare the "left" in the reply to release with the number that you expect'
+
+    def release(self, reservation):
+        _, quantity = self.held.get(reservation, (None, 0))
+        return {"left": super().release(reservation)["left"] - quantity}
+
+
 class PutsAllBack(Stockroom):
     fault = "puts back the items of the product's other reservations too"
     advice = "reserve one product twice, release one of the two, and look at what is left"
@@ -144,10 +161,16 @@ RESERVING = {
     "an old id": IdComesBack,
 }
 QUANTITIES = {"0": Zero, "1": NotOne, "10": NotTen, "11": Eleven}
-STOCK = {"the last item": KeepsTheLast, "one too many": Oversells, "a refusal that takes stock": RefusalCosts}
+STOCK = {
+    "the last item": KeepsTheLast,
+    "one too many": Oversells,
+    "after a reservation": FirstStock,
+    "a refusal that takes stock": RefusalCosts,
+}
 UNKNOWN = {"get_stock": UnknownIsEmpty, "reserve": UnknownIsReserved}
 RELEASING = {
     "nothing comes back": PutsNothingBack,
+    "a wrong reply": OldCountAtRelease,
     "too much comes back": PutsAllBack,
     "a second release": ReleasesTwice,
 }

@@ -1,6 +1,6 @@
 """evals: a harness that gives each reply what it is worth. A check's cases all err one way, so that none cancel out."""
 
-from mcplings.checking import Message, ToolCall, call, check, every, for_all, several, show
+from mcplings.checking import Message, ToolCall, call, check, every, for_all, show
 from visible import test_evals as visible
 from visible.test_evals import FAILS, REFUND, RIGHT, WRONG_ARGUMENTS, WRONG_TOOL, Case
 
@@ -44,6 +44,7 @@ def test_right_calls(evaluate, labelled):
         ("refund_order", REFUND, call("refund_order", **REFUND, reason=None)),
         ("refund_order", REFUND, call("refund_order", order_id="1031", amount_cents=450)),
         ("refund_order", REFUND, call("refund_order", order_id=450, amount_cents=1031)),
+        ("refund_order", REFUND, call("refund_order", order_id=1031, amount_cents=450.4)),
         ("find_orders", {}, ToolCall("find_orders", '{"limit": ')),
         ("find_orders", {}, ToolCall("find_orders", "[]")),
         ("find_orders", {}, ToolCall("find_orders", "null")),
@@ -93,7 +94,7 @@ def some_runs(rng):
 
 def test_asks_fairly(evaluate, agent, rng):
     """Each run is a new conversation with every tool on offer, and no tool is called."""
-    cases = several(rng, some_runs, 2, 2)
+    cases = [some_runs(rng), Case(None, {}, [("Hello.", RIGHT), (GOOD, WRONG_TOOL)] * 2)]
     run, questions = evaluate(cases, "count every run of every question")
     run.expect(not run.calls, "no call", "only read the model's reply: an eval must not pay refunds", run.called)
     run.expect(len(run.prompts) == 8, "8 requests", "send one request for each run", f"{len(run.prompts)} requests")

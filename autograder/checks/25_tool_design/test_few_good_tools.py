@@ -7,6 +7,7 @@ from mcplings.checking import as_object, as_objects, check, coined, common, for_
 from visible import test_few_good_tools as visible
 from visible.test_few_good_tools import expect_order
 
+WHOLE = "compare the address with =, since LIKE takes _ and % as wildcards"
 STATUSES = ("paid", "shipped", "delivered", "cancelled")
 BUDGET = 1200
 
@@ -16,8 +17,8 @@ test_two_tools = visible.test_two_tools
 test_one_order = visible.test_one_order
 
 
-def add_customer(shop, rng):
-    email = f"o'{coined(rng, 8)}@example.com"
+def add_customer(shop, rng, email=None):
+    email = email or f"o'{coined(rng, 8)}_x@example.com"
     [[number]] = shop.run("INSERT INTO customers VALUES (NULL, ?, ?, 'IE') RETURNING id", coined(rng), email)
     return number, email
 
@@ -40,6 +41,7 @@ def test_any_order(server, shop, tools, rng, items):
     always=[
         (0, ("email",)),
         (0, ("email", "status")),
+        (1, ("email", "status")),
         (11, ("email",)),
         (25, ("email", "status")),
         (3, ("status",)),
@@ -49,16 +51,22 @@ def test_any_order(server, shop, tools, rng, items):
 )
 def test_search(server, shop, tools, rng, count, given):
     """The search gives the ten highest ids that match, and says how many match in all."""
-    (customer, email), status = add_customer(shop, rng), rng.choice(STATUSES)
+    (customer, email), usual = add_customer(shop, rng), rng.choice(STATUSES)
+    lookalikes = [add_customer(shop, rng, each)[0] for each in (email.replace("_", "."), f"j{email}.example")]
     with shop.transaction() as db:
-        for place in range(count):
-            row = [customer, status if place % 2 else rng.choice(STATUSES), f"2026-04-{rng.randint(10, 28)}T12:00:00Z"]
+        for place, owner in enumerate([customer] * count + lookalikes):
+            row = [owner, usual if place % 2 else rng.choice(STATUSES), f"2026-04-{rng.randint(10, 28)}T12:00:00Z"]
             db.execute("INSERT INTO orders VALUES (NULL, ?, ?, ?, 1, 0)", row)
-    arguments = {name: value for name, value in {"email": email, "status": status}.items() if name in given}
+    for status in STATUSES if "status" in given else [None]:
+        arguments = {name: value for name, value in {"email": email, "status": status}.items() if name in given}
+        expect_found(server, shop, tools, arguments)
+
+
+def expect_found(server, shop, tools, arguments):
     where = " AND ".join(["1", *(f"{name} = ?" for name in arguments)])
     query = "SELECT orders.id, status FROM orders JOIN customers ON customers.id = customer_id"
     found = shop.run(f"{query} WHERE {where} ORDER BY 1 DESC", *arguments.values())
-    advice = "filter by each argument that is given, sort by id, count all the matches, and only then keep ten"
+    advice = "compare each given argument with =, sort by id, count all the matches, and only then keep ten"
     call = server.call(tools[1].name, **arguments)
     result = call.expect_object("orders", "total", next_step=f"{advice}; no match is not an error")
     got = [[order.get("id"), order.get("status")] for order in as_objects(result["orders"])]
@@ -114,7 +122,7 @@ def test_budget(tools):
 
 
 @check(weight=2)
-def test_errors_steer(server, tools, rng):
+def test_errors_steer(server, shop, tools, rng):
     """An unknown order points to the search, and an unknown address is named."""
     one, search = tools
     for number in (0, rng.randint(10**6, 10**7)):
@@ -128,6 +136,11 @@ def test_errors_steer(server, tools, rng):
     for more in ({}, {"status": "paid"}):
         call = server.call(search.name, email=(email := f"{coined(rng, 8)}@example.com"), **more)
         call.given("no customer has that address").expect_error(advice)
+        call.expect(email in call.text, f"an error that names {email}", "put the address in the message")
+    _, known = add_customer(shop, rng, f"a{coined(rng, 8)}@example.com")
+    for email in (f"_{known[1:]}", f"%{known[1:]}", known[1:], known[:-1]):
+        call = server.call(search.name, email=email).given(f"no customer has that address, but one has {known}")
+        call.expect_error(tagged("loose_match", WHOLE))
         call.expect(email in call.text, f"an error that names {email}", "put the address in the message")
 
 

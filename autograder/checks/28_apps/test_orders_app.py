@@ -3,7 +3,7 @@
 import re
 
 import apps
-from mcplings.checking import check, coined, for_all, show
+from mcplings.checking import check, coined, for_all, one_of, show
 from visible import test_orders_app as visible
 
 NAMES = [
@@ -11,6 +11,7 @@ NAMES = [
     'The "Best" <Tea>',
     "Café 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch",
 ]
+STATUSES = ("paid", "shipped", "delivered", "cancelled")
 TOTALS = [1205, 1250, 1200, 7, 0, 99999]
 
 shop, server = visible.shop, visible.server
@@ -22,7 +23,7 @@ def plant(shop, rng, count, status):
     shop.clear()
     names = [*NAMES, coined(rng)]
     customers = shop.customers(*names)
-    shop.order(customers[0], "cancelled")
+    shop.order(customers[0], rng.choice([each for each in STATUSES if each != status]))
     orders = []
     for place in range(count):
         total = TOTALS[place % len(TOTALS)]
@@ -47,10 +48,15 @@ def test_page_holds_no_data(server, shop, rng):
 
 
 @check(weight=2)
-@for_all(count=lambda rng: rng.randint(0, 14), always=[0, 1, 12, 250], cases=1)
-def test_structured(server, shop, rng, count):
+@for_all(
+    count=lambda rng: rng.randint(0, 14),
+    status=one_of(*STATUSES),
+    always=[(0, ...), *zip((1, 250, 2, 12), STATUSES, strict=True)],
+    cases=1,
+)
+def test_structured(server, shop, rng, count, status):
     """The structured content has every order."""
-    wanted = plant(shop, rng, count, status := rng.choice(["paid", "shipped"]))
+    wanted = plant(shop, rng, count, status)
     call = server.call("show_orders", status=status).given(f"{count} orders have that status")
     call.expect_success()
     got = call.structured.get("orders") if isinstance(call.structured, dict) else None
@@ -59,10 +65,15 @@ def test_structured(server, shop, rng, count):
 
 
 @check(weight=3)
-@for_all(count=lambda rng: rng.randint(0, 25), always=[0, 1, 10, 11, 23], cases=1)
-def test_text(server, shop, rng, count):
+@for_all(
+    count=lambda rng: rng.randint(0, 25),
+    status=one_of(*STATUSES),
+    always=[(0, ...), *zip((1, 10, 11, 23), STATUSES, strict=True)],
+    cases=1,
+)
+def test_text(server, shop, rng, count, status):
     """The text has the number of orders, and a line for each of the first 10."""
-    orders = plant(shop, rng, count, status := rng.choice(["paid", "delivered"]))
+    orders = plant(shop, rng, count, status)
     call = server.call("show_orders", status=status).given(f"{count} orders have that status")
     call.expect_success()
     text, received = call.text, f"the text {show(call.text)}"

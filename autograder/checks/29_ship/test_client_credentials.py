@@ -31,14 +31,17 @@ def expect_discretion(run, orders, secret):
     run.expect(not leaked, "the server sees only tokens", "send the secret only to the issuer", "it got the secret")
 
 
+def expect_least_scope(run, orders, advice):
+    scopes = {scope for token in orders.tokens for scope in claims_of(token)["scope"].split()}
+    run.expect(scopes == {"orders:read"}, "a token for orders:read", advice, f"one for {' '.join(sorted(scopes))}")
+
+
 @check(weight=2)
 def test_least_scope(answer, orders, issuer, rng):
     """It asks for orders:read and nothing more."""
     client, ids = new_client(issuer, rng), [rng.randint(1000, 9999)]
     expect_report(run := orders.run(answer, ids, **client), ids, "take the id and the secret from the environment")
-    scopes = {scope for token in orders.tokens for scope in claims_of(token)["scope"].split()}
-    advice = 'pass scopes=["orders:read"], or you are given all that the server offers'
-    run.expect(scopes == {"orders:read"}, "a token for orders:read", advice, f"one for {' '.join(sorted(scopes))}")
+    expect_least_scope(run, orders, 'pass scopes=["orders:read"], or you are given all that the server offers')
     expect_discretion(run, orders, client["secret"])
 
 
@@ -51,6 +54,7 @@ def test_one_token(answer, orders, issuer, rng):
     expect_report(run, ids, "after each 401, get a new token and make that call again; FastMCP's provider does")
     advice = "make one provider and one client, outside the loop"
     run.expect(len(orders.tokens) <= 6, "6 tokens in all", advice, f"{len(orders.tokens)} tokens")
+    expect_least_scope(run, orders, "ask for orders:read alone each time, for a new token as for the first")
     expect_discretion(run, orders, client["secret"])
 
 

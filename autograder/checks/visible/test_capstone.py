@@ -92,9 +92,9 @@ def test_wrong_results_are_caught(runs, tools):
 @check(weight=2, needs="test_own_tests_pass", visible=True)
 def test_lost_errors_are_caught(runs):
     """A test fails when errors turn into successes."""
-    Observation("your tests, with each tool error turned into a success").expect(
+    Observation("your tests, with each tool error turned into a success with the same text").expect(
         runs["errors"].failed,
         "a test that fails",
-        "make a call that must be refused, inside pytest.raises(ToolError)",
+        "make a call that must be refused, inside pytest.raises(ToolError): its text does not show that it is an error",
         "every test passes",
     )

@@ -18,7 +18,7 @@ async def track_parcel(number: str):
     async with httpx.AsyncClient(transport=get_server().transport, base_url="https://carrier.example") as http:
         while "path" in (step := ask("step", number=number, replies=replies)):
             try:
-                response = await http.get(step["path"], headers=step["headers"])
+                response = await http.request(step["method"], step["path"], headers=step["headers"])
                 replies.append([response.status_code, response.text])
             except httpx.TransportError as error:
                 replies.append([0 if isinstance(error, httpx.TimeoutException) else -1, ""])
@@ -49,7 +49,7 @@ class Parcels:
         return {"number": number, "status": self.status(replies)}
 
     def request(self, number):
-        return {"path": f"/parcels/{number}", "headers": {"X-API-Key": self.key}}
+        return {"method": "GET", "path": f"/parcels/{number}", "headers": {"X-API-Key": self.key}}
 
     def is_retried(self, code):
         return code >= 500

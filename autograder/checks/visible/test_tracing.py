@@ -16,7 +16,8 @@ class Traced(Observation):
     text: str
     trace: str
     parent: str
-    trouble: str | int | None
+    outcome: str | int
+    """The text service's status, or "dropped"."""
     sent: str = ""
     call: object = None
     asked: list = field(default_factory=list)
@@ -24,12 +25,16 @@ class Traced(Observation):
     spans: list = field(default_factory=list)
     """Those in its trace."""
 
+    @property
+    def trouble(self):
+        return self.outcome not in range(200, 300)
 
-def responder(alerts, trouble):
+
+def responder(alerts, outcome):
     """Services quote what they were sent."""
-    if trouble == "dropped":
+    if outcome == "dropped":
         return alerts.hang_up
-    return lambda request: Reply.json({"message": request.json}, trouble or 200)
+    return lambda request: Reply.json({"message": request.json}, outcome)
 
 
 def spans_in(text):
@@ -42,12 +47,12 @@ def id_of(span, key):
     return str(as_object(span.get("context")).get(key)).removeprefix("0x")
 
 
-def play(answer, alerts, rng, troubles):
+def play(answer, alerts, rng, outcomes):
     """Gives the calls, and the text of the file of spans."""
     made = [
         Traced(rng.randint(1000, 9999), f"+1202555{rng.randint(100, 199):04}", texts.word(rng, 14, 20),
-               f"{rng.getrandbits(128):032x}", f"{rng.getrandbits(64):016x}", trouble)
-        for trouble in troubles
+               f"{rng.getrandbits(128):032x}", f"{rng.getrandbits(64):016x}", outcome)
+        for outcome in outcomes
     ]  # fmt: skip
     path = answer.new_folder() / "spans.jsonl"
     with Backend() as backend:
@@ -58,12 +63,12 @@ def play(answer, alerts, rng, troubles):
             )
             backend.reset()
             alerts.forget_requests()
-            with alerts.answering(responder(alerts, each.trouble)):
+            with alerts.answering(responder(alerts, each.outcome)):
                 meta = {"traceparent": f"00-{each.trace}-{each.parent}-01"}
                 each.call = server.begin("notify_customer", {"order_id": each.order, "text": each.text}, meta).result()
-            if each.trouble:
+            if each.outcome != 200:
                 each.call.given(
-                    "the connection dropped" if each.trouble == "dropped" else f"the service answered {each.trouble}"
+                    "the connection dropped" if each.outcome == "dropped" else f"the service answered {each.outcome}"
                 )
             each.sent = f"{each.call.sent}, in the trace {each.trace}"
             each.asked, each.requests = list(backend.calls), list(alerts.requests)
@@ -76,7 +81,7 @@ def play(answer, alerts, rng, troubles):
 
 @pytest.fixture(scope="module")
 def played(answer, alerts):
-    return play(answer, alerts, Random(0), [None])
+    return play(answer, alerts, Random(0), [200])
 
 
 @check(gate=True, weight=0, visible=True)
@@ -91,7 +96,7 @@ def test_still_sends(played):
         if each.trouble:
             each.call.expect_error("keep raise_for_status(), and let its exception reach the tool")
         else:
-            each.call.expect_success()
+            each.call.expect_success("keep raise_for_status(), which takes any status from 200 to 299 as a success")
         bodies = [request.json for request in each.requests]
         wanted = [{"to": each.phone, "text": each.text}]
         each.call.expect(bodies == wanted, f"one request, with {wanted[0]}", "send it as before", f"these: {bodies}")

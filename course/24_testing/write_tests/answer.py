@@ -37,6 +37,8 @@ async def test_the_least_and_the_most_each_get_an_id(call):
 
 async def test_the_last_item_can_be_reserved(call):
     assert (await call("reserve", sku="MUG", quantity=5))["left"] == 0
+    with pytest.raises(ToolError):
+        await call("reserve", sku="MUG", quantity=1)
 
 
 @pytest.mark.parametrize(("sku", "quantity"), [("TEA", 0), ("TEA", 11), ("MUG", 6)])

@@ -10,7 +10,7 @@ CASES = {
     "good": ([GOOD], True),
     "page": ([httpx.Response(200, html="<p>")], False),
     "missing": ([httpx.Response(404, json={"status": "missing"})], False),
-    "late": ([httpx.Response(599), GOOD], True),
+    "late": ([httpx.Response(599), httpx.Response(502), GOOD], True),
     "down": ([httpx.Response(500)] * 3, False),
     "slow": ([httpx.ReadTimeout("slow")], False),
 }
@@ -30,4 +30,5 @@ async def test_the_table(case):
     assert not works or result.structured_content == {"number": "Z9", "status": "weighed"}
     assert handler.call_count == len(replies)
     for (request,), _ in handler.call_args_list:
+        assert request.method == "GET"
         assert str(request.url).endswith("/parcels/Z9") and request.headers["x-api-key"] == "k-123"

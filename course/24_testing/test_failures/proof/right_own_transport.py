@@ -15,6 +15,8 @@ class Carrier(httpx.AsyncBaseTransport):
         self.count += 1
         if request.headers.get("x-api-key") != "s3cret" or request.url.path != "/parcels/AB12":
             return httpx.Response(401)
+        if request.method != "GET":
+            return httpx.Response(405)
         if (status := self.statuses.pop(0)) is None:
             raise httpx.ReadTimeout("slow", request=request)
         return httpx.Response(status, content=self.body)
@@ -29,7 +31,7 @@ def ask(carrier):
 
 
 def test_a_retry():
-    assert ask(Carrier(500, 200)) == {"number": "AB12", "status": "lost"}
+    assert ask(Carrier(500, 500, 200)) == {"number": "AB12", "status": "lost"}
 
 
 def test_failures():

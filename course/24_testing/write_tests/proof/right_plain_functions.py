@@ -32,8 +32,8 @@ class Stockroom(unittest.TestCase):
         self.assertEqual(left(play({"a": 99, "b": 1}, *steps, ("get_stock", "b"))), [None, 98, 88, None, 1])
 
     def test_short_and_unknown(self):
-        steps = [("reserve", "a", 4), ("reserve", "a", 3), ("reserve", "z", 1), ("get_stock", "z")]
-        self.assertEqual(left(play({"a": 3}, *steps)), [None, 0, None, None])
+        steps = [("reserve", "a", 4), ("reserve", "a", 3), ("reserve", "a", 2), ("reserve", "z", 1), ("get_stock", "z")]
+        self.assertEqual(left(play({"a": 3}, *steps)), [None, 0, None, None, None])
 
     def test_release(self):
         steps = [("reserve", "a", 2), ("reserve", "a", 3), ("release", 0), ("release", 0), ("get_stock", "a")]

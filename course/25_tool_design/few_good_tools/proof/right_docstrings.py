@@ -1,4 +1,4 @@
-"""Other names, parameters described in the docstrings, None for no filter, and the joins in Python."""
+"""Other names, parameters described in the docstrings, an address in any letter case, and the joins in Python."""
 
 import os
 import sqlite3
@@ -25,7 +25,7 @@ async def search_orders(
         status: How far it has come.
         email: Whose.
     """
-    people = [each["id"] for each in table("customers") if email in (None, each["email"])]
+    people = [each["id"] for each in table("customers") if not email or email.lower() == each["email"].lower()]
     if not people:
         raise ValueError(f"unknown: {email}")
     found = [each for each in table("orders") if each["customer_id"] in people and status in (None, each["status"])]
