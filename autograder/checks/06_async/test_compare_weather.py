@@ -124,8 +124,9 @@ def test_names_as_given(server, wttr, rng):
 @check(weight=2)
 def test_number_of_cities(server, wttr, rng):
     """It takes 1 to 10 cities, and refuses any other number before asking."""
-    advice = "first of all, raise ToolError unless 1 <= len(cities) <= 10"
-    for cities in (list(plant(wttr, rng, 11)), [], list(plant(wttr, rng, 6)) * 2):
+    advice = "before you drop or change any name, raise ToolError unless 1 <= len(cities) <= 10"
+    names = list(plant(wttr, rng, 11))
+    for cities in (names, [], names[:6] * 2, [*names[:10], ""]):
         call = server.call("compare_weather", cities=cities)
         call.expect(not wttr.requests, "no request", advice, f"the service saw {len(wttr.requests)}")
         call.expect_error(advice)

@@ -1,5 +1,6 @@
 """summarize_url: the title and opening words of a web page, which may be anything at all."""
 
+import gzip
 from html import escape
 
 from mcplings.checking import (
@@ -178,6 +179,14 @@ def test_only_the_web(answer, server, rng):
     call.expect_error("refuse other schemes: urllib opens file: addresses, and httpx does not", without=[secret])
 
 
+def zipped_if_accepted(request):
+    """A page of one byte too many."""
+    body, headers = b"<p>".ljust(MOST_BYTES + 1, b"z"), {"Content-Type": "text/html; charset=utf-8"}
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        return Reply(200, gzip.compress(body, 1), headers | {"Content-Encoding": "gzip"})
+    return Reply(200, body, headers)
+
+
 @check(weight=2)
 def test_size_limit(server, web):
     """A page of 1,000,000 bytes is read, and a larger one is a tool error."""
@@ -189,6 +198,10 @@ def test_size_limit(server, web):
     wide = Reply(200, b"", {"Content-Type": "text/html; charset=utf-8"}, ["<p>東".encode() + "京".encode() * 333_332])
     call = server.call("summarize_url", url=web.serve(wide))
     call.given("it had 1,000,002 bytes, and a third as many characters").expect_error(COUNT)
+    call = server.call("summarize_url", url=web.serve(zipped_if_accepted))
+    call.given("it had 1,000,001 bytes once unzipped").expect_error(
+        tagged("counts_zipped_bytes", "add up the chunks of iter_bytes(): a small download can unzip to a huge page")
+    )
 
 
 @check(weight=2, needs="test_size_limit")

@@ -112,6 +112,10 @@ def test_unsupported_language(server, rng):
         call = server.call("translate_text", text="Hello", **languages).given("the service answered 400")
         call.expect_error()
         call.expect(odd in call.text, f"an error that names {show(odd)}", 'for a 400, pass on the reply\'s "error"')
+    call = server.call("translate_text", text="Hello", target_language=odd, source_language=odd)
+    call.given(f"the service knows no language {show(odd)}").expect_error(
+        tagged("skips_the_same_language", "ask the service even if the two codes are the same: it may know neither")
+    )
 
 
 def test_failing_service(server, translate, rng):

@@ -16,12 +16,12 @@ async def read(response):
     kind = response.headers["content-type"].lower().split(";")[0].strip()
     if kind != "text/html" or int(response.headers.get("content-length", 0)) > LIMIT:
         raise ToolError("Not a small HTML page")
-    pieces = []
-    async for piece in response.aiter_text():
-        pieces.append(piece)
-        if response.num_bytes_downloaded > LIMIT:
+    page = bytearray()
+    async for piece in response.aiter_bytes():
+        page += piece
+        if len(page) > LIMIT:
             raise ToolError("Too large")
-    soup = bs4.BeautifulSoup("".join(pieces), "html.parser")
+    soup = bs4.BeautifulSoup(page.decode(response.encoding, "replace"), "html.parser")
     title = soup.title.string if soup.title else None
     for tag in soup("title"):
         tag.extract()
