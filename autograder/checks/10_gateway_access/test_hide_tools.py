@@ -68,18 +68,21 @@ def test_other_role(answer, backend):
 
 
 def expect_no_tools(answer, backend, role):
-    advice = tagged("fails_open", "take the role just as it is written, and fail closed: ROLES.get(ROLE, set())")
+    advice = tagged(
+        "fails_open", "take the role just as it is written, with no default, and fail closed: ROLES.get(ROLE, set())"
+    )
     with answer.stopping_new(), common.advising(advice):
         server = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
         expect_listed(server, role, set())
+        why = "GATEWAY_ROLE is not set" if role is None else f"the role is {show(role)}"
         for tool, arguments in ARGUMENTS.items():
-            expect_refused(server, backend, tool, arguments, f"the role is {show(role)}", advice)
+            expect_refused(server, backend, tool, arguments, why, advice)
 
 
 @check(needs=("test_list", "test_hidden_call"), background=True)
 def test_unknown_role(answer, backend, rng):
-    """A role that is not in the table gets no tools."""
-    for role in (f"reader_{gateways.word(rng)}", "Assistant", ""):
+    """A role that is not set, or not in the table, gets no tools."""
+    for role in (f"reader_{gateways.word(rng)}", "Assistant", None):
         expect_no_tools(answer, backend, role)
 
 

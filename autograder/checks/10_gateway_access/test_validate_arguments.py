@@ -26,6 +26,7 @@ FIELDS = {
     "tags": ({"type": "array", "items": {"type": "string"}, "maxItems": 2}, [["a", "b"]], [["a", "b", "c"]]),
     "until": ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, [None, 3], ["3"]),
     "guests": ({"type": "array", "items": BADGE}, [[], [{"badge": 2}]], [[{"badge": 1}, {"badge": True}], [{}]]),
+    "deputy": ({"anyOf": [BADGE, {"type": "null"}]}, [None, {"badge": 3}], [{"badge": "3"}]),
     "owner": (
         BADGE,
         [{"badge": 1}],
@@ -110,7 +111,7 @@ def test_any_schema(server, backend, rng):
         other = rng.choice([name for name in FIELDS if name != field])
         arguments = {other: rng.choice(FIELDS[other][1]), field: value}
         why = f"the schema of {field} is {show(FIELDS[field][0])}"
-        is_inside = field == "guests" or (field == "owner" and isinstance(value, dict))
+        is_inside = field in ("guests", "deputy") or (field == "owner" and isinstance(value, dict))
         expect_named(server, backend, "book_room", arguments, "badge" if is_inside else field, why)
 
 

@@ -198,6 +198,27 @@ def test_unknown_outcome(server, backend, rng):
             retry.expect_error()
 
 
+@check(weight=0, needs="test_unknown_outcome")
+def test_cancelled(server, backend, rng):
+    """Nor is a call that the host cancelled."""
+    arguments, key = alert(rng), word(rng)
+    advice = tagged("frees_a_cancelled_key", "keep the key's row, and free its lock: a cancelled call may have run")
+    backend.calls.clear()
+    with common.advising(advice):
+        with backend.holding("send_alert"):
+            first = begin(server, "send_alert", arguments, key)
+            server.wait_until(lambda: backend.calls or first.done)
+            first.cancel()
+            retry = begin(server, "send_alert", arguments, key)
+            send(server, "get_weather", {"city": "Oslo"})  # By its reply, the cancellation has been read.
+        call = retry.result().given("the host had cancelled the first such call while it ran")
+    # An answer may let the first call finish, and then it has a result to give.
+    alerts = [each for each in backend.calls if each.name == "send_alert"]
+    call.expect(len(alerts) == 1, "one call at the backend", advice, saw(alerts))
+    if not call.holds("receipt"):
+        call.expect_error(advice)
+
+
 @check(weight=2)
 def test_restart(answer, server, backend, rng):
     """Keys outlast a crash: a finished call is replayed, and one that was cut off is refused."""

@@ -94,6 +94,19 @@ def test_clean_results(server, backend, rng):
 test_text = visible.test_text
 
 
+@check(weight=0, needs="test_text")
+def test_mixed_blocks(server, backend):
+    """Text is cleaned wherever it stands among other blocks."""
+    secret = next(iter(backend.secrets.values()))
+    one, empty, two = blocks(f"a {secret}", "", f"b {secret}")["content"]
+    result = Result(content=[IMAGE, one, IMAGE, empty, two])
+    call = returning(server, backend, result, "an image, a secret, an image, an empty text and a secret")
+    advice = tagged("stops_at_an_image", "skip a block that has no text, and go on to the next: do not leave the loop")
+    expect_gone(call, secret, advice)
+    got, wanted = [block["text"] for block in call.content if block.get("text")], [f"a {REDACTED}", f"b {REDACTED}"]
+    call.expect(got == wanted, f"the texts {show(wanted)}", advice, f"the texts {show(got)}")
+
+
 def test_shape(server, backend, rng):
     """A key that the gateway was never told of is known by its shape."""
     secret = rng.choice(list(backend.secrets.values()))

@@ -225,6 +225,22 @@ def test_keys_and_approval(answer, server, backend, rng):
     )
 
 
+@check(weight=0, needs=("test_domains", "test_idempotency"))
+def test_keys_and_redirects(server, backend, rng):
+    """A fetch and its redirects count as one call, with one key."""
+    start, end = (f"https://{backend.hosts[0]}/{name}" for name in ("old", "new"))
+    arguments, key = {"url": start}, word(rng)
+    advice = tagged("key_for_each_hop", "put RestrictDomains after the middlewares that look up and reserve the key")
+
+    def page(given):
+        return {"status": 302, "location": end} if given.get("url") == start else backend.acknowledge(given)
+
+    with backend.replying("fetch_page", page), common.advising(advice):
+        first = send(server, "fetch_page", arguments, key).given(f"it redirects to {end}")
+        first.expect(not first.is_error and first.holds(backend.receipt), "the last page", advice)
+        keys.expect_replayed(server, backend, "fetch_page", arguments, key, first, "it was a retry", advice)
+
+
 def is_stored(answer, secrets):
     stored = b"".join(path.read_bytes() for path in answer.folder.glob("state.db*") if path.is_file())
     return any(secret.encode() in stored for secret in secrets)

@@ -105,11 +105,13 @@ def test_any_error_code(answer, rng, code):
 @check(background=True)
 def test_silent_server(answer, rng):
     """So does a probe that gets no reply within PROBE_TIMEOUT."""
-    circumstance = "PROBE_TIMEOUT was 0.2; the server ignored the probe, and took longer than that over initialize"
-    run = run_against(answer, Plan(coined(rng), "silence"), circumstance, probe_timeout="0.2")
-    expect_legacy_call(
-        run, tagged("waits_for_ever", "pass timeout=PROBE_TIMEOUT with the probe only, and shake hands on None")
-    )
+    circumstance = "PROBE_TIMEOUT was 0.1; the server ignored the probe, and took longer than that over each reply"
+    run = run_against(answer, Plan(coined(rng), "silence"), circumstance, probe_timeout="0.1")
+    advice = tagged("waits_for_ever", "pass timeout=PROBE_TIMEOUT with the probe only, and shake hands on None")
+    expect_handshake(run, advice)
+    advice = tagged("limits_every_request", "give initialize and tools/call no timeout: a tool may take long")
+    run.expect(as_object(run.printed).get("reply"), "the call's reply, however late", advice)
+    expect_legacy_call(run, advice)
 
 
 def test_counter_offer(answer, rng):

@@ -58,14 +58,14 @@ test_reads = visible.test_reads
 @check(gate=True, weight=2)
 def test_keeps_inside(server, host, plant):
     """A file under any of the roots is read, and a file elsewhere is not."""
-    first, second, other = plant("one/deep/down/a..b.txt"), plant("two/notes.txt"), plant("three/notes.txt")
-    third = plant("four/notes.txt")
+    first, second, other = plant("one/deep/down/a..b.txt"), plant("two/src/notes.txt"), plant("three/src/notes.txt")
+    third = plant("four/src/notes.txt")
     host.open(server, first.parents[2], second.parent, third.parent)
     for file in (first, second, third):
         expect_text(
             host.read(server, file),
             file,
-            tagged("only_the_first_root", "one root that holds the file is enough: use any(…)"),
+            tagged("only_the_first_root", "keep every root, even two of one name; any(…) that holds the file will do"),
         )
     expect_refusal(host.read(server, other), other, GUARD)
 

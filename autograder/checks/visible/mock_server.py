@@ -15,6 +15,7 @@ import time
 MODERN = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 PAUSE_SECONDS = 0.3
+LAG_SECONDS = 0.2  # Longer than the PROBE_TIMEOUT that goes with silence.
 STDERR_BYTES = 2_000_000
 
 os.chdir(sys.argv[1])
@@ -63,7 +64,9 @@ def discover(request):
 
 
 def initialize(request):
-    if plan["fault"] in ("slow handshake", "silence"):
+    if plan["fault"] == "silence":
+        time.sleep(LAG_SECONDS)
+    if plan["fault"] == "slow handshake":
         time.sleep(PAUSE_SECONDS)
         if not inbox.empty():
             record("interrupted")
@@ -87,6 +90,8 @@ def answer(calls):
         if fault == "slow" and call is calls[-1] and hung_up.wait(PAUSE_SECONDS):
             record("abandoned")  # As real servers do, it drops work that nobody awaits.
             os._exit(0)
+        if fault == "silence":
+            time.sleep(LAG_SECONDS)
         if fault == "notifications":
             write(as_line(method="notifications/tools/list_changed"))
             write(as_line(method="notifications/message", params={"level": "info", "data": "Asking the service"}))

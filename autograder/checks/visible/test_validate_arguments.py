@@ -13,7 +13,7 @@ test_good_call = gateways.good_call
 
 def expect_named(server, backend, tool, arguments, field, why, next_step=SCHEMA):
     call = expect_refused(server, backend, tool, arguments, why, next_step)
-    advice = tagged("does_not_name_the_field", "put error.json_path in the message, as well as error.message")
+    advice = tagged("does_not_name_the_field", "put both error.json_path and error.message in the message")
     call.expect(field in call.text, f"an error that names the field {field}, so that the model can fix it", advice)
 
 

@@ -13,7 +13,7 @@ TOOLS = {
     "reader": "read_file list_directory",
     "assistant": "get_weather web_search fetch_page read_file list_directory write_file send_alert",
 }
-allowed = TOOLS.get(os.environ["GATEWAY_ROLE"], "").split()
+allowed = TOOLS.get(os.getenv("GATEWAY_ROLE"), "").split()
 backend = Client(os.environ["BACKEND_URL"])
 
 

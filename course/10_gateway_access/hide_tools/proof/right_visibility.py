@@ -9,7 +9,7 @@ TOOLS = {
     "reader": "read_file list_directory",
     "assistant": "get_weather web_search fetch_page read_file list_directory write_file send_alert",
 }
-allowed = TOOLS.get(os.environ["GATEWAY_ROLE"], "").split()
+allowed = TOOLS.get(os.getenv("GATEWAY_ROLE"), "").split()
 gateway = create_proxy(os.environ["BACKEND_URL"])
 gateway.disable(components={"tool"})
 if allowed:

@@ -32,6 +32,8 @@ def fits(value, rule):
 def wrong_fields(name, value, rule):
     if not fits(value, rule):
         yield name
+    elif "anyOf" in rule:
+        yield from wrong_fields(name, value, next(each for each in rule["anyOf"] if fits(value, each)))
     elif isinstance(value, list):
         for item in value:
             yield from wrong_fields(name, item, rule["items"])

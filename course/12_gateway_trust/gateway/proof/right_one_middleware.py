@@ -23,7 +23,7 @@ TOOLS = {
     "reader": "read_file list_directory",
     "assistant": "get_weather web_search fetch_page read_file list_directory write_file send_alert",
 }
-allowed = TOOLS.get(os.environ["GATEWAY_ROLE"], "").split()
+allowed = TOOLS.get(os.getenv("GATEWAY_ROLE"), "").split()
 known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")]
 SECRET = re.compile("|".join([*known, "sk-[a-zA-Z0-9]{20,}"]))
 root, hosts = Path(os.environ["WORKSPACE_ROOT"]).resolve(), os.environ["ALLOWED_HOSTS"].lower().split(",")
