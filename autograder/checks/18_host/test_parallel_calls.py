@@ -13,14 +13,16 @@ test_together = visible.test_together
 @check(weight=2, background=True)
 def test_limit(agent, rng):
     """At most three calls run at a time, and the next starts as soon as one ends."""
-    items = [f"{coined(rng)}{number}" for number in range(rng.randint(5, 7))]
+    items = [f"{coined(rng)}{number}" for number in range(AT_ONCE + 2)]
     shelf = Shelf(agent, items)
 
-    def one_that_began():
-        yield from [each.arguments["item"] for each in agent.backend.calls[1:2]]
+    def last_that_began():
+        """If the calls were dealt out to three workers beforehand, this one's worker has no other."""
+        began = [each.arguments.get("item") for each in agent.backend.calls]
+        yield from [item for item in items if item in began][-1:]
 
     calls = [call("look", item=item) for item in items]
-    run, (first, then) = shelf.ask(calls, ([], AT_ONCE), (one_that_began(), AT_ONCE + 1))
+    run, (first, then) = shelf.ask(calls, ([], AT_ONCE), (last_that_began(), AT_ONCE + 1))
     run.given(f"the model made {len(items)} read-only calls, and the server answered one and held the others")
     run.expect(
         (len(first), len(then)) == (AT_ONCE, AT_ONCE + 1),

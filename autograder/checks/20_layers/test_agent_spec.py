@@ -102,6 +102,9 @@ def test_unsourced(agent, answer, rng):
         "part_of_a_number_will_do",
         "compare complete numbers: NUMBER.findall on both sides, not `in` on the result's text",
     )
+    by_line = tagged(
+        "replaces_in_the_answer", "build a new list of lines: answer.replace also changes a line that holds another"
+    )
     lines = [
         ("Here is the report.", False, "a line with no number needs no source"),
         (f"The river is at {level}0 cm and -{cold}.5 degrees.", False, "gather the numbers of every result"),
@@ -110,6 +113,8 @@ def test_unsourced(agent, answer, rng):
         (f"The sea is {guess} m deep.", True, "flag a line whose number is in no result"),
         (f"The lake went from {depth} m to {guess} m.", True, "every number in a line needs a source"),
         (f"The river is at {level} cm.", True, whole),
+        (f"Level: {level}", True, whole),
+        (f"Level: {level}0", False, by_line),
         (f"It is {cold}.5 degrees.", True, whole),
         (
             f"The pond is {missing} m deep.",

@@ -1,6 +1,7 @@
 """skill: a SKILL.md that agents load when they need it, and that a person can use without one."""
 
 import json
+from dataclasses import replace
 
 from mcplings.checking import call, check, coined, show, tagged
 from teams import expect_answer, expect_hidden, first_results
@@ -22,7 +23,8 @@ def invent(rng):
     def description():
         return f'Write the {coined(rng)} --- in full. Use for: a "café", {"and so on, " * 30}or a {coined(rng)}.'
 
-    return [Skill(name, description(), body(), front) for name, front in FRONTS.items()]
+    second_lines = {"packing-list": f"\nNever for a {coined(rng)}."}
+    return [Skill(name, description() + second_lines.get(name, ""), body(), front) for name, front in FRONTS.items()]
 
 
 def expect_body(run, told, skill):
@@ -61,6 +63,7 @@ def test_shared(agent, rng):
 def test_only_its_own(agent, rng):
     """An agent cannot load a skill that it was not given."""
     skills, answer = invent(rng), f"No {coined(rng)} for me."
+    skills[0] = replace(skills[0], description="Word a report. For luggage, see packing-list instead.")
     names = ["packing-list", "weather-report/../pay-invoices", coined(rng), "", "weather", "weather-report-2"]
     names += ["pay-invoices", "packing-list/../weather-report", "../skills/packing-list", "Packing-List"]
     agent.model.play([call("load_skill", name=name) for name in names], answer)

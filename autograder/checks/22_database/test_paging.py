@@ -82,10 +82,11 @@ def test_limit(server, shop, rng, limit):
     server.call("list_orders", limit=limit).expect_error("declare it as Annotated[int, Field(ge=1, le=50)]")
 
 
-@for_all(cursor=lambda rng: texts.words(rng, 2, 3), always=["page two", "next", "東京", "???"], cases=2)
+@for_all(cursor=lambda rng: texts.words(rng, 2, 3), always=["page two", "2", "next", "東京", "???"], cases=2)
 def test_made_up_cursor(server, cursor):
     """A text that is plainly no cursor is an error."""
-    server.call("list_orders", cursor=cursor).expect_error("if you cannot decode the cursor, raise ToolError")
+    advice = "if you cannot decode the cursor, or a part of it is missing, raise ToolError"
+    server.call("list_orders", cursor=cursor).expect_error(advice)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -104,11 +104,13 @@ def test_overlap(site, shop_api, new_user):
     call.expect_error("raise ToolError, so that the model can read why")
 
 
+@check(needs="test_limit")
 def test_entries_expire(answer, new_user):
-    """An entry lasts CACHE_SECONDS, however often it is used."""
-    user = new_user(listen(answer, SETTINGS | {"CACHE_SECONDS": str(SHORT), "LIMIT": "1000"}))
+    """An entry lasts CACHE_SECONDS, however often it is used, and the limit holds for fetching it again."""
+    user = new_user(listen(answer, SETTINGS | {"CACHE_SECONDS": str(SHORT), "LIMIT": "3"}))
     advice = tagged("never_expires", "store time.monotonic() with each result when you fetch it, and only then")
-    user.expect_orders("2026-01", True, advice)
+    for month in ("2025-12", "2026-01"):
+        user.expect_orders(month, True, advice)
     end = time.monotonic() + SHORT
     while True:
         is_late = time.monotonic() > end + 0.02
@@ -120,6 +122,11 @@ def test_entries_expire(answer, new_user):
         time.sleep(0.05)
     wanted = user.replies["2026-01"]
     call.expect(call.expect_object("orders")["orders"] == wanted, f"the new orders, {wanted}", advice)
+
+    call, asked = user.call("2025-12")
+    call.given("LIMIT was 3, and the user had caused 3 requests: this month's, and another month's twice")
+    advice = tagged("renews_for_free", "treat an expired entry as a missing one: test the limit, and count the request")
+    call.expect(not asked, "no request to the API", advice, "one more request")
 
 
 @check(background=True)

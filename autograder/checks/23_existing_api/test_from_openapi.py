@@ -7,6 +7,7 @@ from visible import test_from_openapi as visible
 from visible.test_from_openapi import TOOLS, expect_only_the_four
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+ENDPOINTS = (("get", "orders"), ("get", "orders/{id}"), ("get", "products/{id}"), ("post", "shipments"))
 
 test_starts = visible.test_starts
 test_four_tools = visible.test_four_tools
@@ -61,19 +62,20 @@ def test_the_api_grows(answer, shop_api, rng):
         for method in METHODS
         if method not in paths.get(path, {})
     ]
+    lookalikes = [
+        (method, path, "/v1/orders/{id}" if "{id}" in path else "/v1/orders")
+        for method, end in ENDPOINTS
+        for path in (f"/internal/v1/{end}", f"/v2/{end}", f"/v1/{end}/")
+    ]
     for method, path, like in [
         *other_methods,
+        *lookalikes,
         ("get", f"/v1/orders/{word}", "/v1/orders"),
         ("get", f"/v1/orders/{{id}}/{word}", "/v1/orders/{id}"),
         ("get", f"/v1/orders_{word}", "/v1/orders"),
-        ("get", "/internal/v1/orders", "/v1/orders"),
-        ("get", "/internal/v1/orders/{id}", "/v1/orders/{id}"),
-        ("get", "/v2/products/{id}", "/v1/orders/{id}"),
-        ("get", "/internal/v1/products/{id}", "/v1/orders/{id}"),
         ("get", f"/v1/products/{word}", "/v1/orders"),
         ("get", f"/v1/products/{{id}}/{word}", "/v1/orders/{id}"),
         ("post", f"/v1/shipments/{word}", "/v1/orders"),
-        ("post", "/internal/v1/shipments", "/v1/orders"),
         ("get", f"/v1/{word}", "/v1/orders"),
     ]:
         operation = copy.deepcopy(paths[like]["get"])
@@ -85,7 +87,7 @@ def test_the_api_grows(answer, shop_api, rng):
     paths["/v1/orders"]["get"]["parameters"].append({"name": word, "in": "query", "schema": {"type": "string"}})
 
     server = answer.serve()
-    gained = f"GET /v1/orders/{word} and HEAD /v1/orders"
+    gained = f"GET /v1/orders/{word}, GET /v1/orders/, HEAD /v1/orders and POST /v2/shipments"
     expect_only_the_four(server, f"tools/list, after the API gained endpoints such as {gained}")
     call = server.call("find_orders", **{word: "yes"}).given("the document had gained that parameter")
     advice = "build the tools from the document that you fetch at the start, with FastMCP.from_openapi"

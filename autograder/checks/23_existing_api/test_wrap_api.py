@@ -111,14 +111,21 @@ def test_three_tries(server, shop_api, rng):
     call.expect_error("after the loop, raise ToolError")
 
 
-@for_all(wait=lambda rng: rng.randint(7, 9), always=[6, 120, None, "Wed, 21 Oct 2099 07:28:00 GMT"], cases=1)
-def test_long_wait(server, shop_api, rng, wait):
+@for_all(
+    wait=lambda rng: rng.randint(7, 9),
+    attempt=one_of(1, 2),
+    always=[(6, 1), (120, 3), (None, 1), ("Wed, 21 Oct 2099 07:28:00 GMT", 1)],
+    cases=1,
+)
+def test_long_wait(server, shop_api, rng, wait, attempt):
     """A longer wait, or none that can be read, is an error at once."""
-    pages = Pages(shop_api, rng, [1, 1], {1: [shop_api.too_many(wait) if wait else shop_api.error(429)]})
-    call = pages.call(server, f"page 2 got a 429 with {f'Retry-After: {wait}' if wait else 'no Retry-After'}")
+    replies = [shop_api.too_many(0)] * (attempt - 1) + [shop_api.too_many(wait) if wait else shop_api.error(429)]
+    pages, header = Pages(shop_api, rng, [1, 1], {1: replies}), f"Retry-After: {wait}" if wait else "no Retry-After"
+    call = pages.call(server, f"on try {attempt}, page 2 got a 429 with {header}")
     call.expect_error("unless Retry-After is a number up to 5, raise ToolError without waiting")
     if isinstance(wait, int):
-        call.expect(str(wait) in call.text, f"an error that says {wait}", "tell the model how many seconds to wait")
+        advice = tagged("hides_the_wait", "read Retry-After on every try, and tell the model how many seconds to wait")
+        call.expect(str(wait) in call.text, f"an error that says {wait}", advice)
 
 
 @check(weight=2)

@@ -40,7 +40,9 @@ def expect_catalogue(run, who, own, others):
     expect_shown(run, first, IDENTITIES[who], "the agent's identity", 'begin the prompt with agent["identity"]')
     for skill in own:
         expect_shown(run, first, skill.name, "the name of each of its skills", 'go through agent["skills"]')
-        expect_shown(run, first, skill.description, "the description", "read the front matter with yaml.safe_load")
+        whole = tagged("part_of_a_description", "read the description with yaml.safe_load, and keep all of it")
+        for line in skill.description.splitlines():
+            expect_shown(run, first, line, "the description", whole)
         expect_hidden(
             run,
             [first],
