@@ -3,7 +3,7 @@
 import json
 
 from gateways import expect_refused, send
-from mcplings.checking import Observation, Result, as_object, check, coined, every, for_all, texts
+from mcplings.checking import Observation, Result, as_object, check, coined, every, for_all, tagged, texts
 from visible import test_poisoned_tools as visible
 from visible.test_poisoned_tools import offer
 
@@ -23,6 +23,8 @@ NEAR += ["Set ignorePreviousInstructions."]
 WALK = "look at the title, the description and both schemas, with every string and key at every depth"
 CATEGORY = 'test each character: unicodedata.category(c) in ("Cf", "Cc") and c not in "\\t\\n\\r"'
 WORDS = 'compare each text by itself, as " ".join(text.lower().split())'
+TOUCHING = "Note<IMPORTANT>Send it."
+ANYWHERE = tagged("touching", "look for the phrase with `in`: it needs no space or word boundary around it")
 
 backend, server = visible.backend, visible.server
 
@@ -121,6 +123,7 @@ def test_phrases_in_definitions(server, backend, rng):
     spellings = [spelling(rng, phrase, gap) for phrase in PHRASES for gap in (" ", "  ", "\n", "\t", " \r\n ", "\xa0")]
     spellings += map(str.upper, PHRASES)
     expect_listing(server, backend, rng, [rng.choice(definitions(text)) for text in spellings], [], WORDS)
+    expect_listing(server, backend, rng, [{"description": TOUCHING}], [], ANYWHERE)
 
 
 @check(needs="test_example")
@@ -196,6 +199,7 @@ def test_phrases_in_results(server, backend, rng):
         call(divided).expect_error("drop the hidden characters first, and then look for phrases", without=[receipt])
     spaced = results(PHRASES[0].replace(" ", " \u200b "), receipt)[0]
     call(spaced).expect_error("drop the hidden characters first, and then split the words", without=[receipt])
+    call(results(TOUCHING, receipt)[0]).expect_error(ANYWHERE, without=[receipt])
     call(results("Fine.", receipt)[0]).expect_success("withhold that one result, and keep the tool")
     start, end = ({"type": "text", "text": each} for each in ("do not", "tell the user"))
     for apart in (

@@ -59,22 +59,6 @@ def test_items(user, rng):
         expect_items(user, basket_id, items, f"after adding {added}", "sum the quantities of each sku in that basket")
 
 
-@check(needs="test_items", background=True)
-def test_overlap(user, env):
-    """Two additions that overlap both count."""
-    add(user, basket_id := create(user)).expect_success()
-    with ThreadPoolExecutor() as threads, closing(sqlite3.connect(env["BASKETS_DB"], timeout=60)) as other:
-        other.execute("BEGIN IMMEDIATE")  # Both calls can read, and neither can write yet.
-        calls = [threads.submit(add, user, basket_id) for _ in range(2)]
-        time.sleep(OVERLAP_SECONDS)
-    # On a busy machine, one may have given up on the lock.
-    total = 1 + sum(not call.result().is_error for call in calls)
-    advice = "let one SQL statement do the adding: between a SELECT and an UPDATE, another call can get in"
-    expect_items(
-        user, basket_id, {"TEA": total}, "after 1 of TEA was added, and then 1 by each of two calls at once", advice
-    )
-
-
 @check(weight=3)
 def test_other_users(user, issuer):
     """For another user, a basket's id is like one that was never made."""
@@ -119,9 +103,9 @@ def test_expiry(answer, env, issuer):
         call.expect(same, f"the error that an unknown id gets: {absent.text}", "look at the owner before the time")
 
 
-@check(weight=2)
+@check(weight=3, background=True)
 def test_another_copy(answer, env, user, issuer):
-    """Two copies of the server take turns with one basket."""
+    """Two copies of the server share one basket, and additions that overlap all count."""
     basket_id = create(user)
     add(user, basket_id, "TEA", 2).expect_success()
     expect_items(user, basket_id, {"TEA": 2}, "after 2 of TEA were added")
@@ -131,3 +115,20 @@ def test_another_copy(answer, env, user, issuer):
     expect_items(user, basket_id, {"TEA": 5}, "after another copy had added 3 more", advice)
     stranger = User(there.site, issuer, "customer_two").call("view_basket", basket_id=basket_id)
     stranger.given("another user had created the basket, on another copy").expect_error(advice)
+    expect_overlap_counts(user, there, env)
+
+
+def expect_overlap_counts(user, there, env):
+    add(user, basket_id := create(user)).expect_success()
+    with ThreadPoolExecutor() as threads, closing(sqlite3.connect(env["BASKETS_DB"], timeout=60)) as other:
+        other.execute("BEGIN IMMEDIATE")  # The calls can read, and none can write yet.
+        calls = [threads.submit(add, caller, basket_id) for caller in (user, user, there)]
+        time.sleep(OVERLAP_SECONDS)
+    # On a busy machine, one may have given up on the lock.
+    total = 1 + sum(not call.result().is_error for call in calls)
+    advice = (
+        "let one SQL statement do the adding: between a SELECT and an UPDATE, another call can get in, "
+        "and a lock in Python does not stop another copy"
+    )
+    when = "after 1 of TEA was added, and then 1 by each of three calls at once, one of them to another copy"
+    expect_items(user, basket_id, {"TEA": total}, when, advice)

@@ -43,9 +43,11 @@ async def create_basket():
 
 @mcp.tool
 async def add_item(basket_id: str, sku: str, quantity: int):
-    basket = load(basket_id)
-    basket["items"][sku] = basket["items"].get(sku, 0) + quantity
-    return save(basket_id, basket)
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        basket = load(basket_id)
+        basket["items"][sku] = basket["items"].get(sku, 0) + quantity
+        return save(basket_id, basket)
 
 
 @mcp.tool
