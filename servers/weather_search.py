@@ -64,6 +64,7 @@ City = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
     Field(description="A city's full name, such as 'Mumbai' or 'New York'"),
 ]
+CityAsGiven = Annotated[City, StringConstraints(strip_whitespace=False, pattern=r"\S")]
 
 
 class Hiccup(ToolError):
@@ -104,7 +105,9 @@ async def get_weather(city: City) -> Weather:
 
 @mcp.tool(annotations=READS_THE_WEB)
 async def compare_weather(
-    cities: Annotated[list[City], Field(min_length=1, max_length=MAX_CITIES, description="The cities to compare")],
+    cities: Annotated[
+        list[CityAsGiven], Field(min_length=1, max_length=MAX_CITIES, description="The cities to compare")
+    ],
     ctx: Context,
 ) -> Comparison:
     """Get the current weather in several cities. One that fails is listed under errors, and the rest are kept."""
@@ -116,7 +119,7 @@ async def compare_weather(
     async def look_up(city: str) -> None:
         try:
             async with slots:
-                weather[city] = await find_weather(city)
+                weather[city] = await find_weather(city.strip())
         except ToolError as error:
             errors[city] = str(error)
         await ctx.report_progress(len(weather) + len(errors), len(cities), city)
