@@ -94,11 +94,17 @@ def test_key_stays_secret(discreet_server, serper, rng, key, error):
 
 
 @check(background=True)
-def test_pasted_key(answer, key):
+def test_pasted_key(answer, serper, key):
     """A key that ends in a line break stays secret too."""
-    call = answer.serve(env={"SERPER_API_KEY": f"{key}\n"}).call("web_search", query="python")
+    server = answer.serve(env={"SERPER_API_KEY": f"{key}\n"})
+    call = server.call("web_search", query="python")
     advice = "httpx quotes a header that it refuses: catch httpx.HTTPError, and raise ToolError in words of your own"
     call.given("the key ended in a line break").expect(not call.holds(key), "a reply without the key", advice)
+    with serper.answering(lambda _: Reply.json({"message": f"Bad key {key}"}, 403)):
+        call = server.call("web_search", query="again")
+    call.given("the key ended in a line break, and the service answered 403 and quoted it without one")
+    advice = tagged("hides_another_spelling", "leave the reply's body out of the message: replace() can miss the key")
+    call.expect(not call.holds(key), "a reply without the key", advice)
 
 
 def test_stdout_is_clean(server):

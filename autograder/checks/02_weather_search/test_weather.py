@@ -1,6 +1,7 @@
 """weather: get_weather in front of wttr.in."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from types import SimpleNamespace
 
 from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
 from visible import test_weather as visible
@@ -37,7 +38,15 @@ def test_any_city(server, wttr, rng, facts):
     """The weather is what the service reports for the city asked."""
     city = wttr.unknown_city(rng)
     place = wttr.plant(rng, asked_as=city, **facts)
-    call = server.call("get_weather", city=city)
+    converted = place.temp_f
+    place = SimpleNamespace(**asdict(place), temp_f=converted + 1)  # A service rounds each scale by itself.
+
+    def respond(request):
+        reply = wttr.respond(request)
+        return replace(reply, body=reply.body.replace(b'"temp_F": "%d"' % converted, b'"temp_F": "%d"' % place.temp_f))
+
+    with wttr.answering(respond):
+        call = server.call("get_weather", city=city)
     asked = [request for request in wttr.requests if wttr.city_of(request).title() == city]
     call.expect(
         any((request.method, request.query.get("format")) == ("GET", "j1") for request in asked),
@@ -45,7 +54,8 @@ def test_any_city(server, wttr, rng, facts):
         expected=f"GET /{city}?format=j1",
         next_step="build the URL from WTTR_URL and the city that was passed in",
     )
-    expect_weather(call.given(f"the service found it in the area {place.name}"), place, city)
+    call.given(f"the service found it in the area {place.name}, and its temp_F was {place.temp_f}")
+    expect_weather(call, place, city)
 
 
 @for_all(city=texts.awkward, always=[texts.with_each(texts.ONE_LINE[start::2]) for start in (0, 1)], cases=2)

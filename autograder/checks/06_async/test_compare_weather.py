@@ -100,8 +100,11 @@ def test_all_fail(server, wttr, rng):
         ask(server, wttr, rng, outcomes)[0].expect_error(advice)
     unknown, places = wttr.unknown_city(rng), plant(wttr, rng, 1)
     server.call("compare_weather", cities=[unknown] * 2).given("it was unknown").expect_error(advice)
-    call = server.call("compare_weather", cities=[unknown, *places, unknown, *places]).given(f"{unknown} was unknown")
-    expect_comparison(call, places, [unknown], "a name may be given twice")
+    call = server.call("compare_weather", cities=[unknown, unknown, *places, *places, unknown])
+    advice = tagged(
+        "repeated_name", "a name may be repeated: pair the outcomes with the same list that you asked about"
+    )
+    expect_comparison(call.given(f"{unknown} was unknown"), places, [unknown], advice)
 
 
 @check(needs="test_one_failure_keeps_the_rest")

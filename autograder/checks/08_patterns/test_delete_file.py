@@ -123,6 +123,11 @@ def test_linked_folder(answer, server, rng):
     advice = tagged("abspath", "use Path.resolve(), which follows links; abspath and normpath only tidy the text")
     for filepath in (f"shortcut/{path.name}", f"docs/shortcut/deep/{path.name}", f"{root}/shortcut/{path.name}"):
         expect_refused(answer, server, filepath, "shortcut was a link to a folder outside", advice)
+    make(path.parent.parent / path.name)
+    make(root / path.name)
+    if not (root / (back := f"shortcut/../{path.name}")).samefile(root / path.name):  # Windows drops "shortcut/..".
+        order = tagged("tidies_first", "resolve the path as it is: normpath and abspath drop a link that .. follows")
+        expect_refused(answer, server, back, "shortcut was a link to a folder outside, so .. was outside too", order)
     link(root / "alias.txt", path)
     call = server.call("delete_file", filepath="alias.txt").given("that was a link to a file outside")
     call.expect(path.exists(), "the file outside is still there", advice, "it deleted that file")

@@ -48,6 +48,7 @@ def test_revision(server, repository, rng):
         "@": main,
         tag: main[1:],
         f"main^{{/{main[3]['subject'].split()[-1]}}}": main[3:],
+        f":/{other[1]['subject'].split()[-1]}": other[1:],
     }.items():
         call = server.call("git_log", revision=revision)
         expect_commits(call, wanted, "pass the revision to git as it is, as one item of the list, before any --")

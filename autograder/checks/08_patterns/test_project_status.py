@@ -6,6 +6,7 @@ from mcplings.checking import (
     PARTS,
     STALL_SECONDS,
     Failure,
+    Reply,
     check,
     common,
     faults,
@@ -110,12 +111,25 @@ def broken_parts(rng):
     return {part: rng.choice(kinds) for part in several(rng, lambda rng: rng.choice(PARTS), 1, 2)}
 
 
+class Latin1Page:
+    """A fault on which .json() raises UnicodeDecodeError."""
+
+    def __str__(self):
+        return "answered 200 with a web page in Latin-1"
+
+    def reply(self, service, request):
+        return Reply(200, "<p>Accès refusé</p>".encode("latin-1"), {"Content-Type": "text/html; charset=iso-8859-1"})
+
+
+LATIN_1 = Latin1Page()
+NOT_UTF_8 = tagged("not_utf8", "catch ValueError from .json(): a body that is not UTF-8 raises no JSONDecodeError")
 BROKEN = [
     {"tasks": faults.Fault(500)},
     {"budget": faults.DROPS[0]},
     {"team": faults.NOT_JSON[0]},
     {"tasks": faults.Fault(404), "team": faults.DROPS[1]},
     {"budget": faults.Fault(503, "good"), "team": faults.Fault(403, "good")},
+    {"budget": LATIN_1},
 ]
 
 
@@ -124,7 +138,8 @@ BROKEN = [
 def test_a_part_fails(server, projects, rng, broken):
     """A part that fails is None and is named, and the others are kept."""
     project = projects.plant(rng, name := new_id(rng))
-    expect_status(call_with(server, projects, name, broken), project, list(broken), KEEP_THE_REST)
+    advice = NOT_UTF_8 if LATIN_1 in broken.values() else KEEP_THE_REST
+    expect_status(call_with(server, projects, name, broken), project, list(broken), advice)
 
 
 def test_every_part_fails(server, projects, rng):

@@ -124,7 +124,7 @@ def test_charset(server, web, rng):
     """A page is read in the charset that its Content-Type names."""
     for text, charset, header in (
         ("Zürich 東京", "utf-8", "text/html; charset=utf-8"),
-        ("Rain: дождь", "iso-8859-5", "text/html; charset=iso-8859-5"),
+        ("Rain: дождь", "iso-8859-5", "text/html; Charset=ISO-8859-5"),
         ("雨 です", "shift_jis", 'text/html;charset="Shift_JIS"'),
     ):
         body = html(text, [text]).replace("<head>", '<head><meta charset="windows-1252">')

@@ -23,7 +23,7 @@ def get_stock_price(symbol: Annotated[str, Field(pattern="^[a-zA-Z]{1,5}$")]) ->
         if not response.ok:
             print(response.text, file=sys.stderr)
             raise ToolError(f"HTTP {response.status_code}")
-        if not response.json()["c"]:
+        if float(response.json()["c"]) == 0:
             raise ToolError(f"{symbol}?")
         return {"symbol": symbol.upper(), "price": response.json()["c"], "currency": "USD"}
     except ToolError:

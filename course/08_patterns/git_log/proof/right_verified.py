@@ -21,7 +21,7 @@ def git(*arguments):
 
 @mcp.tool
 def git_log(revision: str = "HEAD", limit: int = Field(10, gt=0, lt=51)) -> list[Commit]:
-    start = git("rev-parse", "--verify", "--end-of-options", revision + "^{commit}")
+    start = git("rev-parse", "--verify", "--end-of-options", revision)
     records = git("log", "-z", f"-{limit}", "--format=%H%n%an%n%s%n.", start).split("\0")
     return [Commit(**dict(zip(Commit.model_fields, record.split("\n"), strict=False))) for record in records]
 
