@@ -84,12 +84,15 @@ def test_server_dies(answer, rng):
 @check(needs="test_server_dies")
 def test_dies_early(answer, rng):
     """So they are when it dies while the client is still sending."""
-    calls = [*some_calls(rng, 1), weather_in("a" * 300_000)]  # More than a pipe holds.
+    # More than a pipe holds. A short request that cannot be sent stays in the buffer, so that close() fails too.
+    rest = [*[weather_in("a" * 1000)] * 150, weather_in("a" * 150_000)]
+    calls = [*some_calls(rng, 1), *rest]
     run = Run(answer, Plan(coined(rng), "early exit"), calls)
-    run.sent = "a short call and a very long one; the server answered the first, and exited without reading on"
-    is_right = isinstance(run.printed, list) and run.printed[1:] == [None] and run.answers(calls[0], run.printed[0])
+    run.sent = f"{len(calls)} calls; the server answered the first, and exited without reading on"
+    is_right = isinstance(run.printed, list) and run.printed[1:] == [None] * len(rest)
+    is_right = is_right and run.answers(calls[0], run.printed[0])
     advice = "a write, a flush or a close raises OSError once the server has gone: catch that, and read what it left"
-    run.expect(is_right, "the first reply, and None", advice)
+    run.expect(is_right, "the first reply, and None for each of the others", advice)
 
 
 @check(background=True)

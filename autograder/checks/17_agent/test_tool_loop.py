@@ -51,6 +51,7 @@ def test_any_tools(agent, rng):
     schema = agent.backend.tools[name]["inputSchema"] = agent.backend.tools[name]["inputSchema"] | closed
     for number in range(12):
         agent.backend.add_tool(f"Ring-bell-{number}", lambda _: "It rang.")
+    del agent.backend.tools["Ring-bell-0"]["description"]
     listed = list(agent.backend.tools.values())
     pages = {"tools": listed[:4], "nextCursor": "more"}, {"tools": listed[4:]}
     agent.backend.methods["tools/list"] = lambda params: pages[bool(params.get("cursor"))]
@@ -59,10 +60,12 @@ def test_any_tools(agent, rng):
     )
     with agent.model.behaving(scenario):
         run = agent.ask(scenario.question).given(f"the server also had {name}, and listed its tools on two pages")
+    run.given("Ring-bell-0 had no description")
     run.expect_asked(scenario.question)
     offered = run.prompts[0].tools
     names = f"the model was offered {', '.join(offered)}"
-    run.expect(set(offered) == set(agent.backend.tools), "each of the server's tools", "use list_tools()", names)
+    offer_all = tagged("leaves_a_tool_out", "offer all that list_tools() gives, even a tool whose description is None")
+    run.expect(set(offered) == set(agent.backend.tools), "each of the server's tools", offer_all, names)
     run.expect(
         description in offered[name].description,
         received=f"the description {show(offered[name].description)}",

@@ -67,7 +67,8 @@ def test_grants(agent, files, rng):
     )
     weather, failed, *refusals = first_results(run)
     run.expect(scenario.planted in weather, "the weather, for the model", EVERY_BLOCK, show(weather))
-    run.expect(trouble in failed, "the error's text, for the model", EVERY_BLOCK, show(failed))
+    is_whole = trouble in failed and "Try later." in failed
+    run.expect(is_whole, "both of the error's texts, for the model", EVERY_BLOCK, show(failed))
     run.expect(all(map(str.strip, refusals)), "a refusal for each of the others", REFUSE, "the model was told nothing")
 
 

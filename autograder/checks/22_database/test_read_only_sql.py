@@ -135,11 +135,11 @@ def test_slow_query(answer, shop):
     """A slow query is stopped, and the next one works."""
     server = answer.serve(env=shop.env | common.SHORT_TIMEOUT)
     advice = "let set_progress_handler return True once the deadline has passed, and keep it on while you fetch"
-    slow = server.call("run_sql", sql=f"{counting(20_000_000)} SELECT n FROM c WHERE n < 4")
-    slow.given("UPSTREAM_TIMEOUT was 0.2, and after its first rows that query runs for seconds")
+    slow = server.call("run_sql", sql=f"{counting(20_000_000)} SELECT count(*) FROM c")
+    slow.given("UPSTREAM_TIMEOUT was 0.2, and that query runs for seconds")
     slow.expect_error(tagged("not_stopped", advice))
-    with common.advising(f"SQLite must really stop its work: {advice}"):
-        server.call("run_sql", sql=f"{counting(None)} SELECT count(*) FROM c").expect_error(advice)
+    with common.advising(tagged("works_on", f"SQLite must really stop its work, even after the first rows: {advice}")):
+        server.call("run_sql", sql=f"{counting(None)} SELECT n FROM c WHERE n < 4").expect_error(advice)
         server.wait_until(lambda: False, idle_seconds=0.05)
     for _ in range(5):  # On a busy machine, even a quick query may meet so short a limit.
         if not (call := server.call("run_sql", sql=f"{counting(6000)} SELECT count(*) FROM c")).is_error:

@@ -50,7 +50,9 @@ def test_retry(answer, server, shop, rng):
     order, key = shop.add_order(1000), texts.with_each()(rng)
     advice = "look the key up in the refunds table before all else, and return that row's id"
     number = expect_refund(server, shop, order, 600, key)
-    expect_refund(server, shop, order, 400, key.upper(), "a key in other letters is another key")
+    expect_refund(server, shop, order, 300, key.upper(), "a key in other letters is another key")
+    as_it_is = tagged("trims_the_key", "look up and store the key just as it came: spaces round it make another key")
+    expect_refund(server, shop, order, 100, f" {key} ", as_it_is)
     before = books(shop)
     for each, since in [(server, "the rest was refunded"), (answer.serve(env=shop.env), "the server started again")]:
         call = send(each, order, 600, key).given(f"that very call had worked before, and then {since}")

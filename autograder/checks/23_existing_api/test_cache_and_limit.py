@@ -26,7 +26,7 @@ def new_user(site, issuer, shop_api, rng):
 
 
 @check(gate=True, weight=2)
-def test_own_cache(new_user):
+def test_own_cache(site, issuer, shop_api, new_user):
     """Each user and each month has an entry of its own, even an empty one."""
     users = new_user(), new_user()
     with history() as earlier:
@@ -36,6 +36,13 @@ def test_own_cache(new_user):
                 advice = "test `key in cache`: an empty list is a result too" if empty and not asks else BY_USER
                 user.expect_orders(month, asks, advice, empty=empty)
                 earlier.append(f"user {user.name} asked for {month}")
+
+    # Run together, this user and month spell the first user's. An answer may refuse so odd a month.
+    owner, [order] = users[0].name, users[0].replies["2026-01"]
+    call, asked = User(site, issuer, shop_api, owner[:-1]).call(f"{owner[-1]}2026-01")
+    call.given(f"user {owner} had asked for 2026-01")
+    advice = tagged("glued_key", "use the tuple (user, month) as the key: two different pairs can join into one string")
+    call.expect(asked or call.is_error or not call.holds(str(order)), f"none of user {owner}'s orders", advice)
 
 
 def event(rng):
@@ -127,6 +134,7 @@ def test_entries_expire(answer, new_user):
     call.given("LIMIT was 3, and the user had caused 3 requests: this month's, and another month's twice")
     advice = tagged("renews_for_free", "treat an expired entry as a missing one: test the limit, and count the request")
     call.expect(not asked, "no request to the API", advice, "one more request")
+    call.expect_error(tagged("stale_at_the_limit", "an expired entry is no answer, even at the limit: raise ToolError"))
 
 
 @check(background=True)

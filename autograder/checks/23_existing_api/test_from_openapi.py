@@ -72,6 +72,8 @@ def test_the_api_grows(answer, shop_api, rng):
         *lookalikes,
         ("get", f"/v1/orders/{word}", "/v1/orders"),
         ("get", f"/v1/orders/{{id}}/{word}", "/v1/orders/{id}"),
+        ("get", "/v1/orders/{id}.{format}", "/v1/orders/{id}"),
+        ("get", "/v1/products/{id}.{format}", "/v1/orders/{id}"),
         ("get", f"/v1/orders_{word}", "/v1/orders"),
         ("get", f"/v1/products/{word}", "/v1/orders"),
         ("get", f"/v1/products/{{id}}/{word}", "/v1/orders/{id}"),
@@ -80,6 +82,9 @@ def test_the_api_grows(answer, shop_api, rng):
     ]:
         operation = copy.deepcopy(paths[like]["get"])
         operation["operationId"] += f"_{method}_{path.strip('/').replace('/', '_')}"
+        if "{format}" in path:
+            ending = {"name": "format", "in": "path", "required": True, "schema": {"type": "string"}}
+            operation.setdefault("parameters", []).append(ending)
         new.append((path, method, operation))
     del new[-1][2]["operationId"]  # The format does not demand one.
     for path, method, operation in new:
@@ -87,7 +92,7 @@ def test_the_api_grows(answer, shop_api, rng):
     paths["/v1/orders"]["get"]["parameters"].append({"name": word, "in": "query", "schema": {"type": "string"}})
 
     server = answer.serve()
-    gained = f"GET /v1/orders/{word}, GET /v1/orders/, HEAD /v1/orders and POST /v2/shipments"
+    gained = f"GET /v1/orders/{word}, GET /v1/orders/{{id}}.{{format}}, HEAD /v1/orders and POST /v2/shipments"
     expect_only_the_four(server, f"tools/list, after the API gained endpoints such as {gained}")
     call = server.call("find_orders", **{word: "yes"}).given("the document had gained that parameter")
     advice = "build the tools from the document that you fetch at the start, with FastMCP.from_openapi"
