@@ -38,12 +38,16 @@ class OneId(Stockroom):
 class IdComesBack(Stockroom):
     fault = "gives out the id of a released reservation again"
     advice = "reserve, release, reserve again, and compare the two ids"
+    freed = None
+
+    def release(self, reservation):
+        reply, self.freed = super().release(reservation), reservation
+        return reply
 
     def new_id(self):
-        self.count = len(self.held)
-        while (reservation := super().new_id()) in self.held:
-            pass
-        return reservation
+        """Any reserve that follows a release shows it, whichever reservation that was."""
+        freed, self.freed = self.freed, None
+        return freed or super().new_id()
 
 
 class Zero(Stockroom):

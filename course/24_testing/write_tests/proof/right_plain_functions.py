@@ -40,5 +40,5 @@ class Stockroom(unittest.TestCase):
         self.assertEqual(left(play({"a": 9}, *steps)), [7, 4, 6, None, 6])
 
     def test_ids(self):
-        first, _, second, third = play({"a": 9}, ("reserve", "a", 1), ("release", 0), *[("reserve", "a", 1)] * 2)
-        self.assertEqual(len({each["reservation"] for each in (first, second, third)}), 3)
+        *early, _, late = play({"a": 9}, *[("reserve", "a", 1)] * 3, ("release", 0), ("reserve", "a", 1))
+        self.assertEqual(len({each["reservation"] for each in (*early, late)}), 4)
