@@ -111,7 +111,7 @@ async def compare_weather(
     ctx: Context,
 ) -> Comparison:
     """Get the current weather in several cities. One that fails is listed under errors, and the rest are kept."""
-    cities = list(dict.fromkeys(cities))
+    places = list(dict.fromkeys(city.strip() for city in cities))
     weather: dict[str, Weather] = {}
     errors: dict[str, str] = {}
     slots = asyncio.Semaphore(CITIES_AT_ONCE)
@@ -119,18 +119,21 @@ async def compare_weather(
     async def look_up(city: str) -> None:
         try:
             async with slots:
-                weather[city] = await find_weather(city.strip())
+                weather[city] = await find_weather(city)
         except ToolError as error:
             errors[city] = str(error)
-        await ctx.report_progress(len(weather) + len(errors), len(cities), city)
+        await ctx.report_progress(len(weather) + len(errors), len(places), city)
 
     # No task outlives its group, so a cancelled call leaves no request running.
     async with asyncio.TaskGroup() as group:
-        for city in cities:
+        for city in places:
             group.create_task(look_up(city))
     if not weather:
-        raise ToolError("\n".join(f"{city}: {errors[city]}" for city in cities))
-    return Comparison(weather={city: weather[city] for city in cities if city in weather}, errors=errors)
+        raise ToolError("\n".join(f"{city}: {errors[city]}" for city in places))
+    return Comparison(
+        weather={city: weather[city.strip()] for city in cities if city.strip() in weather},
+        errors={city: errors[city.strip()] for city in cities if city.strip() in errors},
+    )
 
 
 @mcp.tool(annotations=READS_THE_WEB)

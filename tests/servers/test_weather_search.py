@@ -164,8 +164,8 @@ async def test_a_comparison_counts_each_city_once(load, services, mode):
         reports.append((progress, total, message))
 
     async with Client(load(), mode=mode, progress_handler=note) as client:
-        result = await client.call_tool("compare_weather", {"cities": ["Oslo", "LA", "Mumbai", "Oslo"]})
-    assert list(result.structured_content["weather"]) == ["Oslo", "Mumbai"]
+        result = await client.call_tool("compare_weather", {"cities": ["Oslo", "LA", "Mumbai", " Oslo", "Oslo"]})
+    assert list(result.structured_content["weather"]) == ["Oslo", "Mumbai", " Oslo"]
     assert list(result.structured_content["errors"]) == ["LA"]
     assert [report[:2] for report in reports] == [(1, 3), (2, 3), (3, 3)]
     assert {report[2] for report in reports} == {"Oslo", "LA", "Mumbai"}
