@@ -10,7 +10,7 @@ from mcplings.batch.handed_in import HandedIn, read_folder
 from mcplings.batch.jobs import Job, Pool, Verdict
 from mcplings.batch.submission import Submission, refusal, ungraded
 from mcplings.batch.verdicts import Verdicts
-from mcplings.course.catalog import Course, Lesson
+from mcplings.course.catalog import Course, Exercise, Lesson
 from mcplings.course.own_variants import lesson_to_grade
 from mcplings.course.variants import Variant
 from mcplings.grading.packed import Packed, pack
@@ -115,9 +115,7 @@ class Batch:
 
     def _submit(self, lesson: Lesson, answers: dict[str, str], seed: int, pool: Pool) -> Iterator[str]:
         for exercise in lesson.exercises:
-            if exercise.id not in self._checks or isinstance(exercise, Variant):
-                self._checks[exercise.id] = pack(exercise.checks)
-            job = Job(self._checks[exercise.id], answers.get(exercise.id, ""), seed, self._sandbox)
+            job = Job(self._checks_of(exercise), answers.get(exercise.id, ""), seed, self._sandbox)
             key = job.key
             if key not in self._verdicts and key not in self._running and key not in self.faults:
                 if refused := refusal(exercise, answers.get(exercise.id)):
@@ -125,6 +123,13 @@ class Batch:
                 else:
                     self._running[key] = pool.submit(job)
             yield key
+
+    def _checks_of(self, exercise: Exercise) -> Packed:
+        if isinstance(exercise, Variant):  # Each student has their own.
+            return pack(exercise.checks)
+        if exercise.id not in self._checks:
+            self._checks[exercise.id] = pack(exercise.checks)
+        return self._checks[exercise.id]
 
     def _finished(self, waiting: list[Entry], leave: int) -> Iterator[Entry]:
         """Takes from `waiting`, and waits until no more than `leave` jobs are on their way."""

@@ -8,7 +8,8 @@ import shutil
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
@@ -89,20 +90,21 @@ class Worker:
     def grade(self, request: dict[str, Any]) -> list[CheckResult]:
         from mcplings.grading.recorder import run_checks
 
-        checks = self.checks_of(request)
-        try:
+        with self._running(request) as checks:
             return run_checks(checks, request["source"], request["seed"], request["visible_only"], self.launcher)
-        finally:
-            sweep(keep=self.launcher.helpers())
 
     def replay(self, request: dict[str, Any]) -> dict[str, Any]:
         from mcplings.grading.recorder import replay_call
 
-        checks = self.checks_of(request)
+        with self._running(request) as checks:
+            outcome = replay_call(checks, request["source"], request["seed"], self.launcher, request["replay"])
+        return {"outcome": outcome}
+
+    @contextmanager
+    def _running(self, request: dict[str, Any]) -> Iterator[list[Path]]:
+        """Gives the checks, and afterwards ends whatever they left running."""
         try:
-            return {
-                "outcome": replay_call(checks, request["source"], request["seed"], self.launcher, request["replay"])
-            }
+            yield self.checks_of(request)
         finally:
             sweep(keep=self.launcher.helpers())
 

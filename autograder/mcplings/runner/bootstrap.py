@@ -145,7 +145,7 @@ class Watcher:
 
     def watch_connections(self) -> None:
         def audit(event: str, args: tuple[Any, ...]) -> None:
-            """It runs for every id(), and Python takes several times as long over a hook that is a method."""
+            """It runs for every id(), and Python takes over twice as long over a hook that is a method."""
             if event in ("socket.getaddrinfo", "socket.gethostbyname"):
                 self.keep_to_loopback(args[0])
             elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
