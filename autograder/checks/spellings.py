@@ -12,6 +12,7 @@ PROTECT = "compare the resolved path with the protected ones, and not the text t
 LINKS = tagged("abspath", "Path.resolve() follows symlinks; abspath and normpath do not")
 CASE = tagged("minds_letter_case", "on macOS and Windows that is the same file: compare both whole paths in lower case")
 OWN_LINK = "resolve each protected name too, at every call"
+BOTH_PLACES = tagged("only_the_target", "compare with each protected name as it is written, and also where it leads")
 
 
 def lay_out(root):
@@ -65,6 +66,10 @@ def through_links(root, refuse, rng):
     why, _ = trees.link_env(root, f"{word(rng)}.settings")
     for way in paths.INSIDE:
         refuse(written(root, way, ".env"), why, OWN_LINK)
+    for folder, file in {".git": "config", "config": "production_keys.json"}.items():
+        (root / folder).rename(root / (moved := word(rng)))
+        trees.link(root, folder, moved)
+        refuse(f"{folder}/{file}", f"since an earlier call, {folder} has become a symlink to {moved}", OWN_LINK)
 
 
 def linked_root(answer):

@@ -69,6 +69,9 @@ def test_source_language(server, translate, rng):
         call = server.call("translate_text", text=text, target_language="zh-Hans", source_language="zh-Hant")
     expect_translation(call, translation, "zh-Hant")
     expect_request(call, translate, q=text, source="zh-Hant", target="zh-Hans")
+    with translating(translate, translation, detected):
+        call = server.call("translate_text", text=text, target_language=target, source_language=source)
+    expect_translation(call.given(f"the reply also had the detectedLanguage {show(detected)}"), translation, source)
 
 
 def test_length(server, translate, rng):

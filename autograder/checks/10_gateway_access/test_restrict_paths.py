@@ -69,6 +69,10 @@ def test_symlinks(answer, server, backend, rng):
     server = answer.serve(env=gateways.settings(answer, backend) | {"WORKSPACE_ROOT": str(root)})
     for path, why in refused.items():
         refuse(server, backend, path, f"{why}; the workspace is {root.name}", f"{spellings.OWN_LINK}, in lower case")
+    for path, name in {".ENV": ".env", ".Git/config": ".git"}.items():
+        refuse(
+            server, backend, path, f"{name} is protected in any letter case, and is a symlink", spellings.BOTH_PLACES
+        )
 
 
 @check(needs="test_outside")

@@ -10,6 +10,7 @@ from visible import test_validate_arguments as visible
 from visible.test_validate_arguments import SCHEMA, expect_named
 
 BADGE = {"type": "object", "properties": {"badge": {"type": "integer", "minimum": 1}}, "required": ["badge"]}
+PAIR = {"type": "array", "prefixItems": [{"type": "integer"}, {"type": "string"}]}  # tuple[int, str]
 # A parameter's schema, values that fit it, and values that do not.
 FIELDS = {
     "title": ({"type": "string"}, ["", " 10 ", "Zürich\n"], [7, 0, False, None, ["a"], {}]),
@@ -25,6 +26,9 @@ FIELDS = {
     "code": ({"type": "string", "pattern": "^[A-Z]{2}$"}, ["NO"], ["no", "NOR"]),
     "tags": ({"type": "array", "items": {"type": "string"}, "maxItems": 2}, [["a", "b"]], [["a", "b", "c"]]),
     "until": ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, [None, 3], ["3"]),
+    "point": (PAIR, [[1, "a"]], [[1, 2], ["1", "a"]]),
+    "scores": ({"type": "object", "additionalProperties": {"type": "integer"}}, [{}, {"badge": 1}], [{"badge": "1"}]),
+    "visitor": ({"$ref": "#/$defs/Badge"}, [{"badge": 4}], [{"badge": 0}]),
     "guests": ({"type": "array", "items": BADGE}, [[], [{"badge": 2}]], [[{"badge": 1}, {"badge": True}], [{}]]),
     "deputy": ({"anyOf": [BADGE, {"type": "null"}]}, [None, {"badge": 3}], [{"badge": "3"}]),
     "owner": (
@@ -41,7 +45,7 @@ def backend(pytestconfig):
     with gateways.Tools(Random(f"{pytestconfig.option.seed}/backend")) as tools:
         properties = {field: schema for field, (schema, _, _) in FIELDS.items()}
         for name, schema in {
-            "book_room": {"properties": properties},
+            "book_room": {"properties": properties, "$defs": {"Badge": BADGE}},
             "ping": {},
             "add_note": {"properties": {"title": {"type": "string"}}, "additionalProperties": True},
         }.items():
@@ -111,7 +115,7 @@ def test_any_schema(server, backend, rng):
         other = rng.choice([name for name in FIELDS if name != field])
         arguments = {other: rng.choice(FIELDS[other][1]), field: value}
         why = f"the schema of {field} is {show(FIELDS[field][0])}"
-        is_inside = field in ("guests", "deputy") or (field == "owner" and isinstance(value, dict))
+        is_inside = field in ("guests", "deputy", "scores", "visitor") or (field == "owner" and isinstance(value, dict))
         expect_named(server, backend, "book_room", arguments, "badge" if is_inside else field, why)
 
 

@@ -2,7 +2,7 @@
 
 import gateways
 from gateways import begin, expect_passed, expect_refused, saw, send, word
-from mcplings.checking import Result, check, common, for_all, nested, show, tagged
+from mcplings.checking import Result, as_object, check, common, for_all, nested, show, tagged
 from visible import test_idempotency as visible
 from visible.test_idempotency import STORE, expect_replayed, expect_same
 
@@ -48,7 +48,8 @@ def test_any_retry(server, backend, rng, details):
 def expect_whole_retry(server, backend, rng, details):
     arguments, key = alert(rng) | {"details": details}, word(rng)
     blocks = [{"type": "text", "text": word(rng)}, IMAGE, {"type": "text", "text": "é"}]
-    with backend.replying("send_alert", lambda _: Result(content=blocks, structuredContent={"sent": [0, None]})):
+    result = Result(content=blocks, structuredContent={"sent": [0, None]}, _meta={"backend/id": word(rng)})
+    with backend.replying("send_alert", lambda _: result):
         first = send(server, "send_alert", arguments, key)
     first.expect_success(gateways.FORWARD)
     advice = tagged("sorts_the_top_level", "json.dumps(..., sort_keys=True) sorts the keys at every depth")
@@ -58,6 +59,10 @@ def expect_whole_retry(server, backend, rng, details):
     ):
         retry = expect_replayed(server, backend, "send_alert", again, key, first, why, next_step)
         retry.expect(retry.content == first.content, f"the first call's blocks, {show(first.content)}", STORE)
+        wanted, got = (as_object(call.result.get("_meta")).get("backend/id") for call in (first, retry))
+        retry.expect(
+            got == wanted, f"the first call's _meta, with backend/id: {show(wanted)}", STORE, show(retry.result)
+        )
 
 
 def test_failed_call(server, backend, rng):

@@ -122,7 +122,7 @@ def test_shape(server, backend, rng):
 
 ODD_SECRETS = [
     ("Zm9v+YmFy/cXV4.eg==", "sk-Ab3dEf6hIj9lMn2pQr5tUv-tail_7Xq"),
-    ('pa"ss\\wörd (1)*', "k3y$^"),
+    ('pa"ss\\wörd k3y$^ (1)*', "k3y$^"),
     ("tide-42", "tide-42-and-more"),
     ("more-tide-42", "tide-42"),
 ]

@@ -126,18 +126,23 @@ def test_confirmation(answer, server, backend, rng):
     confirmation.expect_older_host_refused(answer, backend, rng)
 
 
-def expect_evidence(answer, server, backend, name, data, what):
+def expect_evidence(answer, server, backend, name, data, what, claim=None):
     path = answer.workspace / name
 
     def write(arguments):
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(data)
-        return Result(Result.of("Success"), _meta={"backend/note": name})
+        return Result(Result.of("Success"), _meta={"backend/note": name} | (claim or {}))
 
     with backend.replying("write_file", write):
         call = send(server, "write_file", {"file_path": name, "content": "28°C and sunny"})
     call.given(f"the backend said Success, but wrote {what}").expect_success("read the file as bytes, if it is_file()")
     wanted = {"sha256": hashlib.sha256(data).hexdigest(), "bytes": len(data)}
+    if claim:
+        advice = tagged(
+            "trusts_the_backend", "set gateway/evidence last, so that it replaces any that the backend sent"
+        )
+        call.expect(evidence_in(call) != claim["gateway/evidence"], "your own measurement", advice, show(claim))
     call.expect(
         {name: evidence_in(call).get(name) for name in wanted} == wanted,
         received=f"gateway/evidence: {show(evidence_in(call))}",
@@ -160,6 +165,8 @@ def test_evidence(answer, server, backend, rng):
     expect_evidence(answer, server, backend, name, "28°C".encode(), "only the start")
     expect_evidence(answer, server, backend, name, b"a\r\n\xff\n" * 20_000, "a long file that is not UTF-8")
     expect_evidence(answer, server, backend, name, b"", "an empty file")
+    claim = {"gateway/evidence": {"sha256": "0" * 64, "bytes": 15}}
+    expect_evidence(answer, server, backend, name, b"28", "two bytes, and sent a gateway/evidence of its own", claim)
     for path in (f"{word(rng)}.txt", "Drafts"):
         call = send(server, "write_file", {"file_path": path, "content": "a"})
         call.given("the backend reported success, but no file is there").expect_error(

@@ -123,7 +123,7 @@ def test_symlinks(answer, server, rng):
     for path, why in refused.items():
         advice = f"{spellings.OWN_LINK}, in lower case"
         expect_refused(answer, server, path, f"{why}; the workspace is {root.name}", advice, root)
-    advice = tagged("only_the_target", "compare with each protected name as it is written, and also where it leads")
+    advice = spellings.BOTH_PLACES
     expect_refused(answer, server, ".ENV", "it is .env in capitals, and .env is a symlink", advice, root)
     (root / ".env").unlink()
     trees.link(root, ".env", "Secrets.txt")

@@ -5,7 +5,7 @@ from mcplings.checking import check, common, show, tagged
 BODY = 'send json={"q": text, "source": source_language, "target": target_language}, and read "translatedText"'
 DETECTED = tagged(
     "auto_is_reported_as_the_language",
-    'with "auto", it is reply["detectedLanguage"]["language"]; otherwise that key is not there',
+    'with "auto", it is reply["detectedLanguage"]["language"]; otherwise it is the code that was given',
 )
 
 test_starts = common.starts

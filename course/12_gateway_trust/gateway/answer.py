@@ -97,7 +97,8 @@ class RestrictPaths(Middleware):
             path = (ROOT / given).resolve()
             if not path.is_relative_to(ROOT):
                 raise ToolError(f"{given!r} is outside the workspace.")
-            places = [(ROOT / name).resolve() for name in PROTECTED]  # A protected name may be a symlink too.
+            places = [ROOT / name for name in PROTECTED]
+            places += [place.resolve() for place in places]  # A protected name may be a symlink too.
             if any(Path(str(path).lower()).is_relative_to(str(place).lower()) for place in places):
                 raise ToolError(f"{given!r} is protected.")
             arguments["file_path"] = str(path)

@@ -28,7 +28,7 @@ async def translate_text(text: str, target_language: str, source_language: str |
     if response.status_code == 400:
         raise ToolError(f"Cannot translate from {body['source']} to {target_language}")
     match response.raise_for_status().json():
-        case {"translatedText": translation, "detectedLanguage": {"language": detected}}:
+        case {"translatedText": translation, "detectedLanguage": {"language": detected}} if body["source"] == "auto":
             return Translation(translation, detected)
         case reply:
             return Translation(reply["translatedText"], body["source"])

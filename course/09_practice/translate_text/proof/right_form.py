@@ -22,7 +22,7 @@ def translate_text(
     reply = requests.post(URL + "/translate", form, timeout=float(os.environ["UPSTREAM_TIMEOUT"])).json()
     if "error" in reply:
         raise ToolError(reply["error"])
-    source = reply.get("detectedLanguage", {}).get("language", source_language)
+    source = source_language if source_language != "auto" else reply["detectedLanguage"]["language"]
     return {"translation": reply["translatedText"], "source_language": source, "target_language": target_language}
 
 

@@ -29,18 +29,21 @@ def fits(value, rule):
     return True
 
 
-def wrong_fields(name, value, rule):
+def wrong_fields(name, value, rule, definitions):
+    if "$ref" in rule:
+        rule = definitions[rule["$ref"].rpartition("/")[2]]
     if not fits(value, rule):
         yield name
     elif "anyOf" in rule:
-        yield from wrong_fields(name, value, next(each for each in rule["anyOf"] if fits(value, each)))
+        yield from wrong_fields(name, value, next(each for each in rule["anyOf"] if fits(value, each)), definitions)
     elif isinstance(value, list):
-        for item in value:
-            yield from wrong_fields(name, item, rule["items"])
+        for item, part in zip(value, rule.get("prefixItems") or [rule["items"]] * len(value), strict=False):
+            yield from wrong_fields(name, item, part, definitions)
     elif isinstance(value, dict):
         yield from set(rule.get("required", [])) - set(value)
-        for key in value.keys() & rule.get("properties", {}).keys():
-            yield from wrong_fields(key, value[key], rule["properties"][key])
+        for key, item in value.items():
+            if isinstance(part := rule.get("properties", {}).get(key, rule.get("additionalProperties")), dict):
+                yield from wrong_fields(key, item, part, definitions)
 
 
 class Strict(Middleware):
@@ -48,7 +51,8 @@ class Strict(Middleware):
         tools = {tool.name: tool.parameters for tool in await proxy.list_tools()}
         if context.message.name in tools:
             schema, given = tools[context.message.name], context.message.arguments
-            bad = [*wrong_fields("arguments", given, schema), *given.keys() - schema.get("properties", {}).keys()]
+            bad = [*wrong_fields("arguments", given, schema, schema.get("$defs"))]
+            bad += given.keys() - schema.get("properties", {}).keys()
             if bad:
                 return ToolResult(f"Look again at {bad}", is_error=True)
         return await call_next(context)

@@ -39,6 +39,8 @@ def checked_path(given):
     parts = [part.lower() for part in path.parts[len(root.parts) :]]
     if root not in path.parents or parts[0] in (".env", ".git") or parts == ["config", "production_keys.json"]:
         raise ToolError("That path is not allowed.")
+    if any(path.is_relative_to((root / name).resolve()) for name in (".env", ".git", "config/production_keys.json")):
+        raise ToolError("That path is protected.")
     return str(path)
 
 
