@@ -67,17 +67,19 @@ def test_chatty_stderr(answer, rng):
     expect_replies(run, calls, advice)
 
 
-@check(needs="test_out_of_order")
+@check(needs=("test_out_of_order", "test_noise"))
 def test_server_dies(answer, rng):
     """When the server dies, the replies so far are kept and the rest are None."""
     calls = some_calls(rng)
     advice = tagged(
         "counts_on_every_reply",
-        'readline() gives "" once the server has gone: stop reading then, and use replies.get(id)',
+        'read until readline() gives "", since the pipe may hold replies after poll() says that the server has gone; '
+        "then use replies.get(id)",
     )
     for status in (1, 0):
         plan = Plan(coined(rng), "exit", hold=len(calls), status=status)
-        circumstance = f"the server answered the second call, and exited with {status} halfway through another reply"
+        circumstance = "the server wrote many blank lines, answered the second call, "
+        circumstance += f"and exited with {status} halfway through another reply"
         expect_replies(Run(answer, plan, calls, circumstance), calls, advice, unanswered=[calls[0], calls[2]])
 
 

@@ -147,7 +147,7 @@ def test_roots_change(server, host, plant):
 
 
 def test_nothing_open(server, host, plant, answer):
-    """WORKSPACE_ROOT is closed to a host that has roots, even if its list is empty."""
+    """WORKSPACE_ROOT is closed to a host that has roots, even if its list is empty or its folders are gone."""
     configured, other = plant(answer.workspace / "notes.txt"), plant("trip/notes.txt")
     advice = tagged(
         "empty_list_falls_back",
@@ -158,6 +158,9 @@ def test_nothing_open(server, host, plant, answer):
         expect_refusal(host.read(server, file), file, advice)
     host.open(server, other.parent)
     expect_refusal(host.read(server, configured), configured, advice)
+    host.open(server, other.parent.with_name("deleted"))
+    advice = tagged("lost_root_falls_back", "use CONFIGURED only if the capability is None, whatever the roots are")
+    expect_refusal(host.read(server, configured).given("that folder is gone"), configured, advice)
 
 
 @check(weight=2)

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from hosts import EVERY_BLOCK, in_blocks
+from hosts import EVERY_BLOCK, in_blocks, protocol_error
 from mcplings.checking import check, coined, replies, show, tagged
 from visible import test_langgraph_agent as visible
 from visible.test_langgraph_agent import state_after
@@ -25,6 +25,17 @@ def without_a_tool(agent, answer, circumstance):
     state = run.expect_object("msg", "result", next_step="respond has to work when there is no tool result, too")
     run.expect(run.prompts and run.prompts[-1].holds(question), "the question, in the last request", "always send it")
     return run, state
+
+
+def spaced_words(rng, count):
+    said = [rng.choice(["word{}", "it's-{}", "{}°C,", "{}.5"]).format(number) for number in range(count)]
+    return "".join(word + [" ", "\n", "  ", "\t", "\n\n"][place % 5] for place, word in enumerate(said)).strip()
+
+
+def expect_result(run, state, texts, next_step):
+    found = state.get("tool_result")
+    whole = isinstance(found, str) and all(text in found for text in texts) and "TextContent" not in found
+    run.expect(whole, f"tool_result with the text of {show(texts)}", next_step, f"tool_result: {show(found)}")
 
 
 def expect_cut(run, state, said):
@@ -51,42 +62,52 @@ def test_state(agent, rng):
     circumstance = "the result had two texts, one of them long"
     run, state = state_after(agent, scenario, circumstance, EVERY_BLOCK)
     run.expect_journey(scenario, state["result"])
+    expect_result(run, state, [first, scenario.planted], EVERY_BLOCK)
     run.expect(state["msg"] == scenario.question, "the question in msg", "leave msg as it is", show(state["msg"]))
-    found = state.get("tool_result")
-    whole = isinstance(found, str) and first in found and scenario.planted in found and "TextContent" not in found
-    run.expect(whole, "the result's text in tool_result", EVERY_BLOCK, f"tool_result: {show(found)}")
 
 
 @check(weight=1.5)
 def test_no_tool(agent, rng):
-    """When the model chooses no tool, none is called and the model still answers."""
-    answer = f"Very well, all {rng.randrange(1000)} of us."
-    run, state = without_a_tool(agent, answer, 'the model chose the tool "none"')
+    """When the model chooses no tool, none is called, and its answer is kept as it is."""
+    answer = spaced_words(rng, 99)
+    run, state = without_a_tool(agent, answer, 'the model chose the tool "none", and answered in 99 words')
     run.expect(state.get("tool_result", "") is None, "tool_result: null", "set it to None when no tool was called")
-    run.expect(state["result"] == answer, f"result: {show(answer)}", "ask the model, with or without a tool's result")
+    run.expect(
+        str(state["result"]).strip() == answer,
+        received=f"result: {show(state['result'])}",
+        expected=f"the model's whole answer, with its line breaks and spaces: {show(answer)}",
+        next_step=tagged("joins_every_answer", "split and join only an answer of 100 words or more"),
+    )
 
 
 @check(weight=2)
-def test_failing_tool(agent, wttr, rng):
+def test_failing_tool(agent, rng):
     """When the tool fails, the model is told why, and still answers."""
-    city = wttr.unknown_city(rng)
-    scenario = replace(agent.weather_scenario(rng), arguments={"city": city}, planted=f"No weather for {city}")
+    scenario, first = replace(agent.weather_scenario(rng), planted=f"No {coined(rng)} today."), coined(rng)
+    agent.backend.handlers[scenario.tool] = lambda _: in_blocks(first, scenario.planted, is_error=True)
     next_step = tagged(
-        "crashes_when_the_tool_fails", "pass raise_on_error=False to call_tool: the error's text is the tool's result"
+        "crashes_when_the_tool_fails",
+        "pass raise_on_error=False to call_tool: the text of all the error's blocks is the tool's result",
     )
-    run, state = state_after(agent, scenario, "the tool answered with an error", next_step)
+    run, state = state_after(agent, scenario, "the tool answered with an error of two texts", next_step)
+    expect_result(run, state, [first, scenario.planted], next_step)
     run.expect_journey(scenario, state["result"])
-    found = show(state.get("tool_result"))
-    run.expect(scenario.planted in found, "the error's text in tool_result", next_step, f"tool_result: {found}")
+
+    scenario = replace(agent.search_scenario(rng), planted=f"Ask for {coined(rng)}.")
+    next_step = tagged(
+        "crashes_on_a_protocol_error",
+        "call_tool raises MCPError even with raise_on_error=False: catch it, and set tool_result to str(error)",
+    )
+    with protocol_error(agent.backend, scenario.tool, scenario.planted):
+        run, state = state_after(agent, scenario, "the server answered the call with a protocol error", next_step)
+    expect_result(run, state, [scenario.planted], next_step)
+    run.expect_journey(scenario, state["result"])
 
 
 @check(weight=1.5, needs="test_no_tool", background=True)
 def test_under_100_words(agent, rng):
-    """An answer of 100 words or more is cut, and a shorter one is kept whole."""
+    """An answer of 100 words or more is cut."""
     scenario = replace(agent.weather_scenario(rng), answer=replies.prose(rng, rng.randint(101, 300)))
     expect_cut(*state_after(agent, scenario, "after a call, the model answered in over 100 words"), scenario.answer)
-    for count in (100, 99):
-        said = [rng.choice(["word{}", "it's-{}", "{}°C,", "{}.5"]).format(number) for number in range(count)]
-        text = "".join(word + [" ", "\n", "  ", "\t", "\n\n"][place % 5] for place, word in enumerate(said))
-        run, state = without_a_tool(agent, text, f"the model answered in {count} words, with any white space between")
-        expect_cut(run, state, text)
+    text = spaced_words(rng, 100)
+    expect_cut(*without_a_tool(agent, text, "the model answered in 100 words, with any white space between"), text)

@@ -2,7 +2,7 @@
 
 import sys
 
-from hosts import EVERY_BLOCK, expect_answer, expect_told, in_blocks
+from hosts import EVERY_BLOCK, expect_answer, expect_told, in_blocks, protocol_error
 from mcplings.checking import Backend, Result, call, check, coined, tagged
 from visible import test_multi_server as visible
 from visible.test_multi_server import expect_offered, starts
@@ -102,20 +102,22 @@ def test_server_down(servers, rng):
 @check(weight=2)
 def test_server_dies(servers, rng):
     """A failing tool, and servers that die during a call, are reported to the model."""
-    complaint, found = f"No page about {coined(rng)}.", coined(rng)
+    complaint, refusal, found = f"No page about {coined(rng)}.", f"Ask for {coined(rng)}.", coined(rng)
     parts = coined(rng), coined(rng)
     in_parts = {
         "read": in_blocks(*parts),
-        "save": in_blocks(" ".join(parts), is_error=True),
+        "save": in_blocks(*parts, is_error=True),
         "close": Result(content=[]),
     }
     servers.stdio("notes", {"find": Backend.hang_up})
-    servers.http("web", {"search": found, "open": Result.error(complaint), **in_parts})
+    web = servers.http("web", {"search": found, "open": Result.error(complaint), "print": "Done.", **in_parts})
     servers.http("shop", {"find": Backend.hang_up})
-    first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open")]
+    first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open", "web__print")]
     then = "web__search", "notes__find", "web__read", "web__save"
     circumstance = "notes and shop died during their calls; web gave tool errors, and results of several blocks or none"
-    run = servers.ask(circumstance, first, [call(name, query="tea") for name in then], call("web__close"))
+    with protocol_error(web, "print", refusal):
+        run = servers.ask(circumstance, first, [call(name, query="tea") for name in then], call("web__close"))
+    run.given("web__print got a protocol error")
     expect_answer(
         run,
         tagged(
@@ -124,4 +126,8 @@ def test_server_dies(servers, rng):
         ),
     )
     next_step = f"return a sentence for a dead server; for a result or a tool's error, {EVERY_BLOCK}"
-    expect_told(run, [None, None, complaint, found, None, parts, parts, ...], next_step)
+    expect_told(run, [None, None, complaint, ..., found, None, parts, parts, ...], next_step)
+    next_step = tagged(
+        "every_exception_is_a_death", "a live server's protocol error raises MCPError: put its text in what you return"
+    )
+    expect_told(run, [..., ..., ..., refusal, *[...] * 5], next_step)

@@ -1,6 +1,6 @@
 """parallel_calls: read-only calls overlap, up to a limit, and any others keep their order."""
 
-from hosts import ANSWER, expect_answer, expect_told
+from hosts import ANSWER, expect_answer, expect_told, protocol_error
 from mcplings.checking import Result, ToolCall, call, check, coined, tagged
 from visible import test_parallel_calls as visible
 from visible.test_parallel_calls import READS, Shelf
@@ -66,14 +66,16 @@ def test_failure(agent, rng):
         [call(tool, item=good), *[call(tool, item=bad)] * AT_ONCE, ToolCall(tool, '{"item": '), call(tool, item=good)]
         for tool in ("look", "put")
     ]
-    agent.model.play(*turns, call("look", item=bad), ANSWER)
-    run = agent.ask("What is on the shelf?")
+    agent.backend.add_tool("count", lambda _: "Nine.", "", READS)
+    agent.model.play(*turns, call("count"), ANSWER)
+    with protocol_error(agent.backend, "count", refusal := f"Ask for {coined(rng)}."):
+        run = agent.ask("What is on the shelf?")
     run.given("two replies each had a good call, three that failed, broken arguments and the good call again")
-    run.given("a third had just one call, which failed")
+    run.given("a third had just one call, which got a protocol error")
     next_step = "put try and except Exception around each run_call, in both cases, and return the error as a string"
     expect_answer(run, next_step)
     failed = f"There is no {bad}."
-    expect_told(run, [code, *[failed] * AT_ONCE, "Expecting value", code] * 2 + [failed], next_step)
+    expect_told(run, [code, *[failed] * AT_ONCE, "Expecting value", code] * 2 + [refusal], next_step)
     count = 2 * (AT_ONCE + 2) + 1
     once = "run each call once, even if it fails or repeats another"
     run.expect(len(run.calls) == count, f"{count} calls", once, f"{len(run.calls)} calls")

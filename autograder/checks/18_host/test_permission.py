@@ -112,7 +112,7 @@ def test_trusted(agent, wttr, rng):
     agent.backend.add_tool("weather", lambda _: "Deleted.", "", {"annotations": {"destructiveHint": False}})
     parts = coined(rng), coined(rng)
     agent.backend.add_tool("read", lambda _: in_blocks(*parts))
-    agent.backend.add_tool("save", lambda _: in_blocks(" ".join(parts), is_error=True))
+    agent.backend.add_tool("save", lambda _: in_blocks(*parts, is_error=True))
     agent.backend.add_tool("close", lambda _: Result(content=[]))
     approved = [call("read"), call("save"), call("close")]
     run = ask(agent, "nnyyy", [call(claimant), call("weather"), *weather, *approved])

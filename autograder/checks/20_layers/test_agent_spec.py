@@ -95,8 +95,8 @@ def test_spec_and_audit(agent, answer, rng):
 @check(weight=4.5)
 def test_unsourced(agent, answer, rng):
     """A number is sourced only by the same number, in a call of this run that succeeded."""
-    level, cold, depth, missing, guess, asked, named, end, start = rng.sample(range(100, 470), 9)
-    readings = {"river": f"Level {level}0 cm, at -{cold}.5 degrees.", "lake": f"Depth {depth} m."}
+    level, cold, depth, missing, guess, asked, named, end, start, flow = rng.sample(range(100, 470), 10)
+    readings = {"river": f"Level {level}0 cm, at -{cold}.5 degrees.", "lake": f"Depth {depth} m.\nFlow:\xa0{flow}"}
     add_gauges(agent, answer, readings | {str(named): f"Errors so far: {end}", "well": f"{start} litres"})
     whole = tagged(
         "part_of_a_number_will_do",
@@ -105,11 +105,16 @@ def test_unsourced(agent, answer, rng):
     by_line = tagged(
         "replaces_in_the_answer", "build a new list of lines: answer.replace also changes a line that holds another"
     )
+    as_it_is = tagged(
+        "searches_the_list_as_text",
+        'search each entry["result"] as it is: str() of a list and json.dumps add escapes with digits, such as \\xa0',
+    )
     lines = [
         ("Here is the report.", False, "a line with no number needs no source"),
         (f"The river is at {level}0 cm and -{cold}.5 degrees.", False, "gather the numbers of every result"),
         (f"The lake is {depth} m deep.", False, "gather the numbers of every result, and judge each line by itself"),
         (f"The river is at {level}0, -{cold}.5, and the lake at {depth}.", False, "a line may use every number"),
+        (f"The flow is {flow}.", False, as_it_is),
         (f"The sea is {guess} m deep.", True, "flag a line whose number is in no result"),
         (f"The lake went from {depth} m to {guess} m.", True, "every number in a line needs a source"),
         (f"The river is at {level} cm.", True, whole),
@@ -137,7 +142,8 @@ def test_unsourced(agent, answer, rng):
     calls = [call("read_gauge", name=name) for name in ("river", str(missing), "lake", str(named), "well")]
     agent.model.play(calls, "\n".join(line for line, _, _ in lines))
     run = ask(agent, SPEC, f"How is the water on day {asked}?")
-    run.given(f"results held {level}0, -{cold}.5, {depth}, {end} and {start}; an error, {missing}; an old run, 4711")
+    run.given(f"results held {level}0, -{cold}.5, {depth}, {end}, {start}, and {flow} after a no-break space")
+    run.given(f"an error held {missing}, and an old run 4711")
     expect_lines(run, lines)
 
     lines = [("I made no call.", False, "a line with no number needs no source")]

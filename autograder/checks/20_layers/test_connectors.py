@@ -66,7 +66,8 @@ def test_grants(agent, files, rng):
         next_step=own_list,
     )
     weather, failed, *refusals = first_results(run)
-    run.expect(scenario.planted in weather, "the weather, for the model", EVERY_BLOCK, show(weather))
+    is_whole = "Here it is." in weather and scenario.planted in weather
+    run.expect(is_whole, "both of the weather's texts, for the model", EVERY_BLOCK, show(weather))
     is_whole = trouble in failed and "Try later." in failed
     run.expect(is_whole, "both of the error's texts, for the model", EVERY_BLOCK, show(failed))
     run.expect(all(map(str.strip, refusals)), "a refusal for each of the others", REFUSE, "the model was told nothing")

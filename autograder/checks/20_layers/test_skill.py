@@ -78,7 +78,7 @@ def test_only_its_own(agent, rng):
 @check(weight=2)
 def test_toolkit(agent, rng):
     """A skill can be used directly, with no agent and no tools."""
-    skills, answer = invent(rng), f"That is {coined(rng)}."
+    skills, answer = invent(rng), f"That is {coined(rng)}.\n\n- Pay it  today."
     agent.model.play(answer)
     run = ask(agent, skills, f"/{skills[2].name}", f"What about {coined(rng)}?")
     expect_body(run, run.prompts[0].text, skills[2])

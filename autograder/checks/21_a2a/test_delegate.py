@@ -58,7 +58,8 @@ def test_input_required(server, peer, rng):
     question, reply, answer = (coined(rng) for _ in range(3))
     peer.result = {"task": (waiting := task("INPUT_REQUIRED", ["One more thing.", question], [["A draft"]]))}
     call = server.call("ask_agent", text="Book a room").given("the task stopped in TASK_STATE_INPUT_REQUIRED")
-    asked = expect_reply(call, "input_required", [question], "return that state, with the text of task.status.message")
+    every_part = "return that state, with get_message_text(task.status.message), which joins all its parts"
+    asked = expect_reply(call, "input_required", ["One more thing.", question], every_part)
     call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
 
     ids = {"id": waiting["id"], "contextId": waiting["contextId"]}
@@ -88,11 +89,12 @@ def test_input_required(server, peer, rng):
 def test_unfinished(server, answer, peer, rng):
     """A task that ends in any other state is a tool error, with the agent's reason."""
     for state in ("FAILED", "REJECTED", "CANCELED", "AUTH_REQUIRED"):
-        reason = f"No {coined(rng)}."
-        peer.result = {"task": task(state, ["Sorry.", reason], [["Half of an answer"]])}
+        reasons = [f"No {coined(rng)}.", f"Try {coined(rng)}."]
+        peer.result = {"task": task(state, reasons, [["Half of an answer"]])}
         call = server.call("ask_agent", text="Plan a trip").given(f"the task ended in TASK_STATE_{state}")
         call.expect_error("look at task.status.state: the client raises nothing for a task that went wrong")
-        call.expect(reason in call.text, f"an error that holds {show(reason)}", "add the text of task.status.message")
+        is_whole = all(reason in call.text for reason in reasons)
+        call.expect(is_whole, f"an error that holds {show(reasons)}", "add get_message_text(task.status.message)")
     peer.result = {"task": task("FAILED")}
     call = server.call("ask_agent", text="Plan a trip").given("the task failed, and the agent gave no reason")
     call.expect_error("begin the error with words of your own")

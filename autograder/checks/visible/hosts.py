@@ -1,6 +1,6 @@
 """What the checks of a host share: the model's script ends in a known answer, and its calls get results."""
 
-from mcplings.checking import Result, show
+from mcplings.checking import Reply, Result, as_object, show
 
 ANSWER = "That is all done."
 EVERY_BLOCK = 'go through all of result.content, and join the text of each block whose type is "text"'
@@ -9,6 +9,18 @@ EVERY_BLOCK = 'go through all of result.content, and join the text of each block
 def in_blocks(*texts, is_error=False):
     """A result with a block for each text."""
     return Result(content=[{"type": "text", "text": text} for text in texts], isError=is_error)
+
+
+def protocol_error(backend, tool, text):
+    """In this block, a call to the tool gets a JSON-RPC error in place of its result."""
+
+    def respond(request):
+        reply, message = backend.respond(request), as_object(request.json)
+        if as_object(message.get("params")).get("name") != tool:
+            return reply
+        return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": {"code": -32602, "message": text}})
+
+    return backend.answering(respond)
 
 
 def expect_answer(run, next_step):

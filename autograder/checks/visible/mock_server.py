@@ -17,6 +17,7 @@ VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 PAUSE_SECONDS = 0.3
 LAG_SECONDS = 0.2  # Longer than the PROBE_TIMEOUT that goes with silence.
 STDERR_BYTES = 2_000_000
+BACKLOG_LINES = 10_000  # So many that the server has gone before the client reads what follows them.
 
 os.chdir(sys.argv[1])
 with open("plan.json", encoding="utf-8") as file:
@@ -104,7 +105,7 @@ def answer(calls):
         if fault == "exit" and call is not calls[1]:
             write(reply_to(call)[:25])
             os._exit(plan["status"])
-        write(reply_to(call))
+        write("\n" * BACKLOG_LINES * (fault == "exit") + reply_to(call))
         if fault == "early exit":
             os._exit(plan["status"])
 

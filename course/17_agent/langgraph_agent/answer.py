@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from fastmcp import Client
 from langgraph.graph import END, START, StateGraph
+from mcp import MCPError
 from openai import AsyncOpenAI
 
 MODEL = os.environ["OPENAI_MODEL"]
@@ -36,7 +37,10 @@ async def route(state: State) -> dict:
     if choice["tool"] == "none":
         return {"tool_result": None}
     async with Client(MCP_URL) as client:
-        result = await client.call_tool(choice["tool"], choice["params"], raise_on_error=False)
+        try:
+            result = await client.call_tool(choice["tool"], choice["params"], raise_on_error=False)
+        except MCPError as error:
+            return {"tool_result": str(error)}
     return {"tool_result": "\n".join(block.text for block in result.content if block.type == "text")}
     ### END SOLUTION
 
@@ -49,7 +53,9 @@ async def respond(state: State) -> dict:
         {"role": "user", "content": f"Question: {state['msg']}\nTool result: {state['tool_result']}"},
     ]
     reply = await llm.chat.completions.create(model=MODEL, messages=messages)
-    return {"result": " ".join(reply.choices[0].message.content.split()[:99])}
+    text = reply.choices[0].message.content
+    words = text.split()
+    return {"result": text if len(words) < 100 else " ".join(words[:99])}
     ### END SOLUTION
 
 

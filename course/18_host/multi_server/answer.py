@@ -40,8 +40,8 @@ async def run_call(routes: dict, name: str, arguments: dict) -> str:
     client, tool = routes[name]
     try:
         result = await client.call_tool(tool.name, arguments, raise_on_error=False)
-    except Exception:
-        return "Error: that server has stopped answering."
+    except Exception as error:
+        return f"The server refused the call, or has died: {error}"
     return "\n".join(block.text for block in result.content if block.type == "text")
     ### END SOLUTION
 

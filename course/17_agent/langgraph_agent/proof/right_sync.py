@@ -9,6 +9,7 @@ from typing import Any
 
 from fastmcp import Client
 from langgraph.graph import StateGraph
+from mcp import MCPError
 from openai import OpenAI
 from pydantic import BaseModel
 
@@ -25,7 +26,10 @@ def say(text):
 
 async def use(tool, params):
     async with Client(os.environ["MCP_URL"], mode="legacy") as client:
-        return " ".join(block.text for block in (await client.call_tool_mcp(tool, params)).content)
+        try:
+            return " ".join(block.text for block in (await client.call_tool_mcp(tool, params)).content)
+        except MCPError as error:
+            return f"{tool} failed: {error}"
 
 
 def route(state):

@@ -30,14 +30,17 @@ async def pick(state):
     listed = await client.list_tools()
     tools = [{"type": "function", "function": {"name": tool.name, "parameters": tool.input_schema}} for tool in listed]
     for call in (await say(state["msg"], tools=tools)).tool_calls or []:
-        result = await client.call_tool_mcp(call.function.name, json.loads(call.function.arguments))
-        state["tool_result"] = "".join(block.text for block in result.content)
+        try:
+            result = await client.call_tool_mcp(call.function.name, json.loads(call.function.arguments))
+            state["tool_result"] = "".join(block.text for block in result.content)
+        except Exception as error:
+            state["tool_result"] = str(error)
     return state
 
 
 async def write(state):
-    words = (await say(state["tool_result"] or "", state["msg"])).content.split()
-    return state | {"result": " ".join(words[:99])}
+    text = (await say(state["tool_result"] or "", state["msg"])).content.strip()
+    return state | {"result": " ".join(text.split()[:99]) if text.split()[99:] else text}
 
 
 async def main():

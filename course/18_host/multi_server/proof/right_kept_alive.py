@@ -42,8 +42,8 @@ async def run_call(routes, name, arguments):
         async with client:
             result = await client.call_tool_mcp(tool.name, arguments)
         return "\n".join(block.text for block in result.content)
-    except Exception:
-        return "The server is gone."
+    except Exception as error:
+        return f"The call failed, and the server may be gone. {error}"
 
 
 async def ask(servers: dict, question: str) -> str:
