@@ -7,10 +7,12 @@ from visible.test_paging import KEYSET, SORTED, expect_page, expect_pages, get_p
 EVENTS = {
     "a new order came in": "INSERT INTO orders VALUES (NULL, 1, 'paid', '2027-01-01T00:00:00Z', 1, 0)",
     "an order came in with the time of the last one shown": "INSERT INTO orders VALUES (NULL, 1, 'paid', :time, 1, 0)",
+    "a very old order came in": "INSERT INTO orders VALUES (NULL, 1, 'paid', '2020-01-01T00:00:00Z', 1, 0)",
     "the last order shown was deleted": "DELETE FROM orders WHERE id = :last",
     "the first order of that page was deleted": "DELETE FROM orders WHERE id = :first",
     "the next order was deleted": """DELETE FROM orders WHERE id = (
         SELECT id FROM orders WHERE (placed_at, id) < (:time, :last) ORDER BY placed_at DESC, id DESC)""",
+    "all the orders still to come were deleted": "DELETE FROM orders WHERE (placed_at, id) < (:time, :last)",
 }
 
 shop, server = visible.shop, visible.server
@@ -56,22 +58,31 @@ def test_changes_between_pages(server, shop, rng, events):
             for event in events:
                 db.execute(EVENTS[event], {"first": seen[0][0], "last": seen[-1][0], "time": seen[-1][1]})
                 earlier.append(event)
-        call, orders, _ = get_page(server, advice, limit=50, cursor=cursor)
+        empty = tagged("empty_page", "a good cursor with no orders after it is no error: give [] and None")
+        is_empty = all([time, number] >= seen[-1][::-1] for number, time in shop.run(SORTED))
+        call, orders, cursor = get_page(server, empty if is_empty else advice, limit=50, cursor=cursor)
         stayed = [order for order in shop.run(SORTED) if order in before]
         wanted = [order[0] for order in stayed if order not in seen]
         got = [order[0] for order in orders if order in stayed]
         call.expect(got == wanted, f"the orders {show(wanted)}", advice, f"the orders {show([n for n, _ in orders])}")
+        last = "give None whenever no order comes after this page"
+        call.expect(cursor is None, "null", last, f"next_cursor: {show(cursor)}")
 
 
 def test_cursor_stands_alone(answer, server, shop, rng):
-    """A cursor works twice, and after a restart."""
+    """A cursor works more than once, with any limit, and after a restart."""
     stock(shop, rng, [1, 2, 3] * 2)
     left, advice = shop.run(SORTED), "keep nothing in the server: all that you need goes in the cursor itself"
     cursor = expect_page(server, left, advice, 2)
     with history() as earlier:
-        for each, event in [(server, "the cursor was used once"), (server, "the server was started again")]:
-            expect_page(each, left[2:], advice, 2, cursor)
-            earlier.append(event)
+        earlier.append("a page of 2 gave this cursor")
+        for _ in range(2):
+            expect_page(server, left[2:], advice, 2, cursor)
+            earlier.append("the cursor was used")
+        own_limit = tagged("limit_in_the_cursor", "let the cursor hold only a place, and use each call's own limit")
+        for limit in (20, None, 1):
+            expect_page(server, left[2:], own_limit, limit, cursor)
+        earlier.append("the server was started again")
         expect_page(answer.serve(env=shop.env), left[2:], advice, 2, cursor)
 
 

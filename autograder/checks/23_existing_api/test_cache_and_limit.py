@@ -12,7 +12,8 @@ from mcplings.checking import Reply, as_object, check, for_all, history, listen,
 from visible import test_cache_and_limit as visible
 from visible.test_cache_and_limit import AS_IT_WAS, LIMIT, SETTINGS, User
 
-SHORT = 0.3
+SPANS = (0.3, 1.2, 4.8)
+"""Seconds. The next is tried only if a busy machine spread the calls too far apart to show a fault."""
 BY_USER = tagged("crosses_users", "let the cache's key hold both the user and the month")
 
 site = visible.site
@@ -114,19 +115,27 @@ def test_overlap(site, shop_api, new_user):
 @check(needs="test_limit")
 def test_entries_expire(answer, new_user):
     """An entry lasts CACHE_SECONDS, however often it is used, and the limit holds for fetching it again."""
-    user = new_user(listen(answer, SETTINGS | {"CACHE_SECONDS": str(SHORT), "LIMIT": "3"}))
+    for seconds in SPANS:
+        if try_expiry(new_user(listen(answer, SETTINGS | {"CACHE_SECONDS": str(seconds), "LIMIT": "3"})), seconds):
+            return
+
+
+def try_expiry(user, seconds):
+    """Gives whether the entry had been used less than `seconds` before it was fetched again."""
     advice = tagged("never_expires", "store time.monotonic() with each result when you fetch it, and only then")
     for month in ("2025-12", "2026-01"):
         user.expect_orders(month, True, advice)
-    end = time.monotonic() + SHORT
+    end, used = time.monotonic() + seconds, None
     while True:
-        is_late = time.monotonic() > end + 0.02
+        start = time.monotonic()
         call, asked = user.call("2026-01")
         if asked:
             break
-        call.given(f"CACHE_SECONDS was {SHORT}, and the entry was older")
-        call.expect(not is_late, "a new request to the API", advice, "the old result")
-        time.sleep(0.05)
+        call.given(f"CACHE_SECONDS was {seconds}, and the entry was older")
+        call.expect(start <= end + 0.02, "a new request to the API", advice, "the old result")
+        used = start
+        time.sleep(seconds / 6)
+    was_in_use = used is not None and time.monotonic() - used < seconds
     wanted = user.replies["2026-01"]
     call.expect(call.expect_object("orders")["orders"] == wanted, f"the new orders, {wanted}", advice)
 
@@ -135,29 +144,39 @@ def test_entries_expire(answer, new_user):
     advice = tagged("renews_for_free", "treat an expired entry as a missing one: test the limit, and count the request")
     call.expect(not asked, "no request to the API", advice, "one more request")
     call.expect_error(tagged("stale_at_the_limit", "an expired entry is no answer, even at the limit: raise ToolError"))
+    return was_in_use
 
 
 @check(background=True)
 def test_the_window_moves(answer, new_user):
     """The limit holds in any WINDOW_SECONDS, and a refused call does not count."""
-    user = new_user(listen(answer, SETTINGS | {"WINDOW_SECONDS": str(SHORT), "LIMIT": "2"}))
+    for seconds in SPANS:
+        if try_window(new_user, listen(answer, SETTINGS | {"WINDOW_SECONDS": str(seconds), "LIMIT": "2"}), seconds):
+            return
+
+
+def try_window(new_user, site, seconds):
+    """Gives whether the calls came close enough together to show a fault."""
     advice = tagged("window", "keep the times of the requests that you sent, and drop those older than WINDOW_SECONDS")
-    new_user(user.site).call("2026-01")  # A first call is slow, since it fetches the issuer's keys.
-    sent = []  # For each request, two times between which the answer must have counted it.
-    for year in range(2000, 3000):
+    new_user(site).call("2026-01")  # A first call is slow, since it fetches the issuer's keys.
+    user, calls, sent = new_user(site), [], []  # Each has two times, between which the answer must have counted it.
+    while len(sent) < 4:
+        if calls:
+            time.sleep(seconds / (2 if len(calls) == 1 else 15))
         start = time.monotonic()
-        call, asked = user.call(f"{year}-01")
-        call.given(f"LIMIT was 2 and WINDOW_SECONDS {SHORT}, and the calls kept coming")
+        call, asked = user.call(f"{2000 + len(calls)}-01")
+        calls.append((start, time.monotonic()))
+        call.given(f"LIMIT was 2 and WINDOW_SECONDS {seconds}, and the calls kept coming")
         if asked:
-            sent.append((start, time.monotonic()))
-            too_soon = len(sent) > 2 and sent[-1][1] - sent[-3][0] < SHORT - 0.02
+            sent.append(calls[-1])
+            too_soon = len(sent) > 2 and sent[-1][1] - sent[-3][0] < seconds - 0.02
             call.expect(not too_soon, "at most 2 requests in any such time", advice, "a third request")
         else:
-            is_full = len(sent) >= 2 and start - sent[-2][1] < SHORT + 0.02
+            is_full = len(sent) >= 2 and start - sent[-2][1] < seconds + 0.02
             call.expect(is_full, "a result, since there is room in the window", advice)
-        if len(sent) == 4:
-            return
-        time.sleep(SHORT / 2 if year == 2000 else 0.02)
+    # One window must hold the second request, a refusal, the third request and the call after that.
+    third = calls.index(sent[2])
+    return third > 2 and calls[third + 1][1] - sent[1][0] < seconds - 0.02
 
 
 @check(weight=2)

@@ -54,6 +54,15 @@ class Zero(Stockroom):
     fault, advice, allowed = "accepts a quantity of 0", EDGE, range(11)
 
 
+class Negative(Stockroom):
+    fault = "refuses a quantity of 0, but accepts any negative one"
+    advice = "ask for a quantity of -1, inside pytest.raises(ToolError)"
+
+    def reserve(self, sku, quantity):
+        self.allowed = [quantity] if quantity < 0 else Stockroom.allowed
+        return super().reserve(sku, quantity)
+
+
 class NotOne(Stockroom):
     fault, advice, allowed = "refuses a quantity of 1", EDGE, range(2, 11)
 
@@ -164,7 +173,7 @@ RESERVING = {
     "one id for all": OneId,
     "an old id": IdComesBack,
 }
-QUANTITIES = {"0": Zero, "1": NotOne, "10": NotTen, "11": Eleven}
+QUANTITIES = {"-1": Negative, "0": Zero, "1": NotOne, "10": NotTen, "11": Eleven}
 STOCK = {
     "the last item": KeepsTheLast,
     "one too many": Oversells,

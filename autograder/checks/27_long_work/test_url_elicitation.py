@@ -1,6 +1,6 @@
 """url_elicitation: each host, each answer, and each browser that may bring a ticket."""
 
-from mcplings.checking import Observation, check, coined, show
+from mcplings.checking import Observation, check, coined, show, tagged
 from visible import test_url_elicitation as visible
 from visible.test_url_elicitation import STORE, expect_key_used, submit, ticket_in, track
 
@@ -69,12 +69,13 @@ def test_other_users(new_user, web, rng):
         response.given(f"the ticket was given to {show(one.sub)}").expect_status(403, advice)
     keys = {one: f"key-{coined(rng)}-1", two: f"key-{coined(rng)}-2"}
     submit(one, tickets[one], keys[one]).given("others had tried this ticket, and got 403").expect_status(200, advice)
-    ticket = ticket_in(track(two).given("only another user has given a key"), "keep a key under its own user")
-    submit(two, ticket, keys[two]).expect_status(200, advice)
+    response = submit(two, tickets[two], keys[two]).given("since this ticket was given, another user had used theirs")
+    response.expect_status(200, tagged("others_tickets", "delete the ticket that was used, and no other user's"))
     for user, key in keys.items():
         expect_key_used(track(user), web, key, "keep a key under its own user")
     three = new_user()
-    submit(two, ticket_in(track(three)), "wrong-key").given("the ticket is another user's").expect_status(403, advice)
+    ticket = ticket_in(track(three).given("only other users have given a key"), "keep a key under its own user")
+    submit(two, ticket, "wrong-key").given("the ticket is another user's").expect_status(403, advice)
     ticket_in(track(three).given("someone else had brought this user's ticket, and got 403"), advice)
     expect_key_used(track(two).given("this user had brought another's ticket, and got 403"), web, keys[two], advice)
 

@@ -4,7 +4,7 @@ import http.client
 import json
 import os
 import signal
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import pytest
 from mcplings.checking import (
@@ -17,6 +17,7 @@ from mcplings.checking import (
     check,
     for_all,
     history,
+    listen,
     several,
     tagged,
     texts,
@@ -117,6 +118,19 @@ def test_health(copies, database):
     copies[0].send("GET", "/health").given("the table is back").expect_status(200, advice)
     run_sql(database, "DELETE FROM notes")
     copies[0].send("GET", "/health").given("the table is there, with no rows").expect_status(200, advice)
+
+
+@check(background=True)
+def test_makes_no_table(answer):
+    """It does not create the table, even as it starts."""
+    path = answer.new_folder() / "other.db"
+    run_sql(path, "CREATE TABLE other (id INTEGER)")
+    with suppress(Failure):  # It may refuse to start.
+        listen(answer, {"NOTES_DB": str(path)}).send("GET", "/health")
+    made = run_sql(path, "SELECT name FROM sqlite_master WHERE lower(name) = 'notes'")
+    advice = tagged("makes_the_table", "leave out CREATE TABLE: a copy with the wrong file would then look healthy")
+    look = Observation("a start and GET /health, with a NOTES_DB that has no table notes")
+    look.expect(not made, "no new table", advice, "the table was created")
 
 
 def begin(site, version):

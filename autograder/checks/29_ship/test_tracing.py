@@ -11,7 +11,8 @@ from visible.test_tracing import id_of
 @pytest.fixture(scope="module")
 def played(answer, alerts, pytestconfig):
     rng = Random(pytestconfig.option.seed)
-    return visible.play(answer, alerts, rng, [200, rng.choice([500, 503]), rng.choice([400, 429]), "dropped", 202])
+    outcomes = [200, rng.choice([500, 503]), rng.choice([400, 429]), "dropped", 202, "silent"]
+    return visible.play(answer, alerts, rng, outcomes)
 
 
 test_starts = visible.test_starts

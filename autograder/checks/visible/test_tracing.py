@@ -1,12 +1,15 @@
 """tracing: some calls, with all that they left behind; and the checks that students get."""
 
 import json
+import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from random import Random
 
 import pytest
-from mcplings.checking import Backend, Observation, Reply, as_object, check, common, texts
+from mcplings.checking import Backend, Clock, Observation, Reply, as_object, check, common, texts
+
+NO_REPLY = {"dropped": "the connection dropped", "silent": "the service did not answer in time"}
 
 
 @dataclass
@@ -17,7 +20,7 @@ class Traced(Observation):
     trace: str
     parent: str
     outcome: str | int
-    """The text service's status, or "dropped"."""
+    """The text service's status, or a key of NO_REPLY."""
     sent: str = ""
     call: object = None
     asked: list = field(default_factory=list)
@@ -30,11 +33,35 @@ class Traced(Observation):
         return self.outcome not in range(200, 300)
 
 
-def responder(alerts, outcome):
-    """Services quote what they were sent."""
-    if outcome == "dropped":
-        return alerts.hang_up
-    return lambda request: Reply.json({"message": request.json}, outcome)
+def notify(server, alerts, clock, each):
+    released = threading.Event()
+
+    def respond(request):
+        if each.outcome == "silent":
+            released.wait()
+        if each.outcome in NO_REPLY:
+            return alerts.hang_up(request)
+        return Reply.json({"message": request.json}, each.outcome)  # Services quote what they were sent.
+
+    with alerts.answering(respond):
+        try:
+            meta = {"traceparent": f"00-{each.trace}-{each.parent}-01"}
+            pending = server.begin("notify_customer", {"order_id": each.order, "text": each.text}, meta)
+            if each.outcome == "silent":
+                server.wait_until(lambda: alerts.requests or pending.done)
+                skip_the_wait(server, clock, pending)
+        finally:
+            released.set()
+        return pending.result()
+
+
+def skip_the_wait(server, clock, pending):
+    """An answer that does not go by this clock gets a dropped connection afterwards, which is a failure too."""
+    for _ in range(3):  # Its wait for the reply may begin just after the clock has moved.
+        clock.advance(31)
+        server.session.send("tools/list", {})  # This wakes its loop.
+        if server.wait_until(lambda: pending.done, idle_seconds=0.05):
+            return
 
 
 def spans_in(text):
@@ -54,22 +81,18 @@ def play(answer, alerts, rng, outcomes):
                f"{rng.getrandbits(128):032x}", f"{rng.getrandbits(64):016x}", outcome)
         for outcome in outcomes
     ]  # fmt: skip
-    path = answer.new_folder() / "spans.jsonl"
+    path, clock = answer.new_folder() / "spans.jsonl", Clock(answer)
     with Backend() as backend:
-        server = answer.serve(env=backend.env | {"TRACE_FILE": str(path)})
+        server = answer.serve(env=backend.env | clock.env | {"TRACE_FILE": str(path)})
         for each in made:
             backend.add_tool(
                 "get_order", lambda _, each=each: {"id": each.order, "phone": each.phone}, order_id="integer"
             )
             backend.reset()
             alerts.forget_requests()
-            with alerts.answering(responder(alerts, each.outcome)):
-                meta = {"traceparent": f"00-{each.trace}-{each.parent}-01"}
-                each.call = server.begin("notify_customer", {"order_id": each.order, "text": each.text}, meta).result()
+            each.call = notify(server, alerts, clock, each)
             if each.outcome != 200:
-                each.call.given(
-                    "the connection dropped" if each.outcome == "dropped" else f"the service answered {each.outcome}"
-                )
+                each.call.given(NO_REPLY.get(each.outcome, f"the service answered {each.outcome}"))
             each.sent = f"{each.call.sent}, in the trace {each.trace}"
             each.asked, each.requests = list(backend.calls), list(alerts.requests)
         common.expect_clean_stdout(server)

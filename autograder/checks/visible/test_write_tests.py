@@ -46,7 +46,7 @@ class Stockroom:
 
     def new_id(self):
         self.count += 1
-        return (f"R{self.count}", f"{self.count * 7919:x}-hold")[self.style]
+        return (str(self.count), f"{self.count * 7919:x}-hold")[self.style]
 
     def reserve(self, sku, quantity):
         Stockroom.get_stock(self, sku)

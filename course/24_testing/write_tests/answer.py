@@ -41,7 +41,7 @@ async def test_the_last_item_can_be_reserved(call):
         await call("reserve", sku="MUG", quantity=1)
 
 
-@pytest.mark.parametrize(("sku", "quantity"), [("TEA", 0), ("TEA", 11), ("MUG", 6)])
+@pytest.mark.parametrize(("sku", "quantity"), [("TEA", -1), ("TEA", 0), ("TEA", 11), ("MUG", 6)])
 async def test_a_refusal_changes_nothing(call, sku, quantity):
     before = await call("get_stock", sku=sku)
     with pytest.raises(ToolError):

@@ -15,7 +15,7 @@ async def test_a_day_in_the_stockroom():
             print(tool, arguments, result)
             return "error" if result.is_error else result.structured_content
 
-        for quantity, left in [(0, None), (11, None), (1, 13), (10, 3), (4, None), (3, 0)]:
+        for quantity, left in [(-3, None), (0, None), (11, None), (1, 13), (10, 3), (4, None), (3, 0)]:
             reply = await ask("reserve", sku="pen", quantity=quantity)
             assert reply == "error" if left is None else reply["left"] == left
             seen.extend([] if left is None else [reply["reservation"]])

@@ -28,8 +28,8 @@ def left(results):
 
 class Stockroom(unittest.TestCase):
     def test_limits(self):
-        steps = [("reserve", "a", quantity) for quantity in (0, 1, 10, 11)]
-        self.assertEqual(left(play({"a": 99, "b": 1}, *steps, ("get_stock", "b"))), [None, 98, 88, None, 1])
+        steps = [("reserve", "a", quantity) for quantity in (-1, 0, 1, 10, 11)]
+        self.assertEqual(left(play({"a": 99, "b": 1}, *steps, ("get_stock", "b"))), [None, None, 98, 88, None, 1])
 
     def test_short_and_unknown(self):
         steps = [("reserve", "a", 4), ("reserve", "a", 3), ("reserve", "a", 2), ("reserve", "z", 1), ("get_stock", "z")]
