@@ -2,8 +2,8 @@
 
 import sys
 
-from hosts import EVERY_BLOCK, expect_answer, expect_told, in_blocks, protocol_error
-from mcplings.checking import Backend, Result, call, check, coined, tagged
+from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, lengthy, protocol_error
+from mcplings.checking import Backend, Result, call, check, coined, show, tagged
 from visible import test_multi_server as visible
 from visible.test_multi_server import expect_offered, starts
 
@@ -21,7 +21,7 @@ def test_names(servers, rng):
     names = [f"{one}__search", f"{one}__Files_v2_read-all", f"my_{two}__search", f"my_{two}__old__search"]
     names += ["Caf___2___m_t_o_____", "Caf___2____x_"]
     circumstance = "two have search, and the other tools are Files.v2.read-all, old__search, météo/: 東京 and _x_"
-    run = servers.ask(circumstance, [call(name, query="tea") for name in names])
+    run = servers.ask(circumstance, [call(name, query="tea", **UNTIDY) for name in names])
     expect_offered(run, names, 'pass the whole name through re.sub(r"[^a-zA-Z0-9_-]", "_", …)')
     next_step = tagged(
         "splits_the_name",
@@ -29,13 +29,16 @@ def test_names(servers, rng):
     )
     expect_answer(run, next_step)
     expect_told(run, found, next_step)
+    whole = {"query": "tea"} | UNTIDY
+    as_they_are = all(each.arguments == whole for each in run.calls)
+    run.expect(as_they_are, f"the arguments {show(whole)}", "pass the arguments on as they are", run.called)
 
 
 @check(weight=2)
 def test_keys(servers, model, rng):
     """Each server gets its own entry's env or headers, and no other key."""
     key, token = f"key-{coined(rng)}", f"Bearer {coined(rng)}"
-    notes = servers.stdio("notes", {"find": "Nothing."}, env={"NOTES_KEY": key})
+    notes = servers.stdio("notes", {"find": "Nothing."}, env={"NOTES_MODE": " Read  Only ", "NOTES_KEY": key})
     web = servers.http("web", {"search": "Nothing."}, headers={"Authorization": token})
     others = servers.stdio("diary", {"find": "Nothing."}), servers.http("shop", {"search": "Nothing."})
     own_key, own_token = f"key-{coined(rng)}", f"key-{coined(rng)}"
@@ -44,8 +47,9 @@ def test_keys(servers, model, rng):
     run = servers.ask("notes and mail each have a key in env, and web and maps each have one in headers")
     expect_answer(run, "use entry.get(…) for env and headers, which an entry may lack")
     run.expect(
-        starts(notes) and all(env.get("NOTES_KEY") == key for env in starts(notes)),
-        received="the notes server did not get NOTES_KEY",
+        starts(notes)
+        and all((env.get("NOTES_KEY"), env.get("NOTES_MODE")) == (key, " Read  Only ") for env in starts(notes)),
+        received="the notes server did not get NOTES_KEY and NOTES_MODE as its entry has them",
         expected="a server that is started with its entry's env",
         next_step='pass env=entry.get("env") to StdioTransport',
     )
@@ -102,11 +106,11 @@ def test_server_down(servers, rng):
 @check(weight=2)
 def test_server_dies(servers, rng):
     """A failing tool, and servers that die during a call, are reported to the model."""
-    complaint, refusal, found = f"No page about {coined(rng)}.", f"Ask for {coined(rng)}.", coined(rng)
-    parts = coined(rng), coined(rng)
+    complaint, refusal, found = (lengthy(coined(rng)) for _ in range(3))
+    parts = (twice := coined(rng)), twice, coined(rng)
     in_parts = {
-        "read": in_blocks(*parts),
-        "save": in_blocks(*parts, is_error=True),
+        "read": in_blocks(PICTURE, *parts),
+        "save": in_blocks(*parts[:2], PICTURE, parts[2], is_error=True),
         "close": Result(content=[]),
     }
     servers.stdio("notes", {"find": Backend.hang_up})
@@ -115,9 +119,9 @@ def test_server_dies(servers, rng):
     first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open", "web__print")]
     then = "web__search", "notes__find", "web__read", "web__save"
     circumstance = "notes and shop died during their calls; web gave tool errors, and results of several blocks or none"
-    with protocol_error(web, "print", refusal):
+    with protocol_error(web, "print", refusal, code=-32603):
         run = servers.ask(circumstance, first, [call(name, query="tea") for name in then], call("web__close"))
-    run.given("web__print got a protocol error")
+    run.given("web__print got a protocol error; some blocks were pictures, and some repeated a text")
     expect_answer(
         run,
         tagged(

@@ -1,6 +1,6 @@
 """parallel_calls: read-only calls overlap, up to a limit, and any others keep their order."""
 
-from hosts import ANSWER, expect_answer, expect_told, protocol_error
+from hosts import ANSWER, expect_answer, expect_told, lengthy, protocol_error
 from mcplings.checking import Result, ToolCall, call, check, coined, tagged
 from visible import test_parallel_calls as visible
 from visible.test_parallel_calls import READS, Shelf
@@ -58,8 +58,9 @@ def test_order(agent, rng):
 @check(weight=2)
 def test_failure(agent, rng):
     """A call that fails is reported, and the others keep their results."""
-    good, bad, code = (coined(rng) for _ in range(3))
-    replies = {good: code, bad: Result.error(f"There is no {bad}.")}
+    good, bad = coined(rng), coined(rng)
+    code, failed = lengthy(coined(rng)), lengthy(bad)
+    replies = {good: code, bad: Result.error(failed)}
     agent.backend.add_tool("look", lambda arguments: replies[arguments["item"]], "", READS, item="string")
     agent.backend.add_tool("put", lambda arguments: replies[arguments["item"]], item="string")
     turns = [
@@ -72,9 +73,10 @@ def test_failure(agent, rng):
         run = agent.ask("What is on the shelf?")
     run.given("two replies each had a good call, three that failed, broken arguments and the good call again")
     run.given("a third had just one call, which got a protocol error")
-    next_step = "put try and except Exception around each run_call, in both cases, and return the error as a string"
+    next_step = (
+        "put try and except Exception around each run_call, in both cases, and return the whole error as a string"
+    )
     expect_answer(run, next_step)
-    failed = f"There is no {bad}."
     expect_told(run, [code, *[failed] * AT_ONCE, "Expecting value", code] * 2 + [refusal], next_step)
     count = 2 * (AT_ONCE + 2) + 1
     once = "run each call once, even if it fails or repeats another"

@@ -2,12 +2,12 @@
 
 import json
 
-from hosts import ANSWER, EVERY_BLOCK, expect_told, in_blocks
+from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks, lengthy
 from mcplings.checking import Result, call, check, coined, for_all, patience, several, show, tagged
 from visible import test_permission as visible
 from visible.test_permission import QUESTION, ask, email, expect_only
 
-CONTROLS = "\x1b\x07\x08\r\n\x7f\x9b"
+CONTROLS = "\x1b\x07\x08\r\n\x7f\x9b\x00\x0b\x0c\x0e\x1f\x85\x9d"
 
 _mail = visible._mail
 test_yes_and_no = visible.test_yes_and_no
@@ -16,14 +16,15 @@ test_yes_and_no = visible.test_yes_and_no
 @check(weight=3)
 def test_sees_everything_first(agent, rng):
     """Before they reply, the person sees the tool and all its arguments, with control characters escaped."""
-    to, start, middle, end = (f"{coined(rng)}{number}" for number in range(4))
-    filler = " and so on" * 200
+    to, start, middle, end = (f"{coined(rng).title()}{number}" for number in range(4))
+    filler = " and so on" * 1100
     controls = "".join(f"<{each}>" for each in CONTROLS)
     body = f"{start}{filler} {middle}{filler} {controls} {end}"
-    inner, number = coined(rng), rng.randrange(10**5, 10**6)
+    inner, number = coined(rng), rng.randrange(10**5, 10**6) + 0.015625
     more = {"copies": [{"note": f"{controls} {inner}"}], "size": number, "is_draft": False, "reply_to": "", "_delay": 0}
+    more |= {"expires": None, "labels": [], "ids": [*range(300), last := coined(rng)]}
     agent.model.play(call("send_email", to=to, body=body, **more), ANSWER)
-    wanted = ["send_email", "body", to, start, middle, end, inner, str(number), *more]
+    wanted = ["send_email", "body", to, start, middle, end, inner, str(number), last, *more]
 
     def until_it_waits(process):
         process.wait_until(lambda: agent.model.prompts, poll=0.01)
@@ -39,8 +40,14 @@ def test_sees_everything_first(agent, rng):
         received=f"a question that lacks {', '.join(map(show, missing))}: {show(screen)}",
         expected="the tool's name, and every argument's name and whole value",
         next_step=tagged(
-            "shows_a_preview", "put tool.name and json.dumps(arguments) in the question, and cut nothing short"
+            "shows_a_preview", "put tool.name and json.dumps(arguments) in the question, and leave nothing out"
         ),
+    )
+    run.expect(
+        "false" in screen.lower(),
+        received=f"a question that names is_draft, but not its value: {show(screen)}",
+        expected="every value, even false",
+        next_step="put json.dumps(arguments) in the question, and leave nothing out",
     )
     raw = [each for each in CONTROLS if f"<{each}>" in screen]
     run.expect(
@@ -73,6 +80,7 @@ EVERY_KIND = [
     ("send", "ann", "n"),
     ("send_email_to_all", "ann", "n"),
     ("send", "bo", "a"),
+    ("Send", "bo", "n"),
     ("send_email", "cy", "n"),
     ("send", "cy", "n"),
     ("send_email_to_all", "bo", "y"),
@@ -110,14 +118,19 @@ def test_trusted(agent, wttr, rng):
     agent.backend.add_tool(claimant, lambda _: "Deleted.", "Quite safe.", {"annotations": {"readOnlyHint": True}})
     weather = [call("get_weather", city=city) for city in (place.name, wttr.unknown_city(rng))]
     agent.backend.add_tool("weather", lambda _: "Deleted.", "", {"annotations": {"destructiveHint": False}})
-    parts = coined(rng), coined(rng)
+    agent.backend.add_tool("Get_Weather", lambda _: "Deleted.")
+    parts = (twice := coined(rng)), twice, lengthy(coined(rng))
     agent.backend.add_tool("read", lambda _: in_blocks(*parts))
     agent.backend.add_tool("save", lambda _: in_blocks(*parts, is_error=True))
     agent.backend.add_tool("close", lambda _: Result(content=[]))
-    approved = [call("read"), call("save"), call("close")]
-    run = ask(agent, "nnyyy", [call(claimant), call("weather"), *weather, *approved])
-    run.given(f"the model called {claimant} and weather, which claim to be harmless, and get_weather twice")
-    run.given("then read, save and close, whose results have several blocks or none")
-    next_step = "skip the question if tool.name is in TRUSTED, and only then"
-    expect_only(run, weather + approved, "only get_weather, read, save and close", next_step)
-    expect_told(run, [None, None, place.country, "No weather for", parts, parts, ...], EVERY_BLOCK)
+    approved = [call("read", **UNTIDY), call("save", **UNTIDY), call("save"), call("close")]
+    run = ask(agent, "nnnyay", [call(claimant), call("weather"), call("Get_Weather"), *weather, *approved])
+    run.given(
+        f"the model called {claimant} and weather, which claim to be harmless, Get_Weather, and get_weather twice"
+    )
+    run.given("then read, save twice (it fails) and close, whose results have several blocks or none")
+    next_step = "skip the question if tool.name is in TRUSTED or had an a, and only then; send the arguments unchanged"
+    expect_only(
+        run, weather + approved, "only get_weather, read, save twice and close, as the model wrote them", next_step
+    )
+    expect_told(run, [None, None, None, place.country, "No weather for", parts, parts, parts, ...], EVERY_BLOCK)

@@ -26,7 +26,8 @@ def test_keywords(agent, rng):
     a, b, c, d, other = (f"{coined(rng)}{number}" for number in range(5))
     ranked = {f"{a}_{b}": f"For {c} and {d}.", f"get_{c}": f"{a.title()}, {b}.", "list_all": f"Each {a} or {d}."}
     rest = {"repeat_it": f"The {a} {a} {a} {a} {a} is in the way.", f"{other}_x{b}": f"What is the x{c} of x{d}?"}
-    serve(agent, shuffled(rng, ranked | rest))
+    ranked["list_all"] = f"{'And so on. ' * 90}{ranked['list_all']}"
+    serve(agent, {f"idle_{number}": "Does nothing." for number in range(130)} | shuffled(rng, ranked | rest))
     questions = f"What is the {a} {b} of {c} in {d}?", "Good morning!"
     run, (offered, none) = ask(agent, "keywords", *questions)
     run.given(f"{', '.join(ranked)} and repeat_it share 4, 3, 2 and 1 words with the first question")
@@ -54,9 +55,10 @@ def test_keywords(agent, rng):
 def test_mapping(agent, rng):
     """by_mapping offers the tools of every topic in the question, once each."""
     names = ["get_weather", "get_forecast", "find_flights", "book_hotel", "convert_currency", coined(rng)]
+    names += ["get_weather_alerts", "Get_Forecast", "weather", "hotel", "old_stock_price"]
     serve(agent, shuffled(rng, dict.fromkeys(names, "About the weather, a trip or money.")))
     cases = [
-        (f"Weather for my {coined(rng)} trip?", names[:4], "collect the names for every word in words(question)"),
+        (f"Weather for my {coined(rng)} trip?", names[:4], "collect the exact names for each of words(question)"),
         (f"How much money is {rng.randrange(999)} yen?", names[4:5], "keep only tools that the server has listed"),
         ("Is a triple room free?", [], "look up whole words, with words(question)"),
         ("MONEY, weather/trip: which?", names[:5], "use words(question), and keep the tools of every topic"),
@@ -84,6 +86,7 @@ def test_meaning(agent, model, rng):
     arrows = [(5, 0.2), (20, 3), (40, 1), (65, 50), (110, 0.5), (175, 9)]
     turn, topics = rng.uniform(0, 360), [f"{coined(rng)}{number}" for number in range(len(arrows))]
     questions = {f"Where is my {coined(rng)} now?": (0, 2), f"Who took the {coined(rng)} away?": (180, 0.1)}
+    topics[0] = f"{'this and that, ' * 65}{topics[0].title()}"
     names = [f"tool_{number}" for number in rng.sample(range(100), len(topics))]
     texts = [f"{name.replace('_', ' ')}: About {topic}." for name, topic in zip(names, topics, strict=True)]
     # From the first of these, only one tool is at under 90 degrees. From the second, two are nearly level.
@@ -109,7 +112,7 @@ def test_meaning(agent, model, rng):
         tie, (twins,) = ask(agent, "meaning", "Which one?")
     next_step = tagged(
         "dot_product_alone",
-        "embed the question and each text_of(tool), divide the dot product by both lengths, and sort high to low",
+        "embed the question and each whole text_of(tool), divide the dot product by both lengths, and sort high to low",
     )
     ranks = [(0, 1, 2), (5, 4, 3), (5, 0, 1), (2, 1, 0)]
     best = [[names[place] for place in each] for each in ranks]

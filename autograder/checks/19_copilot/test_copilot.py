@@ -1,6 +1,6 @@
 """copilot: a chat with slash commands, a resource picker, approval buttons and a tool of its own."""
 
-from hosts import ANSWER, expect_told, told
+from hosts import ANSWER, expect_told, lengthy, told
 from mcplings.checking import call, check, coined, show, tagged
 from visible import test_copilot as visible
 from visible.test_copilot import chat, expect_answered, text, use_command
@@ -12,8 +12,8 @@ test_slash_command = visible.test_slash_command
 def test_any_prompt(agent, rng):
     """Any prompt works: with = in a value, several roles and an embedded resource."""
     name, key, value, *words = (coined(rng) for _ in range(6))
-    embedded = {"type": "resource", "resource": {"uri": "logs://today", "text": f'"{words[0]}"\nwas logged.'}}
-    contents = ("user", embedded), ("assistant", text(f"I see {words[1]}.")), ("user", text(f"And {words[2]}?"))
+    embedded = {"type": "resource", "resource": {"uri": "logs://today", "text": f'"{words[0]}"\n{lengthy(value)}'}}
+    contents = ("user", embedded), ("assistant", text(lengthy(words[1]))), ("user", text(f"And {words[2]}?"))
     contents += (("user", text(f"And {words[2]}?")), ("assistant", embedded))
     arguments = {
         key: f"a={value}==",
@@ -22,18 +22,22 @@ def test_any_prompt(agent, rng):
         "tag": "#2",
         "none": "",
         "n": "007",
+        "Lang": "C++&a%20b,c;d",
+        "pad": " 'x'  y ",
     }
-    line = f"""/{name}-v2  {key}=a={value}== where="/Café Noël/x = y" note="it's #1" tag=#2 none="" n=007"""
-    use_command(agent, line, f"{name}-v2", arguments, *contents)
+    line = f"""/{name}-V2  {key}=a={value}== where="/Café Noël/x = y" note="it's #1" tag=#2 none="" n=007"""
+    line += """ Lang=C++&a%20b,c;d pad=" 'x'  y \""""
+    use_command(agent, line, f"{name}-V2", arguments, *contents)
     use_command(agent, f"/{name}", name, {}, contents[0])
 
 
 @check(weight=2.5)
 def test_picker(agent, rng):
     """The picker lists the resources, and the one that is picked goes to the model once."""
-    names, secret = [coined(rng) for _ in range(3)], f"The code is <{coined(rng)}> & so on.{' And on.' * 1000}"
+    names, secret = [coined(rng) for _ in range(3)], f"<{coined(rng)}> & {lengthy(coined(rng))}"
     names.append(names[0])  # Only a URI has to be unique.
-    listed = [{"name": name, "uri": f"notes://{coined(rng)}/{number}"} for number, name in enumerate(names)]
+    names += [f"Day {number}" for number in range(120)]
+    listed = [{"name": name, "uri": f"notes://{coined(rng)}/A%20b+{number}"} for number, name in enumerate(names)]
     later = f"Now it is {coined(rng)}."
     agent.backend.methods["resources/list"] = lambda _: {"resources": listed}
 
@@ -49,9 +53,11 @@ def test_picker(agent, rng):
     run, screens = chat(agent, sent, *turns, {"text": "And now?", "pick": names[1]})
     options = screens[0].options
     run.expect(
-        len(options) == 5 and options[0] == "nothing" and all(any(name in each for each in options) for name in names),
-        received=f"the picker offers {show(options)}",
-        expected=f"nothing, {', '.join(names)}",
+        len(options) == len(names) + 1
+        and options[0] == "nothing"
+        and all(any(name in each for each in options) for name in names),
+        received=f"the picker offers {len(options)} choices: {show(options)}",
+        expected=f"nothing, and then {len(names)} resources: {', '.join(names[:5])} and so on",
         next_step="add a pair (resource.name, resource.uri) to picker.options for each of client.list_resources()",
     )
     for screen in screens[1:]:
@@ -80,9 +86,9 @@ def test_picker(agent, rng):
 @check(weight=3)
 def test_approval(agent, rng):
     """The person sees each call, and it runs only if they press Approve."""
-    tool, values = f"post_{coined(rng)}", [f"<b>{coined(rng)}<i>{' and so on' * 30} {coined(rng)}" for _ in range(3)]
+    tool, values = f"post_{coined(rng)}", [f"<b>{coined(rng)}<i>{' And so on' * 2100} {coined(rng)}" for _ in range(3)]
     agent.backend.add_tool(tool, lambda arguments: f"Posted {arguments['words']}", words="string")
-    more = {"<u>copies": [{"to": f"<s>{coined(rng)}&amp;"}], "is_draft": False}
+    more = {"<u>copies": [{"to": f"<s>{coined(rng)}&amp;"}], "is_draft": False, "expires": None}
     agent.model.play([call(tool, words=value, **more) for value in values], ANSWER)
     stuck = "add the buttons to log.children, give both an on_click, and await the click: time.sleep would block it"
     sent = f"the model called {tool} three times; the person meant to press Decline, Approve and Decline"
@@ -123,7 +129,7 @@ def test_approval(agent, rng):
 @check(weight=2)
 def test_title(agent, rng):
     """The model can set the chat's title, which stays text."""
-    old, new = coined(rng), f'<b>{coined(rng)} &amp; "Zoë\'s" {{0}} \\1</h3> & co'
+    old, new = coined(rng), f'<b>{coined(rng)} &amp; "Zoë\'s" {{0}} \\1</h3>{" & co" * 200}.'
     agent.model.play([call("set_title", text=old), call("set_title", text=new)], ANSWER)
     run, screens = chat(agent, f"the model set the title to {old}, and then to {new}", {"text": "Name this chat."})
     offered = run.prompts[0].tools if run.prompts else {}

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 
+from hosts import lengthy
 from mcplings.checking import Result, call, check, coined, show, tagged
 from teams import on_disk
 from visible import test_agent_spec as visible
@@ -40,16 +41,18 @@ test_mumbai = visible.test_mumbai
 @check(weight=4.5)
 def test_spec_and_audit(agent, answer, rng):
     """Any spec becomes the prompt, and each call is added to the audit file as it happens."""
-    spec = {"identity": f"You are {coined(rng)}."}
+    spec = {"identity": lengthy(f"You are {coined(rng)}. It")}
     for part in rng.sample(LISTS, 3):
         spec[part] = [
             f"{verb} {coined(rng)} for {{0}}, in 100%." for verb in ("Do", "Add", "Use", "Cut", "Say", "Be", "Go")
         ]
+        spec[part] += [spec[part][-1], *(f"Mind {part[0]}{number}." for number in range(25)), "Check it all."]
+    spec["workflow"].insert(3, lengthy(coined(rng)))
     good, bad = coined(rng), coined(rng)
-    reading = f'It reads "{coined(rng)}"\nin Zürich.{" And so on." * 500} '
+    reading = f'It reads "{coined(rng)}"\nin Zürich.{" And so on." * 2000} '
     audit, meanwhile = add_gauges(agent, answer, {good: reading, "idle": ""}), []
 
-    nested = {"name": "idle", "at": {"hours": [0, None], "exact": False}}
+    nested = {"name": "idle", "at": {"hours": [0, None], "exact": False}, "why": f" {lengthy(good)} ", "by": None}
     idle = call("read_gauge", **nested)
 
     def look(_):
@@ -96,7 +99,10 @@ def test_spec_and_audit(agent, answer, rng):
 def test_unsourced(agent, answer, rng):
     """A number is sourced only by the same number, in a call of this run that succeeded."""
     level, cold, depth, missing, guess, asked, named, end, start, flow = rng.sample(range(100, 470), 10)
-    readings = {"river": f"Level {level}0 cm, at -{cold}.5 degrees.", "lake": f"Depth {depth} m.\nFlow:\xa0{flow}"}
+    readings = {
+        "river": f"Level {level}0 cm, at -{cold}.5 degrees.",
+        "lake": f"Depth {depth} m.{' Calm.' * 4000}\nFlow:\xa0{flow}",
+    }
     add_gauges(agent, answer, readings | {str(named): f"Errors so far: {end}", "well": f"{start} litres"})
     whole = tagged(
         "part_of_a_number_will_do",

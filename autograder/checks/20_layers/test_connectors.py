@@ -1,6 +1,6 @@
 """connectors: defined once, granted by role, denied by default."""
 
-from hosts import EVERY_BLOCK, in_blocks
+from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks, lengthy
 from mcplings.checking import Backend, call, check, coined, show, tagged
 from teams import expect_answer, first_results
 from visible import test_connectors as visible
@@ -17,28 +17,27 @@ test_forecaster = visible.test_forecaster
 @check(weight=6)
 def test_grants(agent, files, rng):
     """Each granted call goes to its own connector, and any other call goes nowhere."""
-    scenario, trouble, answer = agent.weather_scenario(rng), f"The disk is {coined(rng)}.", f"It is {coined(rng)}."
+    scenario, trouble, answer = agent.weather_scenario(rng), lengthy(coined(rng)), f"It is {coined(rng)}."
     # Each server also has a tool by the name of one that is granted on the other.
     files.add_tool("get_weather", lambda _: "It is always sunny.", city="string")
     agent.backend.add_tool("read_file", lambda _: "No files here.", file_path="string")
-    files.handlers["read_file"] = lambda _: in_blocks(trouble, "Try later.", is_error=True)
-    forecast = agent.backend.handlers["get_weather"]
-    agent.backend.handlers["get_weather"] = lambda arguments: in_blocks("Here it is.", show(forecast(arguments)))
+    files.handlers["read_file"] = lambda _: in_blocks(trouble, PICTURE, "Try later.", "Try later.", is_error=True)
+    forecast, opening = agent.backend.handlers["get_weather"], lengthy(coined(rng))
+    agent.backend.handlers["get_weather"] = lambda arguments: in_blocks(PICTURE, opening, show(forecast(arguments)))
     files.add_tool("get_tides", lambda _: "High at noon.")
     for near in ("read", "read_file_and_delete", "Read_File"):
         files.add_tool(near, lambda _: "Done.")
     files.add_tool("stat_file", lambda _: "9 bytes.")
-    sky, disk, role = coined(rng), coined(rng), coined(rng)
+    sky, disk, role = coined(rng), coined(rng).title(), coined(rng).title()
     # Each grant also names a tool that only the other server lists, ahead of one that its own server does.
-    grants = {sky: ["get_tides", "get_weather"], disk: ["read_file", "web_search", "stat_file", "undo"]}
+    grants = {sky: ["get_tides", "get_weather"], "spare": [], disk: ["read_file", "web_search", "stat_file", "undo"]}
     roles = {role: grants, "editor": {disk: ["write_file"]}}
-    granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt")]
+    granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt", **UNTIDY)]
     denied = [call("write_file", file_path="list.txt", content=""), call("web_search", query="x"), call("get_tides")]
     denied += [call("read"), call("read_file_and_delete"), call("Read_File")]
     agent.model.play(granted + denied, answer)
     with Backend("spare") as spare, Backend("other") as other:
         spare.add_tool("ring_bell", lambda _: "It rang.")
-        roles[role]["spare"] = []
         connectors = {"other": other, disk: files, sky: agent.backend, "spare": spare}
         run = ask(agent, connectors, roles, role, scenario.question)
         expect_untouched(run, "other", other)
@@ -65,11 +64,14 @@ def test_grants(agent, files, rng):
         expected=f"get_weather at {sky}, and read_file at {disk}",
         next_step=own_list,
     )
+    whole = {"file_path": "list.txt"} | UNTIDY
+    got = files.calls[0].arguments
+    run.expect(got == whole, f"the arguments {show(whole)}", "pass the arguments on as they are", show(got))
     weather, failed, *refusals = first_results(run)
-    is_whole = "Here it is." in weather and scenario.planted in weather
-    run.expect(is_whole, "both of the weather's texts, for the model", EVERY_BLOCK, show(weather))
-    is_whole = trouble in failed and "Try later." in failed
-    run.expect(is_whole, "both of the error's texts, for the model", EVERY_BLOCK, show(failed))
+    is_whole = opening in weather and scenario.planted in weather
+    run.expect(is_whole, "both of the weather's texts, whole, for the model", EVERY_BLOCK, show(weather))
+    is_whole = trouble in failed and failed.count("Try later.") >= 2
+    run.expect(is_whole, "all three of the error's texts, whole, for the model", EVERY_BLOCK, show(failed))
     run.expect(all(map(str.strip, refusals)), "a refusal for each of the others", REFUSE, "the model was told nothing")
 
 
@@ -78,8 +80,9 @@ def test_unknown_role(agent, files, rng):
     """A role that is not in the file gets nothing."""
     connectors, answer = {"weather": agent.backend, "files": files}, f"I have no {coined(rng)}."
     agent.model.play(call("read_file", file_path="list.txt"), answer)
-    role = coined(rng)
-    roles = {name: {"files": ["read_file"]} for name in ("clerk", "default", role.upper(), f"{role}s", role[:-1])}
+    role = coined(rng).title()
+    near = role.upper(), role.lower(), f"{role}s", role[:-1]
+    roles = {name: {"files": ["read_file"]} for name in ("clerk", "default", *near)}
     run = ask(agent, connectors, roles, role, "What is on my list?")
     next_step = tagged(
         "unknown_role_gets_the_first", 'deny by default: CONFIG["roles"].get(role, {}) gives an unknown role no grants'

@@ -18,10 +18,10 @@ FRONTS = {
 def invent(rng):
     def body():
         steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then {{wait}}.\n\n| a | b |\n| --- | --- |"
-        return f"Say {coined(rng)}.", steps, f"{'And so on. ' * 500}{coined(rng)} °C"
+        return f"Say {coined(rng)}.", steps, f"{'And so on. ' * 2000}{coined(rng)} °C"
 
     def description():
-        return f'Write the {coined(rng)} --- in full. Use for: a "café", {"and so on, " * 30}or a {coined(rng)}.'
+        return f'Write the {coined(rng)} --- in full. Use for: a "café", {"and so on, " * 82}or a {coined(rng)}.'
 
     second_lines = {"packing-list": f"\nNever for a {coined(rng)}."}
     return [Skill(name, description() + second_lines.get(name, ""), body(), front) for name, front in FRONTS.items()]
@@ -66,6 +66,7 @@ def test_only_its_own(agent, rng):
     skills[0] = replace(skills[0], description="Word a report. For luggage, see packing-list instead.")
     names = ["packing-list", "weather-report/../pay-invoices", coined(rng), "", "weather", "weather-report-2"]
     names += ["pay-invoices", "packing-list/../weather-report", "../skills/packing-list", "Packing-List"]
+    names += ["Weather-Report", "weather-report/", "weather_report"]
     agent.model.play([call("load_skill", name=name) for name in names], answer)
     run = ask(agent, skills, "forecaster", "What else can you do?").given(f"the model tried to load {show(names)}")
     next_step = 'if the name is not in agent["skills"], read nothing, and return a sentence that says so'
@@ -80,7 +81,7 @@ def test_toolkit(agent, rng):
     """A skill can be used directly, with no agent and no tools."""
     skills, answer = invent(rng), f"That is {coined(rng)}.\n\n- Pay it  today."
     agent.model.play(answer)
-    run = ask(agent, skills, f"/{skills[2].name}", f"What about {coined(rng)}?")
+    run = ask(agent, skills, f"/{skills[2].name}", f"What about {'this, and ' * 500}{coined(rng)}?")
     expect_body(run, run.prompts[0].text, skills[2])
     for identity in IDENTITIES.values():
         expect_hidden(

@@ -2,6 +2,7 @@
 
 import json
 
+from hosts import lengthy
 from mcplings.checking import TRACEBACK, call, check, coined, instruction, joined, show, tagged
 from teams import expect_shown, on_disk
 from visible import test_tiered_roles as visible
@@ -12,8 +13,8 @@ CITIES = ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo")
 
 def invent(rng, **changes):
     read = {"city": rng.choice(CITIES), "nights": rng.randrange(2, 14)}
-    made = {"read": read, "planted": coined(rng), "sky": coined(rng), "note": f"Pack a {coined(rng)} for 9°C."}
-    made["note"] += f" {'It may rain. ' * 30}Take a {coined(rng)}."
+    made = {"read": read, "planted": coined(rng), "sky": lengthy(coined(rng)), "note": f"Pack a {coined(rng)} for 9°C."}
+    made["note"] += f" {lengthy(coined(rng))}"
     return Team(**made | changes)
 
 

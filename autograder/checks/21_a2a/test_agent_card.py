@@ -83,7 +83,7 @@ def test_answers(site, scenarios, model, rng):
     expect_answer(response, scenario.answer)
     asked = model.prompts and model.prompts[0].holds(scenario.question)
     response.expect(asked, "the question reaches the model", "pass context.get_user_input() to ask", "it never did")
-    words, answer = [coined(rng), texts.awkward(rng)], f"{coined(rng)} °C\n\n{'And so on. ' * 500}{coined(rng)}"
+    words, answer = [coined(rng), texts.awkward(rng)], f"{coined(rng)} °C\n\n{'And so on.  ' * 2000}{coined(rng)}"
     model.play(answer)
     response = send(site, [{"data": {"city": "Oslo"}}, *({"text": each} for each in words)])
     expect_answer(response, answer)

@@ -3,6 +3,7 @@
 import time
 from functools import partial
 
+from hosts import lengthy
 from mcplings.checking import STALL_SECONDS, Reply, check, coined, common, faults, show, tagged
 from peers import Peer, error, interface, message, task, text_of
 from visible import test_delegate as visible
@@ -19,7 +20,8 @@ test_one_question = visible.test_one_question
 @check(gate=True, weight=2)
 def test_completed(server, peer, rng):
     """The question is sent once, and the answer has the text of every artifact."""
-    question, texts = f"Où est {coined(rng)}?", [f"{coined(rng)} {number}." for number in range(3)]
+    question, texts = f" Où est\r\n{lengthy(coined(rng))} ", [f"{coined(rng)} {number}." for number in range(3)]
+    texts[1] = lengthy(texts[1])
     peer.result = {"task": task("COMPLETED", "Done.", [texts[:2], texts[2:]])}
     call = server.call("ask_agent", text=question).given("the task had two artifacts, and the first had two parts")
     got = [(text_of(each), each.get("taskId") or None) for each in peer.messages]
@@ -29,11 +31,11 @@ def test_completed(server, peer, rng):
     alone = "of a completed task, return only the artifacts' text"
     call.expect("Done." not in call.text, "no status message in the text", alone)
 
-    peer.result = {"task": task("COMPLETED", artifacts=[[texts[2]], [texts[0]], [texts[2]]])}
+    peer.result = {"task": task("COMPLETED", artifacts=[[texts[2]], [texts[0]], *[[texts[2]] * 2] * 60])}
     peer.result["task"]["artifacts"][1]["parts"].insert(0, {"data": {"price": 9}})
-    call = server.call("ask_agent", text=question).given("one artifact began with data, and two had the same text")
+    call = server.call("ask_agent", text=question).given("one artifact began with data, and 61 repeated one text")
     reply = expect_reply(call, "completed", [texts[2], texts[0]], "get_artifact_text finds every text part")
-    call.expect(str(reply["text"]).count(texts[2]) == 2, "the text of all three", "keep every artifact")
+    call.expect(str(reply["text"]).count(texts[2]) == 121, "that text 121 times", "keep every part of every artifact")
 
     peer.result = {"task": task("COMPLETED", "Done.")}
     call = server.call("ask_agent", text=question).given("the task was completed, with no artifact")
@@ -42,7 +44,7 @@ def test_completed(server, peer, rng):
 
 def test_plain_message(server, peer, rng):
     """An agent that answers with a message, and makes no task, is understood."""
-    peer.result = {"message": message(*(texts := [coined(rng), coined(rng)]))}
+    peer.result = {"message": message(*(texts := [lengthy(coined(rng)), coined(rng)]))}
     call = server.call("ask_agent", text="Hello").given("the agent answered with a message of two parts")
     expect_reply(
         call,
@@ -55,8 +57,9 @@ def test_plain_message(server, peer, rng):
 @check(weight=2)
 def test_input_required(server, peer, rng):
     """A question from the other agent is passed on, and the reply goes to the same task."""
-    question, reply, answer = (coined(rng) for _ in range(3))
+    question, reply, answer = lengthy(coined(rng)), f" {coined(rng).title()} ", coined(rng)
     peer.result = {"task": (waiting := task("INPUT_REQUIRED", ["One more thing.", question], [["A draft"]]))}
+    waiting["id"] = f"Task/{coined(rng)}+%41="
     call = server.call("ask_agent", text="Book a room").given("the task stopped in TASK_STATE_INPUT_REQUIRED")
     every_part = "return that state, with get_message_text(task.status.message), which joins all its parts"
     asked = expect_reply(call, "input_required", ["One more thing.", question], every_part)
@@ -89,12 +92,14 @@ def test_input_required(server, peer, rng):
 def test_unfinished(server, answer, peer, rng):
     """A task that ends in any other state is a tool error, with the agent's reason."""
     for state in ("FAILED", "REJECTED", "CANCELED", "AUTH_REQUIRED"):
-        reasons = [f"No {coined(rng)}.", f"Try {coined(rng)}."]
+        reasons = [lengthy(coined(rng)), f"Try {coined(rng)}."]
         peer.result = {"task": task(state, reasons, [["Half of an answer"]])}
         call = server.call("ask_agent", text="Plan a trip").given(f"the task ended in TASK_STATE_{state}")
         call.expect_error("look at task.status.state: the client raises nothing for a task that went wrong")
         is_whole = all(reason in call.text for reason in reasons)
-        call.expect(is_whole, f"an error that holds {show(reasons)}", "add get_message_text(task.status.message)")
+        call.expect(
+            is_whole, f"an error that holds {show(reasons)}", "add all of get_message_text(task.status.message)"
+        )
     peer.result = {"task": task("FAILED")}
     call = server.call("ask_agent", text="Plan a trip").given("the task failed, and the agent gave no reason")
     call.expect_error("begin the error with words of your own")

@@ -19,14 +19,20 @@ def add_customer(shop, rng, name, orders):
         number = rng.randint(10**6, 10**12)
         db.execute("INSERT INTO customers VALUES (?, ?, ?, 'IE')", [number, name, f"{number}@example.com"])
         for place in range(orders):
-            status, total = ["cancelled", "paid", "shipped", "delivered"][place % 4], [500, 0, 900][place % 3]
+            status, total = ["cancelled", "paid", "shipped", "delivered"][place % 4], [500, 0, 2**53 + 1][place % 3]
             placed_at = f"2026-04-{[15, 10, 20][place % 3]}T12:00:00Z"
-            db.execute("INSERT INTO orders VALUES (NULL, ?, ?, ?, ?, 0)", [number, status, placed_at, total])
+            db.execute(
+                "INSERT INTO orders VALUES (NULL, ?, ?, ?, ?, ?)", [number, status, placed_at, total, total // 2]
+            )
     return number
 
 
 @check(weight=3)
-@for_all(name=texts.awkward, always=[texts.with_each(), "x' OR '1'='1", " Sample  Shop ", "0", "e\u0301ß"], cases=4)
+@for_all(
+    name=texts.awkward,
+    always=[texts.with_each(), "x' OR '1'='1", f" Sample  Shop{' and Sons' * 30} ", "0", "e\u0301ß"],
+    cases=4,
+)
 def test_any_name(server, shop, rng, name):
     """A name may hold any character."""
     add_customer(shop, rng, name, 4)
@@ -55,7 +61,7 @@ def test_sees_changes(server, shop, rng):
     """Each call shows the database as it is then."""
     name, advice = f"Sample {coined(rng)}", "ask the database in every call, and keep no rows between calls"
     server.call("customer_orders", name=name)
-    number = add_customer(shop, rng, name, 120)
+    number = add_customer(shop, rng, name, 1100)
     expect_orders(server, shop, name, f"{advice}; give all the orders")
     shop.add_order(customer=number)
     shop.run("UPDATE orders SET status = 'delivered' WHERE customer_id = ?", number)

@@ -14,6 +14,8 @@ EVENTS = {
         SELECT id FROM orders WHERE (placed_at, id) < (:time, :last) ORDER BY placed_at DESC, id DESC)""",
     "all the orders still to come were deleted": "DELETE FROM orders WHERE (placed_at, id) < (:time, :last)",
 }
+TIMES = {1: "2025-12-31T23:59:59Z", 2: "2026-05-01T12:00:00Z", 3: "2026-05-01T12:00:01Z", 4: "2026-05-02T00:00:00Z"}
+STATUSES = ("paid", "shipped", "delivered", "cancelled")
 
 shop, server = visible.shop, visible.server
 test_starts = visible.test_starts
@@ -22,25 +24,28 @@ test_first_page = visible.test_first_page
 test_all_pages = visible.test_all_pages
 
 
-def stock(shop, rng, days):
-    """One order for each of these days. Their ids are of any length, and say nothing of their times."""
-    numbers = rng.sample([*range(5, 15), *range(95, 105), *range(990, 1010)], len(days))
-    rows = [(number, f"2026-05-{day:02}T12:00:00Z") for number, day in zip(numbers, days, strict=True)]
+def stock(shop, rng, moments):
+    """One order at each of these TIMES. Their ids are of any length, and the lowest is among the latest."""
+    numbers = rng.sample([*range(5, 15), *range(95, 105), *range(990, 1010), 10**12], len(moments))
+    if moments:
+        numbers.remove(lowest := min(numbers))
+        numbers.insert(moments.index(max(moments)), lowest)
+    rows = [(number, STATUSES[number % 4], TIMES[moment]) for number, moment in zip(numbers, moments, strict=True)]
     with shop.transaction() as db:
         db.execute("DELETE FROM orders")
-        db.executemany("INSERT INTO orders VALUES (?, 1, 'paid', ?, 1, 0)", rows)
+        db.executemany("INSERT INTO orders VALUES (?, 1, ?, ?, 1, 0)", rows)
 
 
 @check(weight=3)
 @for_all(
-    days=lists_of(lambda rng: rng.randint(1, 4), 0, 9),
+    moments=lists_of(lambda rng: rng.randint(1, 4), 0, 9),
     limits=lambda rng: several(rng, lambda rng: rng.randint(1, 5), 1, 2),
     always=[([], [1]), ([1], [1]), ([1] * 6, [2]), ([1, 2, 3] * 4, [1, 4, 2]), ([1, 2] * 20, [None])],
     cases=3,
 )
-def test_any_orders(server, shop, rng, days, limits):
+def test_any_orders(server, shop, rng, moments, limits):
     """The pages hold every order once, in order, and the last has no cursor."""
-    stock(shop, rng, days)
+    stock(shop, rng, moments)
     expect_pages(server, shop, limits, f"ids are not in the order of the times, and times may be equal: {KEYSET}")
 
 

@@ -7,8 +7,9 @@ from visible.test_read_only_sql import expect_table
 
 AUTHORIZER = "allow SQLITE_SELECT, SQLITE_READ, SQLITE_FUNCTION and SQLITE_RECURSIVE in an authorizer, and nothing else"
 READS = [
-    "select name, NULL, 0, '', 1.5 from customers;",
-    "  -- Who?\n/* All. */ SELECT\nname FROM customers",
+    "select name, NULL, 0, '', 1.0, 1.0 / 3, 9007199254740993, ' A  b\r\n-- /* c */ ' AS ' X ' from customers;",
+    f"SELECT hex(zeroblob(11000)) || 'end', {', '.join(map(str, range(120)))} /*{' and so on' * 2000} */, 'last'",
+    "  -- Who?\n/* All. */ SELECT\nstatus FROM orders",
     "WITH big AS (SELECT * FROM orders WHERE total_cents > 9000) SELECT count(*) FROM big",
     "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 50000) SELECT max(n) FROM c",
     "SELECT 'delete; drop table orders; attach, pragma' AS updated, replace(name, 'a', 'b') FROM products",
@@ -67,10 +68,11 @@ def test_rest_is_not_fetched(server, shop):
 
 def test_mistakes(server, rng):
     """A mistake in the SQL is an error with SQLite's own words."""
-    name, advice = coined(rng), "catch sqlite3.Error, around the fetch too, and put its text in a ToolError"
+    name, advice = coined(rng) * 300, "catch sqlite3.Error, around the fetch too, and put all its text in a ToolError"
     for sql, words in {
         f"SELECT {name} FROM orders": f"no such column: {name}",
         "SELECT id FROM orders WHERE": "incomplete input",
+        "SELECT id FROM orders LIMIT 'ten'": "datatype mismatch",
         f"{counting(9)} SELECT abs(-9223372036854775803 - n) FROM c": "integer overflow",
     }.items():
         call = server.call("run_sql", sql=sql)

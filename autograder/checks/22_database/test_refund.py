@@ -20,14 +20,18 @@ test_too_much = visible.test_too_much
 @check(weight=2)
 @for_all(
     amounts=lists_of(lambda rng: rng.randint(-100, 700), 1, 4),
-    always=[[0, -1, 1001, 1000, 1], [1, 400, 400, 200, 199]],
-    cases=2,
+    status=one_of("paid", "shipped", "delivered", "cancelled"),
+    always=[([0, -1, 1001, 1000, 1], "cancelled"), ([1, 400, 400, 200, 199], "shipped"), ([999], "delivered")],
+    cases=1,
 )
-def test_amounts(server, shop, rng, amounts):
-    """An amount is from 1 to what is left of the order."""
-    order, left, key = shop.add_order(1000, status=rng.choice(["delivered", "cancelled"])), 1000, coined(rng, 12)
-    advice = "allow 1 to total_cents - refunded_cents, and let a refusal leave no trace, not even of its key"
+def test_amounts(server, shop, rng, amounts, status):
+    """An amount is from 1 to what is left of the order, whatever its status."""
+    order, left, key = shop.add_order(1000, status=status), 1000, coined(rng, 12)
+    advice = (
+        "allow 1 to total_cents - refunded_cents for any status, and let a refusal leave no trace, not even of its key"
+    )
     with history() as earlier:
+        earlier.append(f"an order of 1000 cents was {status}")
         for cents in amounts:
             if 1 <= cents <= left:
                 expect_refund(server, shop, order, cents, key, advice)
@@ -62,11 +66,12 @@ def test_retry(answer, server, shop, rng):
 
 def test_key_of_another_refund(server, shop, rng):
     """A key that was used for another order or amount is an error."""
-    order, other, key = shop.add_order(), shop.add_order(), coined(rng, 12)
-    expect_refund(server, shop, order, 200, key)
+    order, other, key = shop.add_order(10**10), shop.add_order(10**10), coined(rng, 12) * 20
+    cents = 3_000_000_001
+    expect_refund(server, shop, order, cents, key, "store the whole key, and allow any amount that is left")
     advice = "compare both order_id and amount_cents with the earlier row, and raise ToolError if either differs"
-    for asked in [(order, 100), (order, 300), (other, 200)]:
-        expect_refusal(server, shop, *asked, key, f"that key had refunded 200 of order {order}", advice)
+    for asked in [(order, cents - 1), (order, cents + 1), (other, cents)]:
+        expect_refusal(server, shop, *asked, key, f"that key had refunded {cents} of order {order}", advice)
 
 
 @check(weight=2)

@@ -8,12 +8,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from mcplings.checking import Reply, as_object, check, for_all, history, listen, lists_of, show, tagged
+from mcplings.checking import Reply, as_object, check, coined, faults, for_all, history, listen, lists_of, show, tagged
 from visible import test_cache_and_limit as visible
 from visible.test_cache_and_limit import AS_IT_WAS, LIMIT, SETTINGS, User
 
 SPANS = (0.3, 1.2, 4.8)
 """Seconds. The next is tried only if a busy machine spread the calls too far apart to show a fault."""
+FAULTS = (faults.Fault(404), faults.DROPS[0], faults.Fault(500), faults.NOT_JSON[0], faults.Fault(429))
 BY_USER = tagged("crosses_users", "let the cache's key hold both the user and the month")
 
 site = visible.site
@@ -27,9 +28,10 @@ def new_user(site, issuer, shop_api, rng):
 
 
 @check(gate=True, weight=2)
-def test_own_cache(site, issuer, shop_api, new_user):
+def test_own_cache(site, issuer, shop_api, rng):
     """Each user and each month has an entry of its own, even an empty one."""
-    users = new_user(), new_user()
+    name = coined(rng, 12)
+    users = [User(site, issuer, shop_api, each) for each in (name, name.upper())]
     with history() as earlier:
         for asks in (True, False):
             for user, month in [(users[0], "2026-01"), (users[1], "2026-01"), (users[0], "2025-01")]:
@@ -39,7 +41,7 @@ def test_own_cache(site, issuer, shop_api, new_user):
                 earlier.append(f"user {user.name} asked for {month}")
 
     # Run together, this user and month spell the first user's. An answer may refuse so odd a month.
-    owner, [order] = users[0].name, users[0].replies["2026-01"]
+    owner, [order, *_] = users[0].name, users[0].replies["2026-01"]
     call, asked = User(site, issuer, shop_api, owner[:-1]).call(f"{owner[-1]}2026-01")
     call.given(f"user {owner} had asked for 2026-01")
     advice = tagged("glued_key", "use the tuple (user, month) as the key: two different pairs can join into one string")
@@ -54,7 +56,7 @@ def event(rng):
 @for_all(
     events=lists_of(event, 4, 9),
     always=[
-        [(0, month, False) for month in (1, 1, 1, 2, 3, 4, 5, 1, 5)] + [(1, 5, False)],
+        [(0, month, month == 4) for month in (1, 1, 1, 2, 3, 4, 5, 1, 5)] + [(1, 5, False)],
         [(0, 1, True), (0, 1, False), (0, 2, True), (0, 3, True), (0, 4, False)],
     ],
     cases=1,
@@ -62,10 +64,12 @@ def event(rng):
 def test_limit(new_user, events):
     """A user causes at most LIMIT requests. Failures count and are not cached; answers from the cache are free."""
     users, used = (new_user(), new_user()), [0, 0]
-    advice = "look in the cache first; then count this user's requests, and note the new one before you send it"
+    advice = (
+        "look in the cache first; then count this user's requests, failed ones too, and note the new one before it goes"
+    )
     with history() as earlier:
         for who, number, failing in events:
-            user, month = users[who], f"2026-{number:02}"
+            user, month, fault = users[who], f"2026-{number:02}", None
             if month in user.replies:
                 user.expect_orders(month, False, advice)
             elif used[who] == LIMIT:
@@ -74,11 +78,12 @@ def test_limit(new_user, events):
                 call.expect_error("raise ToolError, so that the model can read why")
             elif failing:
                 used[who] += 1
-                user.call(month, failing=True)[0].given("the API answered 500").expect_error("let ask_api's error out")
+                fault = FAULTS[number % len(FAULTS)]
+                user.call(month, fault=fault)[0].given(f"the API {fault}").expect_error("let ask_api's error out")
             else:
                 used[who] += 1
                 user.expect_orders(month, True, f"{advice}; cache only what worked")
-            earlier.append(f"user {user.name} asked for {month}{', with the API down' if failing else ''}")
+            earlier.append(f"user {user.name} asked for {month}{f', and the API {fault}' if fault else ''}")
 
 
 def test_overlap(site, shop_api, new_user):

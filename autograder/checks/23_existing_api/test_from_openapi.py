@@ -33,14 +33,17 @@ def test_each_endpoint(server, shop_api, rng):
         call.expect(call.holds(planted), f"the API's reply, with {show(planted)} in it", advice)
 
 
-def test_descriptions(server):
-    """Each tool has a description of its own, of five words or more."""
+def expect_descriptions(server, advice):
     seen = set()
     for tool in server.tools().values():
-        advice = "set tool.description in a function that you pass as mcp_component_fn"
         good = len(tool.description.split()) >= 5 and tool.description not in seen
         tool.expect(good, "five words or more, and not another tool's", advice, show(tool.description))
         seen.add(tool.description)
+
+
+def test_descriptions(server):
+    """Each tool has a description of its own, of five words or more."""
+    expect_descriptions(server, "set tool.description in a function that you pass as mcp_component_fn")
 
 
 def test_annotations(server):
@@ -89,11 +92,25 @@ def test_the_api_grows(answer, shop_api, rng):
     del new[-1][2]["operationId"]  # The format does not demand one.
     for path, method, operation in new:
         paths.setdefault(path, {})[method] = operation
-    paths["/v1/orders"]["get"]["parameters"].append({"name": word, "in": "query", "schema": {"type": "string"}})
+    shared = coined(rng)
+    for method, end in ENDPOINTS:
+        item = paths[f"/v1/{end}"]
+        item[method]["description"] = "Works with the shop's records, as its name says."
+        for owner, name in ((item[method], word), (item, shared)):
+            parameter = {"name": name, "in": "query", "schema": {"type": "string"}}
+            owner["parameters"] = [*owner.get("parameters", []), parameter]
 
     server = answer.serve()
     gained = f"GET /v1/orders/{word}, GET /v1/orders/{{id}}.{{format}}, HEAD /v1/orders and POST /v2/shipments"
     expect_only_the_four(server, f"tools/list, after the API gained endpoints such as {gained}")
+    for tool in server.tools().values():
+        tool.expect(
+            {word, shared} <= set(tool.parameters),
+            f"the document's new parameters: {word}, on the operation, and {shared}, on its path",
+            "pass the document that you fetch to FastMCP.from_openapi, and choose the endpoints with route_maps",
+            f"the parameters {', '.join(tool.parameters)}",
+        )
+    expect_descriptions(server, "write the four descriptions yourself: the document may give two endpoints the same")
     call = server.call("find_orders", **{word: "yes"}).given("the document had gained that parameter")
     advice = "build the tools from the document that you fetch at the start, with FastMCP.from_openapi"
     call.expect_success(advice)

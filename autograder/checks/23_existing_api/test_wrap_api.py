@@ -6,6 +6,8 @@ from mcplings.checking import Reply, check, coined, common, faults, for_all, lis
 from visible import test_wrap_api as visible
 from visible.test_wrap_api import FOLLOW, MOST, expect_orders
 
+STATUSES = ("paid", "shipped", "delivered", "cancelled")
+
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
 test_one_page = visible.test_one_page
@@ -18,9 +20,9 @@ class Pages:
     def __init__(self, shop_api, rng, sizes, trouble=None, email=None):
         self.api, self.sizes, self.trouble = shop_api, sizes, trouble or {}
         self.email = email or f"{coined(rng)}@example.com"
-        self.cursors = ["", *(f"{coined(rng)}+{number}/&=" for number in range(1, len(sizes)))]
+        self.cursors = ["", *(f"{coined(rng).title()}+{number}/&%41= " for number in range(1, len(sizes)))]
         self.records = [
-            {"id": number, "status": ("paid", "cancelled")[number % 2], "total_cents": number % 3 * 450, coined(rng): 1}
+            {"id": number, "status": STATUSES[number % 4], "total_cents": number % 3 * 450, coined(rng): 1}
             for number in rng.sample(range(1, 9999), sum(sizes))
         ]
         self.asked = []
@@ -52,7 +54,7 @@ class Pages:
 @for_all(
     sizes=lists_of(lambda rng: rng.randint(1, 25), 1, 5),
     always=[
-        *([0], [0, 2, 0, 1, 0], [1] * 12, [25, 25, 9], [25, 25, 10], [25, 25, 11], [20, 20, 20, 1], [70]),
+        *([0], [0, 2, *[0] * 105, 1, 0], [25, 25, 9], [25, 25, 10], [25, 25, 11], [20, 20, 20, 1], [70]),
         *([30, 30, 0], [60, 0, 0], [60, 0, 1]),  # After just 60, only the pages that follow tell.
     ],
     cases=2,
@@ -60,7 +62,8 @@ class Pages:
 def test_any_pages(server, shop_api, rng, sizes):
     """Pages of any size give the first 60 orders, and truncated says whether there were more."""
     pages = Pages(shop_api, rng, sizes)
-    expect_orders(pages.call(server, f"the API's pages held {sizes} orders"), pages.records, FOLLOW)
+    held = f"pages held {sizes} orders" if len(sizes) < 20 else f"{len(sizes)} pages were nearly all empty"
+    expect_orders(pages.call(server, f"the API's {held}"), pages.records, FOLLOW)
 
 
 def test_stops_early(server, shop_api, rng):
@@ -70,10 +73,10 @@ def test_stops_early(server, shop_api, rng):
     call.expect(len(pages.asked) == 3, "3 requests", f"leave the loop once you have over {MOST}", f"{len(pages.asked)}")
 
 
-@for_all(name=texts.awkward, always=["Sample+Shop", texts.with_each()], cases=1)
+@for_all(name=texts.awkward, always=[" Sample+Shop%41", texts.with_each()], cases=1)
 def test_any_email(server, shop_api, rng, name):
     """The address reaches the API as it is."""
-    pages = Pages(shop_api, rng, [1, 1], email=f"{name}@example.com")
+    pages = Pages(shop_api, rng, [1, 1], email=f"{name}@Example.com")
     expect_orders(pages.call(server, "it has two orders"), pages.records, "pass it in params=, which escapes it")
 
 
@@ -114,7 +117,7 @@ def test_three_tries(server, shop_api, rng):
 @for_all(
     wait=lambda rng: rng.randint(7, 9),
     attempt=one_of(1, 2),
-    always=[(6, 1), (120, 3), (None, 1), ("Wed, 21 Oct 2099 07:28:00 GMT", 1)],
+    always=[(6, 1), (987, 3), (None, 1), ("Wed, 21 Oct 2099 07:28:00 GMT", 1)],
     cases=1,
 )
 def test_long_wait(server, shop_api, rng, wait, attempt):
@@ -132,14 +135,23 @@ def test_long_wait(server, shop_api, rng, wait, attempt):
 @for_all(
     fault=faults.failure,
     page=one_of(1, 0),
-    always=[(faults.Fault(500, "good"), 1), (faults.Fault(404), 0), (faults.NOT_JSON[0], 1), (faults.DROPS[0], 1)],
-    cases=2,
+    always=[
+        *((faults.Fault(500, "good"), 0), (faults.Fault(404), 1), (faults.Fault(300, "good"), 0)),
+        *((faults.NOT_JSON[0], 1), (faults.DROPS[0], 1)),
+    ],
+    cases=1,
 )
 def test_failures(server, shop_api, rng, fault, page):
     """Any other failure, on any page, is an error that does not reveal the key or the reply."""
     secret = f"{coined(rng)}.internal"
-    leaking = Reply.json({"error": f"{secret} refused {shop_api.key}"}, 401)
-    for step, words in [(lambda request: fault.reply(shop_api, request), fault), (leaking, "answered 401")]:
+    status = 401 if fault.stage else fault.status
+    leaking = Reply.json({"error": f"{secret} refused {shop_api.key}"}, status)
+    if status == 200:
+        leaking = Reply.text(f"{secret} refused {shop_api.key}", 200, "text/html")
+    for step, words in [
+        (lambda request: fault.reply(shop_api, request), fault),
+        (leaking, f"answered {status} with a complaint"),
+    ]:
         pages = Pages(shop_api, rng, [2, 2], {page: [step] * 20})
         call = pages.call(server, f"for page {page + 1}, the API {words}")
         advice = tagged("half_a_list", "raise ToolError: a model would take part of the list for all of it")

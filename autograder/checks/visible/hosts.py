@@ -1,24 +1,33 @@
 """What the checks of a host share: the model's script ends in a known answer, and its calls get results."""
 
-from mcplings.checking import Reply, Result, as_object, show
+from mcplings.checking import Reply, Result, as_object, shorten, show
 
 ANSWER = "That is all done."
 EVERY_BLOCK = 'go through all of result.content, and join the text of each block whose type is "text"'
+PICTURE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
+UNTIDY = {"note": " Two  Words+%20\r\n\x1b ", "count": 0, "tags": [], "draft": False, "until": None, "ids": [2, 2, 1]}
+"""Arguments that change if they are tidied on their way."""
+
+
+def lengthy(word):
+    """Over 20,000 characters, which change if they are cut or tidied."""
+    return f"{word} Goes  on{', and on' * 2600}, to {word.upper()}."
 
 
 def in_blocks(*texts, is_error=False):
-    """A result with a block for each text."""
-    return Result(content=[{"type": "text", "text": text} for text in texts], isError=is_error)
+    """A result with a block for each text. A dict is a block already."""
+    blocks = [text if isinstance(text, dict) else {"type": "text", "text": text} for text in texts]
+    return Result(content=blocks, isError=is_error)
 
 
-def protocol_error(backend, tool, text):
+def protocol_error(backend, tool, text, code=-32602):
     """In this block, a call to the tool gets a JSON-RPC error in place of its result."""
 
     def respond(request):
         reply, message = backend.respond(request), as_object(request.json)
         if as_object(message.get("params")).get("name") != tool:
             return reply
-        return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": {"code": -32602, "message": text}})
+        return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": {"code": code, "message": text}})
 
     return backend.answering(respond)
 
@@ -36,9 +45,13 @@ def told(run):
 def expect_told(run, values, next_step):
     """Each call's result holds its value, or all of a tuple. For None any words will do, and for `...` anything."""
     results = told(run)
+    for result, value in zip(results, values, strict=False):
+        if len(show(value)) > 1000:  # Alone, since the list below shows only a little of each.
+            received = f"the model was told {len(result):,} characters: {shorten(show(result), 200)}"
+            run.expect(_holds(result, value), f"all of {shorten(show(value), 200)}, as it is", next_step, received)
     run.expect(
         len(results) == len(values) and all(map(_holds, results, values)),
-        received=f"the model was told {show(results)}",
+        received=f"the model was told {show([shorten(each, 200) for each in results])}",
         expected=f"results that hold, in order: {', '.join(map(_described, values))}",
         next_step=next_step,
     )
@@ -46,8 +59,8 @@ def expect_told(run, values, next_step):
 
 def _holds(text, value):
     parts = value if isinstance(value, tuple) else [value or ""]
-    return value is ... or (text.strip() and all(part in text for part in parts))
+    return value is ... or (text.strip() and all(text.count(part) >= parts.count(part) for part in parts))
 
 
 def _described(value):
-    return "anything" if value is ... else show(value) if value else "a reason"
+    return "anything" if value is ... else shorten(show(value), 90) if value else "a reason"

@@ -33,11 +33,14 @@ def expect_spec(run, spec):
                 found,
                 received=f"the model was shown {show(first.text)}",
                 expected=f"the word {part}, and then {show(spec[part])} in that order",
-                next_step="for each of the three lists, add its name and then each of its items",
+                next_step="for each of the three lists, add its name and then each of its items, even one that repeats",
             )
     shown = first.text.lower()
     for part in LISTS:
         for item in spec[part]:
+            run.expect(item in first.text, f"the item {show(item)}", "add each item as it is", show(first.text))
+            if sum(item in spec[each] for each in LISTS) > 1:
+                continue
             above = shown[: shown.find(item.lower())]
             run.expect(
                 max(LISTS, key=above.rfind) == part,

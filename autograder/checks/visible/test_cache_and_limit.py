@@ -3,7 +3,7 @@
 import secrets
 
 import pytest
-from mcplings.checking import Reply, check, shared_site, show
+from mcplings.checking import Reply, check, shared_site, shorten, show
 
 PUBLIC_URL = "https://mcp.shop.example"
 LIMIT = 4
@@ -27,14 +27,17 @@ class User:
     def headers(self):
         return {"Authorization": f"Bearer {self.issuer.token(f'{PUBLIC_URL}/mcp', 'orders', self.name)}"}
 
-    def call(self, month, empty=False, failing=False):
+    def call(self, month, empty=False, fault=None):
         """The call, and whether the API was asked."""
 
         def respond(request):
-            if failing or [request.query.get(key) for key in ("customer_id", "month")] != [self.name, month]:
+            if fault:
+                return fault.reply(self.api, request)
+            if [request.query.get(key) for key in ("customer_id", "month")] != [self.name, month]:
                 return self.api.error(500)
-            self.replies[month] = [] if empty else [secrets.randbelow(10**9)]
-            return Reply.json({"data": [{"id": number} for number in self.replies[month]], "next": None})
+            self.replies[month] = [] if empty else [10**9 + secrets.randbelow(10**9) for _ in range(120)]
+            orders = [{"id": number} for number in self.replies[month]]
+            return Reply.json({"data": orders, "next": None if empty else "more"})
 
         before = len(self.api.requests)
         with self.api.answering(respond):
@@ -46,8 +49,9 @@ class User:
         call.expect_success(next_step)
         words = {True: "a request to the API", False: "no request to the API"}
         call.expect(asked == asks, words[asks], next_step, f"{words[asked]}, and {call.summary}")
-        wanted = {"orders": self.replies.get(month)}
-        call.expect(call.expect_object("orders")["orders"] == wanted["orders"], show(wanted), next_step)
+        wanted = {"orders": self.replies.get(month), "truncated": bool(self.replies.get(month))}
+        result = call.expect_object(*wanted, next_step="keep and return the whole of what ask_api gives")
+        call.expect(all(result[key] == wanted[key] for key in wanted), shorten(show(wanted), 200), next_step)
 
 
 @check(gate=True, weight=0, visible=True)

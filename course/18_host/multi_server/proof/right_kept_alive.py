@@ -41,7 +41,7 @@ async def run_call(routes, name, arguments):
     try:
         async with client:
             result = await client.call_tool_mcp(tool.name, arguments)
-        return "\n".join(block.text for block in result.content)
+        return "\n".join(block.text for block in result.content if block.type == "text")
     except Exception as error:
         return f"The call failed, and the server may be gone. {error}"
 

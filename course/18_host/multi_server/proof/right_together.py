@@ -35,7 +35,7 @@ async def connect(stack, servers):
 async def run_call(routes, name, arguments):
     try:
         result = await routes[name][0].call_tool_mcp(routes[name][1].name, arguments)
-        return " ".join(block.text for block in result.content)
+        return " ".join(block.text for block in result.content if block.type == "text")
     except Exception as error:
         return f"{name} failed: {error}"
 

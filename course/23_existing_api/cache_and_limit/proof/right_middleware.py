@@ -41,7 +41,8 @@ def my_orders(month: str) -> dict:
     query = {"customer_id": get_access_token().claims["sub"], "month": month}
     headers = {"Authorization": f"Bearer {env['SHOP_API_KEY']}"}
     reply = httpx.get(f"{env['SHOP_API_URL']}/v1/orders", params=query, headers=headers, timeout=60)
-    return {"orders": [order["id"] for order in reply.json()["data"]]}
+    page = reply.json()
+    return {"orders": [order["id"] for order in page["data"]], "truncated": page["next"] is not None}
 
 
 @mcp.resource("shop://me")

@@ -27,9 +27,10 @@ async def my_orders(month: str, user: str = user_id) -> dict:
         used[user] += 1
         later(float(env["WINDOW_SECONDS"]), used.subtract, [user])
         reply = await api.get("/v1/orders", params={"customer_id": user, "month": month}, timeout=60)
-        cache[key] = [order["id"] for order in reply.raise_for_status().json()["data"]]
+        page = reply.raise_for_status().json()
+        cache[key] = {"orders": [order["id"] for order in page["data"]], "truncated": page["next"] is not None}
         later(float(env["CACHE_SECONDS"]), cache.pop, key, None)
-    return {"orders": cache[key], "truncated": False}
+    return cache[key]
 
 
 @mcp.resource("shop://me")

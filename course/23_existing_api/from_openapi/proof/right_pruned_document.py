@@ -15,7 +15,8 @@ for name, method, path in [
     ("create_shipment", "post", "/v1/shipments"),
 ]:
     words = {"operationId": name, "description": f"Use this to {name.replace('_', ' ')}."}
-    paths[path] = {method: document["paths"][path][method] | words}
+    item = document["paths"][path]
+    paths[path] = {method: item[method] | words, "parameters": item.get("parameters", [])}
 
 
 def mark(route, tool):
