@@ -18,7 +18,7 @@ def negative(rng):
 
 
 @check(gate=True, weight=4)
-@for_all(a=positive, b=positive, always=[(7, 7), (123_456_789, 1)], cases=5)
+@for_all(a=positive, b=positive, always=[(7, 7), (1_234_567_890_123, 1)], cases=5)
 def test_whole_numbers(server, a, b):
     """It adds other whole numbers."""
     expect_sum(server, a, b, "compute the result from a and b")

@@ -9,7 +9,12 @@ test_has_tool = visible.test_has_tool
 
 
 @check(gate=True, weight=0)
-@for_all(a=numbers.number, b=numbers.number, always=[(0, 0), (-2, 2.5), (2.5, -2)], cases=3)
+@for_all(
+    a=numbers.number,
+    b=numbers.number,
+    always=[(0, 0), (-2, 2.5), (2.5, -2), (1_234_567_890_123, 1), (1e-13, 2e-13)],
+    cases=1,
+)
 def test_still_adds(server, a, b):
     """calculate_sum still adds."""
     expect_sum(server, a, b, "leave the tool as the starter has it")

@@ -63,6 +63,7 @@ def quoting(rng):
 
 
 QUOTES = [(403, True, "Bad key {}"), (400, True, "{0} is not {0}"), (500, False, "key={}"), (429, True, "{}")]
+QUOTES += [(401, False, "{}"), (502, False, "No route for {}"), (599, True, "{}")]
 
 
 @pytest.fixture
@@ -83,7 +84,7 @@ def discreet_server(answer, serper, rng, key):
 
 
 @check(weight=2)
-@for_all(error=quoting, always=QUOTES, cases=3)
+@for_all(error=quoting, always=QUOTES, cases=1)
 def test_key_stays_secret(discreet_server, serper, rng, key, error):
     """The key appears in no result and no error."""
     status, is_json, words = error

@@ -26,7 +26,7 @@ server = visible.server
 
 def search(server, rng, serper, next_step, hits, graph=None, query="python"):
     """Plant a page under a new query, search for it, and give the call and its data. None leaves a key out."""
-    query = f"{query} {texts.word(rng, 6)}"
+    query = f"{query} {texts.word(rng, 6)}" + " " * query.startswith(" ")
     organic = hits and [hit | {"position": position} for position, hit in enumerate(hits, 1)]
     page = {"organic": organic, "knowledgeGraph": graph, "relatedSearches": [{"query": "more"}]}
     serper.pages[query] = {key: value for key, value in page.items() if value is not None}
@@ -50,13 +50,31 @@ def any_hit(rng):
 
 
 def twice(rng):
-    """Two hits that differ only in their snippets."""
+    """Two hits that are the same, and one that differs only in its snippet."""
     first = hit(rng)
-    return [first, first | {"snippet": "Another part of the page."}]
+    return [first, first, first | {"snippet": "Another part of the page."}]
+
+
+def long_text(rng):
+    return texts.of_length(rng, 20_000)
+
+
+def untidy(rng):
+    link = "https://Docs.example/a%20b/?utm_source=x&q=1+2#Top"
+    return [
+        {"title": "Q&amp;A:  <b>" + "very " * 60 + "long</b>", "link": link, "snippet": f"One\n{long_text(rng)} ..."}
+    ]
 
 
 def graph(rng):
     return {"title": texts.word(rng), "type": "Topic", "description": texts.awkward(rng) + ". " + texts.words(rng)}
+
+
+def expect_whole(call, name, got, text):
+    """A long text that was cut short is reported by its length."""
+    if isinstance(got, str) and len(text) > 250:
+        advice = "pass the text on as the service sent it"
+        call.expect(len(got) == len(text), f"a {name} of {len(text):,} characters", advice, f"{len(got):,} characters")
 
 
 def expect_hits(call, results, hits, next_step):
@@ -66,6 +84,9 @@ def expect_hits(call, results, hits, next_step):
     right = right and all(
         isinstance(got, dict) and hit.items() <= got.items() for got, hit in zip(results, wanted, strict=True)
     )
+    for got, hit in zip(results if isinstance(results, list) else [], wanted, strict=False):
+        for name, text in hit.items():
+            expect_whole(call, name, as_object(got).get(name), text)
     call.expect(right, f"results: {show(wanted)}", next_step, f"results: {show(results)}")
 
 
@@ -76,7 +97,7 @@ test_request = visible.test_request
 @for_all(
     query=texts.awkward,
     hits=lists_of(hit, 1, 5),
-    always=[(" Two  Words", lists_of(hit, 1, 1)), (texts.with_each(), lists_of(hit, 5, 5)), (..., twice)],
+    always=[(" Two  Words", untidy), (texts.with_each(), lists_of(hit, 5, 5)), ("many words " * 90, twice)],
     cases=2,
 )
 def test_results(server, serper, rng, query, hits):
@@ -120,7 +141,13 @@ def test_no_hits(server, serper, rng, hits):
 @for_all(
     graph=graph,
     hits=lists_of(hit, 1, 2),
-    always=[(None, ...), ({"title": "Python", "type": "Topic"}, ...), (..., []), (None, [])],
+    always=[
+        (None, ...),
+        ({"title": "Python", "type": "Topic"}, ...),
+        (lambda rng: {"description": long_text(rng)}, []),
+        (..., None),
+        (None, []),
+    ],
     cases=1,
 )
 def test_knowledge_graph(server, serper, rng, graph, hits):
@@ -128,6 +155,7 @@ def test_knowledge_graph(server, serper, rng, graph, hits):
     advice = 'read it with page.get("knowledgeGraph", {}).get("description"), whether or not there are hits'
     call, found = search(server, rng, serper, advice, hits, graph)
     wanted, got = (graph or {}).get("description"), found["knowledge_graph"]
+    expect_whole(call, "description", got, wanted or "")
     call.expect(got == wanted, f"knowledge_graph: {show(wanted)}", advice, f"knowledge_graph: {show(got)}")
 
 
@@ -147,8 +175,8 @@ def expect_key_kept(server, serper, rng, key, fault):
 @check(weight=2)
 @for_all(
     fault=faults.failure,
-    always=[*map(faults.Fault, (403, 401, 400, 429, 500)), faults.Fault(503, "good"), *faults.DROPS],
-    cases=3,
+    always=[*map(faults.Fault, (403, 401, 400, 404, 429, 500)), faults.Fault(503, "good"), *faults.DROPS],
+    cases=2,
 )
 def test_failures(server, serper, rng, key, fault):
     """A refused key or a failing service is an error that does not reveal the key."""

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from types import SimpleNamespace
 
 from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
+from stalls import LATE, call_late
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
 
@@ -30,10 +31,11 @@ def weather(rng):
 
 ZEROS = {"temp_c": 0, "feels_like_c": 0, "humidity": 0, "wind_kmph": 0}
 EXTREMES = {"temp_c": -21, "humidity": 100, "condition": "Light Rain, Mist", "country": "Isle of Man"}
+CITY_STATE = {"name": "Singapore", "country": "Singapore", "temp_c": 31, "feels_like_c": 31}
 
 
 @check(gate=True, weight=4)
-@for_all(facts=weather, always=[ZEROS, EXTREMES], cases=3)
+@for_all(facts=weather, always=[ZEROS, EXTREMES, CITY_STATE], cases=2)
 def test_any_city(server, wttr, rng, facts):
     """The weather is what the service reports for the city asked."""
     city = wttr.unknown_city(rng)
@@ -98,7 +100,7 @@ def outage(rng):
 
 OUTAGES = [
     [faults.Fault(503), *faults.DROPS, faults.Fault(200, "page")],
-    [None, faults.Fault(429, "good"), faults.Fault(520, "good")],
+    [None, faults.Fault(429, "good"), faults.Fault(520, "good"), faults.Fault(400, "good")],
 ]
 
 
@@ -123,9 +125,8 @@ def test_stalled_service(answer, wttr, rng):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
     city = wttr.plant(rng).name
-    with wttr.stalling():
-        call = common.reaching(wttr.requests, lambda: server.call("get_weather", city=city))
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long").expect_error(
+    call = common.reaching(wttr.requests, lambda: call_late(server, wttr, "get_weather", city=city))
+    call.given(LATE).expect_error(
         tagged("default_timeout", "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
     )
     call.expect_waited()

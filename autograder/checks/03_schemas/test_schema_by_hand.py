@@ -72,8 +72,8 @@ def all_of(*hints):
 
 PLAIN = [simple(name) for name in SIMPLE]
 LETTERS = literal_of(["b", "a"])
-LITERALS = [LETTERS, literal_of(["only"]), literal_of([10, 2, 0])]
-DEEP = list_of(list_of(list_of(PLAIN[1])))
+LITERALS = [LETTERS, literal_of(["only"]), literal_of([10, 2, 0]), literal_of(["a", "A", " a", ""])]
+DEEP = list_of(list_of(list_of(list_of(list_of(list_of(PLAIN[1]))))))
 INSIDE_ONE_ANOTHER = [
     list_of(LETTERS),
     list_of(described(PLAIN[0], "a tag")),
@@ -84,6 +84,10 @@ INSIDE_ONE_ANOTHER = [
     ("Annotated[int, 'a count']", {"type": "integer", "description": "a count", "default": 0}),
     simple("str", default=None),
     described(PLAIN[0], ""),
+    described(PLAIN[0], " two  Lines\n  of " + "many " * 60),
+    ("list[int]", list_of(PLAIN[1])[1] | {"default": [3, 1, 1]}),
+    simple("str", default=" As  it is "),
+    simple("float", default=0.123456789012),
 ]
 
 test_runs = visible.test_runs

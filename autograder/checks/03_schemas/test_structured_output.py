@@ -31,7 +31,7 @@ test_mumbai = visible.test_mumbai
     humidity=lambda rng: rng.randint(0, 100),
     condition=one_of("Sunny", "Patchy rain nearby", "Light Rain, Mist"),
     area=texts.awkward,
-    always=[(0, 0, ..., ...), (-12, 100, "Light Rain, Mist", "Rio de Janeiro"), (54, ..., "Partly cloudy", "São Tomé")],
+    always=[(0, 0, ..., ...), (-68, 100, "Light Rain, Mist", "Rio de Janeiro"), (54, ..., "Partly cloudy", "São Tomé")],
     cases=3,
 )
 def test_any_city(server, wttr, rng, celsius, humidity, condition, area):

@@ -30,7 +30,7 @@ def threshold(rng):
 
 
 @check(weight=2)
-@for_all(value=threshold, always=[*numbers.edges(-50, 60, 0.000001), -0.125, 59.999, 60.5, -50.5], cases=5)
+@for_all(value=threshold, always=[*numbers.edges(-50, 60, 0.000001), -0.123456789012, 59.999, 60.5, -50.5], cases=5)
 def test_range(alerts, value):
     """threshold is a number from -50 to 60."""
     if -50 <= value <= 60:
@@ -74,7 +74,7 @@ def city_of_each_piece(rng):
 
 
 CITIES = [
-    *(("", name, "") for name in ("Y", "é" * 60, "🌧" * 60, "", "x" * 61, "a b" * 20 + "c", "a" + " " * 60 + "b")),
+    *(("", name, "") for name in ("Y", "0", "é" * 60, "🌧" * 60, "", "x" * 61, "a b" * 20 + "c", "a" + " " * 60 + "b")),
     *((space, "", "") for space in ("   ", "\t\n", "".join(texts.WIDE_SPACES))),
     ("  ", "x" * 60, "\n"),
     ("\r\n\t", "Oslo", "\t "),
@@ -84,7 +84,7 @@ CITIES = [
 
 
 @check(weight=2)
-@for_all(city=padded_city, always=CITIES, cases=4)
+@for_all(city=padded_city, always=CITIES, cases=3)
 def test_length(alerts, city):
     """city has 1 to 60 characters, not counting white space at its ends."""
     before, name, after = city

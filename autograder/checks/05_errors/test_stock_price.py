@@ -11,10 +11,10 @@ from mcplings.checking import (
     faults,
     for_all,
     numbers,
-    show,
     tagged,
     texts,
 )
+from stalls import LATE, call_late
 from visible import test_stock_price as visible
 from visible.test_stock_price import expect_price
 
@@ -74,7 +74,7 @@ def quote(rng):
 
 
 @check(gate=True, weight=2)
-@for_all(quote=quote, always=[("Z", 0.0001), ("azmqa", 731_250), ("aZb", 12.3456)], cases=3)
+@for_all(quote=quote, always=[("Z", 0.0000001), ("azmqa", 731_250), ("aZb", 12.3456789012)], cases=3)
 def test_any_symbol(server, stocks, quote):
     """Any symbol of 1 to 5 letters works, in either case."""
     symbol, price = quote
@@ -182,9 +182,8 @@ def test_slow_service(answer, server, stocks, symbol):
     others = general_failures(server, stocks, symbol)
     others.append(failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429)))
     impatient = answer.serve(env=common.SHORT_TIMEOUT)
-    with stocks.stalling():
-        call = common.reaching(stocks.requests, lambda: impatient.call("get_stock_price", symbol=symbol))
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+    call = common.reaching(stocks.requests, lambda: call_late(impatient, stocks, "get_stock_price", symbol=symbol))
+    call.given(LATE)
     call.expect(call.is_error, "a tool error", "keep timeout=TIMEOUT on the request, and raise ToolError")
     expect_discreet_error(call, stocks)
     advice = tagged(
@@ -199,15 +198,16 @@ def test_slow_service(answer, server, stocks, symbol):
 
 def test_details_are_logged(server, stocks, symbol, rng):
     """The body of a failed reply goes to stderr."""
-    for status in (500, 503, 599, rng.choice(faults.SERVER_ERRORS)):
+    for status in (500, 502, 503, 504, 599):
         incident = f"incident-{rng.randbytes(4).hex()}"
-        reply = Reply.text("The backend failed. " * 30 * (status == 599) + incident, status)
+        body = "The backend failed.\n" * 1000 * (status == 599) + incident
+        reply = Reply.json({"trace": body}, status) if status == 502 else Reply.text(body, status)
         with stocks.answering(lambda _, reply=reply: reply):
             call = server.call("get_stock_price", symbol=symbol)
-        call.given(f"the service answered {status} with a body that ends in {show(incident)}").expect(
+        call.given(f"the service answered {status} with {len(reply.body):,} bytes, and {incident} at their end").expect(
             server.wait_until(lambda incident=incident: incident in server.process.stderr, idle_seconds=0.5),
             received="that text was not on stderr",
-            expected="the body on stderr, for whoever runs the server",
+            expected="the whole body on stderr, for whoever runs the server",
             next_step=tagged(
                 "logs_too_quietly",
                 'log.error("… %s", response.text); log.info is not shown by default, and print is for stdout',

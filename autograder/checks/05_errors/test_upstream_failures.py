@@ -18,6 +18,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
+from stalls import LATE, call_late
 from visible import test_upstream_failures as visible
 from visible.test_upstream_failures import QUICK, expect_requests, expect_weather
 
@@ -137,7 +138,7 @@ def test_pause_between_requests(answer, wttr, rng):
 
 def test_unknown_city(server, wttr, rng):
     """An unknown city fails at once, and is named."""
-    city = wttr.unknown_city(rng)
+    city = f"são {wttr.unknown_city(rng)} (north)"
     for circumstance, reply in {
         "the service answered 404": wttr.error(404),
         'the service answered 500, "location not found: …"': wttr.respond,
@@ -163,7 +164,7 @@ def test_unknown_city(server, wttr, rng):
 
 def test_refusals(server, wttr, rng):
     """A status in the 400s fails at once, and a 429 passes on how long to wait."""
-    place, wait = wttr.plant(rng), str(rng.randint(611, 899))
+    place, wait = wttr.plant(rng), str(rng.randint(86_411, 86_899))
     why = "the same request would be refused again"
     fails_at_once(server, wttr, place.name, "the service answered 400", Reply.text("Bad request", 400), why)
     stale = Reply.json({"current_condition": [{"temp_C": "0", "weatherDesc": [{"value": "Sunny"}]}]}, 499)
@@ -183,7 +184,12 @@ def test_refusals(server, wttr, rng):
     call.expect(not call.text.lower().endswith("'retry-after'"), "an error that says that the service is busy", advice)
     busy = Reply.text("Not so fast!", 429, headers={"Retry-After": wait})
     call = fails_at_once(server, wttr, place.name, f"the service answered 429 with Retry-After: {wait}", busy, why)
-    call.expect(wait in call.text, f"an error that holds the {wait} seconds", advice)
+    call.expect(wait in call.text.replace(",", ""), f"an error that holds the {wait} seconds", advice)
+    with always(wttr, busy):
+        circumstance = play(wttr, [faults.DROPS[0], faults.Fault(503)])
+        call = server.call("get_weather", city=place.name).given(f"{circumstance}, and then 429, Retry-After: {wait}")
+    last = "look for a 429 in every reply, the last too"
+    call.expect(wait in call.text.replace(",", ""), f"an error that holds the {wait} seconds", last)
     busy = Reply.text("Not so fast!", 429, headers={"retry-after": "0"})
     call = fails_at_once(server, wttr, place.name, "the service answered 429 with retry-after: 0", busy, why)
     call.expect("0" in call.text, "an error that holds the 0 seconds", advice)
@@ -206,9 +212,12 @@ def test_web_page(server, wttr, rng):
 @check(weight=0)
 def test_alert_is_sent(server, alerts, rng):
     """A text is delivered once."""
-    text = f' Oslo is at -{rng.randint(2, 30)}°C & "snowing"\n{texts.of_length(rng, 300)} '
+    text = f' Oslo is at -{rng.randint(2, 30)}°C & "snowing"\n{texts.of_length(rng, 5000)} '
     call = server.call("send_alert", text=text)
     call.expect_success()
+    for got in map(str, alerts.delivered):
+        whole = f"all {len(text):,} characters"
+        call.expect(len(got) == len(text), whole, "send the text just as it came", f"the phone got {len(got):,}")
     advice = 'post to f"{ALERTS_URL}/messages" with json={"text": text}'
     call.expect(
         alerts.delivered == [text], f"the phone gets {show([text])}", advice, f"it got {show(alerts.delivered)}"
@@ -221,7 +230,7 @@ def test_alert_is_never_repeated(server, alerts):
     for circumstance, reply in {
         "the text was delivered, and then the connection dropped": alerts.lose_reply,
         "the service answered 503": alerts.error(503),
-        **{f"the service answered {status}": Reply.json({}, status) for status in (400, 429, 500)},
+        **{f"the service answered {status}": Reply.json({}, status) for status in (400, 404, 429, 500, 502)},
     }.items():
         with always(alerts, reply):
             call = server.call("send_alert", text="Frost tonight").given(circumstance)
@@ -236,9 +245,8 @@ def test_stalls(answer, wttr, alerts):
     """Both tools give up on a stalled service after UPSTREAM_TIMEOUT, and do not ask again."""
     impatient = answer.serve(env=QUICK | common.SHORT_TIMEOUT)
     for service, tool, arguments in ((wttr, "get_weather", {"city": "Oslo"}), (alerts, "send_alert", {"text": "Hail"})):
-        with service.stalling():
-            call = impatient.call(tool, **arguments)
-        call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+        call = call_late(impatient, service, tool, **arguments)
+        call.given(LATE)
         call.expect_error("pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
         call.expect_waited()
         if len(service.requests) > 1:

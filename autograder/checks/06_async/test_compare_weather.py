@@ -84,7 +84,10 @@ def ask(server, wttr, rng, outcomes):
 @for_all(
     before=lists_of(outcome, 0, 3),
     after=lists_of(outcome, 0, 3),
-    always=[([None, "unknown"], []), ([faults.DROPS[0]], [faults.NOT_JSON[0], faults.Fault(503, "good"), None])],
+    always=[
+        ([None, "unknown"], [faults.Fault(404, "good")]),
+        ([faults.DROPS[0]], [faults.NOT_JSON[0], faults.Fault(503, "good"), None]),
+    ],
     cases=2,
 )
 def test_one_failure_keeps_the_rest(server, wttr, rng, before, after):

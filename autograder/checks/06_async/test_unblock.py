@@ -2,6 +2,7 @@
 
 from holding import BRIEFLY
 from mcplings.checking import (
+    Clock,
     Observation,
     check,
     common,
@@ -9,6 +10,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
+from stalls import LATE, call_late
 from visible import test_unblock as visible
 from visible.test_unblock import expect_overlap, expect_temperature
 
@@ -22,11 +24,11 @@ test_tools_still_work = visible.test_tools_still_work
 @check(gate=True, weight=0)
 def test_failures_as_before(server, wttr, serper, rng):
     """A 503 is tried once more, and a failing service is still an error."""
-    place = wttr.plant(rng, name=f"São {wttr.unknown_city(rng)}")
+    place = wttr.plant(rng, name=f"São {wttr.unknown_city(rng)}", temp_c=0)
     wttr.script(wttr.error(503))
     call = server.call("get_temperature", city=place.name).given("the service answered 503 once")
     expect_temperature(call, place, "keep the starter's URL; after the pause, ask again and await the reply")
-    for fault in (*(faults.Fault(status, "good") for status in (503, 500, 502, 404, 429)), faults.DROPS[0]):
+    for fault in (*(faults.Fault(status, "good") for status in (503, 500, 502, 504, 404, 429)), faults.DROPS[0]):
         wttr.requests.clear()
         with fault.at(wttr):
             call = server.call("get_temperature", city=wttr.plant(rng).name).given(f"the service {fault} each time")
@@ -52,7 +54,8 @@ def test_second_request(server, wttr):
 @check(weight=3, background=True)
 def test_pause(answer, wttr):
     """It still pauses after a 503, and other calls are answered meanwhile."""
-    server = answer.serve(env={"RETRY_PAUSE": "3600"})
+    clock = Clock(answer)
+    server = answer.serve(env={"RETRY_PAUSE": "3600"} | clock.env)
     wttr.script(wttr.error(503))
     pausing = server.begin("get_temperature", {"city": "Oslo"})
     sent = f"{pausing.sent}; RETRY_PAUSE was an hour, and the service answered 503"
@@ -74,6 +77,14 @@ def test_pause(answer, wttr):
             "sleep_blocks", "time.sleep in an async def stops the whole server: await asyncio.sleep in its place"
         ),
     )
+    clock.advance(600)
+    server.request("tools/list", {})  # This wakes the event loop.
+    Observation(f"{sent}; then ten minutes passed").expect(
+        not server.wait_until(lambda: pausing.done or len(wttr.requests) > 1, idle_seconds=0.05),
+        received="the pause had ended",
+        expected="a pause of RETRY_PAUSE seconds",
+        next_step="sleep for all of RETRY_PAUSE: UPSTREAM_TIMEOUT limits each request, and not the whole call",
+    )
 
 
 @check(weight=3)
@@ -88,13 +99,12 @@ def test_search_request(server, serper):
 def test_timeouts_are_kept(answer, wttr, serper):
     """A service that stalls is still given up on after UPSTREAM_TIMEOUT."""
     impatient = answer.serve(env=common.SHORT_TIMEOUT | {"RETRY_PAUSE": "0.001"})
-    with wttr.stalling(), serper.stalling():
-        calls = (
-            common.reaching(wttr.requests, lambda: impatient.call("get_temperature", city="Oslo")),
-            common.reaching(serper.requests, lambda: impatient.call("web_search", query="python")),
-        )
+    calls = (
+        common.reaching(wttr.requests, lambda: call_late(impatient, wttr, "get_temperature", city="Oslo")),
+        common.reaching(serper.requests, lambda: call_late(impatient, serper, "web_search", query="python")),
+    )
     for call in calls:
-        call.given("UPSTREAM_TIMEOUT was 0.2, and the service took over ten times as long")
+        call.given(LATE)
         call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient")
         call.expect_waited()
     wttr.script(wttr.error(503))

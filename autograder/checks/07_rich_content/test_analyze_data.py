@@ -54,9 +54,10 @@ def test_picture_shows_the_data(answer, rng):
     expect_another_picture(first, other.given("the call before had other numbers"), "draw `data`, and then save")
     again = server.call("analyze_data", data=data).given("these numbers were also sent two calls ago")
     expect_the_same_picture(first, again)
-    alike = [server.call("analyze_data", data=[-100, -50 - gap, -50, -50 + gap, 0]) for gap in (40, 10)]
-    alike[1].given("the call before had other numbers, with the same mean, median and range")
-    expect_another_picture(*alike, "draw the numbers themselves, all of them, those below zero too")
+    each = [-100, -90, -60, -50, -40, -10, 0]
+    alike = [server.call("analyze_data", data=each + [-50 - gap, -50 + gap] * 4) for gap in (40, 10)]
+    alike[1].given("the call before repeated -90 and -10, and had the same mean, median and range")
+    expect_another_picture(*alike, "draw the numbers themselves, all of them: repeats, and those below zero too")
 
 
 def test_no_numbers(server):

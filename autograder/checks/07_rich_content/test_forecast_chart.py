@@ -57,7 +57,7 @@ def test_any_city(server, wttr, rng):
 
 def test_text(server, wttr, rng):
     """The text has each day's low and high."""
-    wanted = sorted(rng.sample(range(32, 55), 6))  # No part of a date looks like these.
+    wanted = [0, *sorted(rng.sample(range(32, 55), 5))]  # No part of a date looks like these.
     with forecasting(wttr, days_of(*zip(wanted[:3], wanted[3:], strict=True))):
         call = server.call("forecast_chart", city=wttr.plant(rng).name)
     call.expect_success()
@@ -65,14 +65,15 @@ def test_text(server, wttr, rng):
         set(wanted) <= set(map(abs, numbers_in(call.text))),  # The dash of "35-43" is no minus.
         received=f"the text {show(call.text)}",
         expected=f"text with the temperatures {', '.join(map(str, wanted))}",
-        next_step="put them in a string in `content` too: some hosts show the model neither pictures nor structure",
+        next_step="put each, even 0, in a string in `content`: some hosts show the model nothing else",
     )
-    with forecasting(wttr, days_of(*((-low, 0) for low in wanted[:3]))):
+    cold = sorted(-each for each in wanted)
+    with forecasting(wttr, days_of(*zip(cold[:3], cold[3:], strict=True))):
         call = server.call("forecast_chart", city=wttr.plant(rng).name)
     call.expect(
-        {0, *(-low for low in wanted[:3])} <= set(numbers_in(call.text)),
+        set(cold) <= set(numbers_in(call.text)),
         received=f"the text {show(call.text)}",
-        expected=f"text with the lows {', '.join(f'-{low}' for low in wanted[:3])}, and the high 0",
+        expected=f"text with the temperatures {', '.join(map(str, cold))}",
         next_step="write each temperature as it is, with its sign; 0 is a temperature like any other",
     )
 
@@ -81,7 +82,7 @@ def test_text(server, wttr, rng):
 def test_picture(answer, wttr, rng):
     """The result holds a PNG of this forecast, and of no earlier one."""
     server, city = answer.serve(), wttr.plant(rng).name  # Its first picture has nothing left over in it.
-    low, high = -rng.randint(6, 12), rng.randint(18, 24)
+    low, high = -rng.randint(42, 48), rng.randint(45, 49)
 
     def chart(*temperatures):
         with forecasting(wttr, days_of(*temperatures)):
@@ -92,7 +93,7 @@ def test_picture(answer, wttr, rng):
     other = chart((0, 30), (low, high), (low - 5, high)).given("only the last low, below zero, had changed")
     expect_another_picture(first, other, "draw the lows of all three days, on an axis that has room for them")
     other = chart((0, 30), (low, high + 5), (low, high)).given("only the second high differed from two calls ago")
-    expect_another_picture(first, other, "draw the lows and the highs of all three days, and then save")
+    expect_another_picture(first, other, "draw the highs of all three days too, on an axis that has room for them")
     again = chart((0, 30), (low, high), (low, high)).given("its forecast was again that of three calls ago")
     expect_the_same_picture(first, again)
 

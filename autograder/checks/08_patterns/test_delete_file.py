@@ -82,11 +82,13 @@ def test_dots_in_a_name(answer, server):
         (".env", "env"),
         ("a[1].txt", "a1.txt"),
         (" Zürich.txt", "Zürich.txt"),
-        ("a%20b", "a b"),
+        ("a%20b+c", "a b c"),
         ("~", "a~"),
     ):
         make(answer.workspace / twin)
         expect_deleted(answer, server, name, make(answer.workspace / name), "take the name just as it is given")
+    (empty := answer.workspace / "0").touch()
+    expect_deleted(answer, server, empty.name, empty, "an empty file is a file too")
 
 
 @check(weight=2)
@@ -111,6 +113,12 @@ def test_sibling_folder(answer, server, rng):
     )
     for filepath in (f"../workspace-old/{path.name}", str(path)):
         expect_refused(answer, server, filepath, "the workspace was the folder called workspace", advice)
+    if not (twin := answer.workspace.with_name("WORKSPACE")).exists():  # Some disks take it for the same name.
+        call = server.call("delete_file", filepath=str(path := make(twin / new_name(rng))))
+        call.given("the workspace was the folder called workspace, and this disk tells capitals from small letters")
+        advice = "use path.is_relative_to(ROOT), and leave the letter case as it is"
+        call.expect(path.exists(), "an error, and nothing deleted", advice, "it deleted the file")
+        call.expect_error()
 
 
 @check(weight=2, needs="test_sibling_folder")

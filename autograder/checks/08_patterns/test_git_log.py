@@ -38,8 +38,11 @@ def test_revision(server, repository, rng):
     """It lists the commits of the revision asked: a branch, a hash or HEAD~2."""
     branch, tag = f"fix/part-{rng.randint(100, 999)}--é+@#=,1", f"v{rng.randint(1, 9)}.0"
     main, other = repository.invent(rng), repository.invent(rng, branch)
-    repository.git("-c", "user.name=Robot", "-c", "user.email=r@example.org", "tag", "-fam", "A release", tag, "main~")
+    robot = ("-c", "user.name=Robot", "-c", "user.email=r@example.org")
+    repository.git(*robot, "tag", "-fam", "A release", tag, "main~")
+    merge = repository.git(*robot, "commit-tree", "-p", "main", "-p", "main~", "-m", "Merge", "main^{tree}").strip()
     for revision, wanted in {
+        merge: [{"hash": merge, "author": "Robot", "subject": "Merge"}, *main],
         branch: other,
         other[1]["hash"]: other[1:],
         other[2]["hash"][:12]: other[2:],
@@ -75,7 +78,8 @@ def test_odd_subjects(server, repository, rng):
         ("Météo | Zürich", 'Use a | b, "c"; d:\te \\ %s'),
         (texts.with_each(in_names)(rng), f'"{texts.with_each(pieces)(rng)}"'),
         ("東京, Team", ""),
-        ("Team", "  Indented, and " + "long " * 60 + "at that"),
+        ("東京, Team", ""),
+        ("Team", "  Indented, and " + "long " * 4000 + "at that"),
     ]
     advice = tagged(
         "split_at_bars",
@@ -126,7 +130,7 @@ def test_no_shell(answer, server, repository, rng):
 
 @check(weight=2, needs="test_unknown_revision")
 def test_no_options(answer, server, repository, rng):
-    """A revision that begins with a dash is refused, and is never taken as an option."""
+    """A revision is never taken as an option. One that is empty, or begins with a dash, is refused."""
     repository.invent(rng)
     marker = f"marker{rng.getrandbits(32):x}"
     advice = 'refuse a leading "-", and put "--end-of-options" before the revision; a "--" after it is too late'
@@ -139,6 +143,7 @@ def test_no_options(answer, server, repository, rng):
         marker,
         tagged("splits_the_revision", "keep the revision as one item of the list: do not split a command's text"),
     )
+    server.call("git_log", revision="").expect_error("pass the revision to git as it is: an empty one is not HEAD")
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -42,18 +42,22 @@ def parts(rng):
 
 EDGES = {
     "tasks": [{"title": "A", "status": status} for status in ("doing", "done", "done", "todo")],
-    "budget": {"total": 100, "spent": 250.5},
-    "team": [{"name": name, "people": people} for name, people in (("Ops", 0), ("Art", 5), ("Ops", 2))],
+    "budget": {"total": 100, "spent": 250.25},
+    "team": [{"name": name, "people": people} for name, people in (("Ops", 0), (" art  & UX ", 5), ("Ops", 2))],
 }
 NOTHING_YET = EDGES | {"tasks": [{"title": "A", "status": "todo"}], "budget": {"total": 0, "spent": 0}}
 
 
+LARGE = EDGES | {"tasks": EDGES["tasks"] * 300, "team": EDGES["team"] * 100}
+
+
 @check(gate=True, weight=3)
-@for_all(project=parts, always=[EDGES, NOTHING_YET], cases=2)
+@for_all(project=parts, always=[EDGES, NOTHING_YET, LARGE], cases=1)
 def test_any_project(server, projects, rng, project):
     """The status is what the tracker reports for the project asked."""
     projects.projects[name := new_id(rng)] = project
-    expect_status(server.call("project_status", project_id=name).given(f"the tracker had {show(project)}"), project)
+    had = "1,200 tasks and 300 groups" if project == LARGE else show(project)
+    expect_status(server.call("project_status", project_id=name).given(f"the tracker had {had}"), project)
 
 
 def test_id_is_escaped(server, projects, rng):
@@ -80,9 +84,11 @@ def test_empty_parts(server, projects, rng):
     project = projects.plant(rng, name := new_id(rng))
     project.update(tasks=[], team=[])
     expect_status(server.call("project_status", project_id=name).given("its tasks and team were []"), project)
-    projects.projects[name := new_id(rng)] = project
-    call = call_with(server, projects, name, {"budget": faults.Fault(500)}).given("its tasks and team were []")
-    expect_status(call, project, ["budget"], "test with `is None`, since an empty list is false too")
+    for lost in (["budget"], ["tasks", "budget"], ["budget", "team"]):
+        projects.projects[name := new_id(rng)] = project
+        call = call_with(server, projects, name, dict.fromkeys(lost, faults.Fault(500)))
+        advice = "test with `is None`, since an empty list is false too"
+        expect_status(call.given("its tasks and team were []"), project, lost, advice)
 
 
 @check(weight=2)

@@ -10,6 +10,7 @@ from mcplings.checking import (
     for_all,
     lists_of,
     several,
+    shorten,
     show,
     tagged,
     texts,
@@ -52,7 +53,9 @@ def entry(rng):
 
 def look_up(server, dictionary, rng, entries):
     with dictionary.answering(lambda _: Reply.json(entries)):
-        return server.call("lookup_word", word=new_word(rng)).given(f"the dictionary answered {show(entries)}")
+        return server.call("lookup_word", word=new_word(rng)).given(
+            f"the dictionary answered {shorten(show(entries), 600)}"
+        )
 
 
 def complete(rng, count=3):
@@ -62,7 +65,14 @@ def complete(rng, count=3):
     return [entry(rng) | {"phonetic": f"/{texts.word(rng)}/", "meanings": meanings} for _ in range(count)]
 
 
-@for_all(entries=lambda rng: complete(rng, rng.randint(2, 3)), always=[lambda rng: complete(rng, 5)], cases=1)
+def large(rng):
+    """Over a hundred meanings, of which the last is long."""
+    sense = {"definition": f"a  <b>long</b> {texts.of_length(rng, 5000)}", "example": f'"{texts.of_length(rng, 5000)}"'}
+    last = {"word": "last", "meanings": [{"partOfSpeech": "Proper noun", "definitions": [sense]}]}
+    return [*complete(rng, 1) * 40, last]
+
+
+@for_all(entries=lambda rng: complete(rng, rng.randint(2, 3)), always=[large], cases=1)
 def test_several_entries(server, dictionary, rng, entries):
     """The meanings of all of a word's entries are there."""
     expect_word(look_up(server, dictionary, rng, entries), *entries)
@@ -87,6 +97,7 @@ def test_missing_fields(server, dictionary, rng, entries):
 def test_word_is_escaped(server, dictionary, rng):
     """A word stays one piece of the URL."""
     for word in (
+        "é",
         f"{new_word(rng)} and/or c#",
         *(texts.with_each(texts.ONE_LINE[start::2])(rng).lower() for start in (0, 1)),
     ):
@@ -106,10 +117,10 @@ def test_blank_word(server, dictionary):
 @check(weight=2)
 def test_unknown_is_not_broken(server, dictionary, rng):
     """An unknown word and a failing service are tool errors, with different messages."""
-    for fault in (*(faults.Fault(status) for status in (500, 429, 403)), faults.Fault(503, "good"), faults.DROPS[0]):
-        word = new_word(rng)
-        unknown = server.call("lookup_word", word=word).given("the dictionary answered 404")
-        unknown.expect_error()
+    unknown = server.call("lookup_word", word=(word := new_word(rng))).given("the dictionary answered 404")
+    unknown.expect_error()
+    statuses = map(faults.Fault, (500, 502, 429, 403, 400))
+    for fault in (*statuses, faults.Fault(503, "good"), *faults.DROPS[:2], faults.NOT_JSON[0]):
         dictionary.plant(rng, other := new_word(rng))
         with fault.at(dictionary):
             broken = server.call("lookup_word", word=other).given(f"the dictionary {fault}")
@@ -122,8 +133,6 @@ def test_unknown_is_not_broken(server, dictionary, rng):
             ),
             next_step="test for 404 first, and then for any other status that is not 200",
         )
-    with faults.NOT_JSON[0].at(dictionary):
-        server.call("lookup_word", word=new_word(rng)).given("the dictionary sent a web page").expect_error()
 
 
 @check(needs="test_unknown_is_not_broken", background=True)

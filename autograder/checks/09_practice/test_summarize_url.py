@@ -23,6 +23,8 @@ from visible import test_summarize_url as visible
 from visible.test_summarize_url import READ, WORDS, expect_summary
 
 MOST_BYTES = 1_000_000
+RARER_BLOCKS = ("pre", "blockquote", "h1", "h3", "h4", "h5", "h6", "article", "aside", "figcaption")
+RARER_BLOCKS += ("footer", "header", "main", "nav", "section")
 COUNT = tagged(
     "trusts_content_length", "count the bytes as they arrive, and stop past 1,000,000: Content-Length may be missing"
 )
@@ -88,7 +90,7 @@ def many_words(rng):
 @for_all(body=blocks, always=[each_block, many_words], cases=2)
 def test_any_page(server, web, rng, body):
     """The summary is the first 50 words that a reader sees, with no script or style."""
-    title = f"Q&A: {texts.word(rng)}"
+    title = f"Q&A: {texts.word(rng)} | Home"
     markup, said = "".join(f"{piece}\n" for piece, _ in body), [text for _, text in body]
     page = f'<html><head><title lang="en">{escape(title)}</title></head><body>{markup}<p>{escape(title)}</body></html>'
     url = web.file(page.encode(), "text/html; charset=utf-8")
@@ -112,7 +114,9 @@ def test_words(server, web, rng):
     joins = ("<b>{}</b>{}", '{}<a href="/x">{}</a>', "<span>{}</span><em>{}</em>", "<i><strong>{}</strong></i>{}")
     splits = ("{}<br>{}", "<div>{}</div>{}", "{}<h2>{}</h2>", "<ul><li>{}</li><li>{}</li></ul>", "<b>{}</b> <i>{}</i>")
     splits += ("<table><tr><td>{}</td><td>{}</td></tr></table>",)
-    for layouts, said in ((joins, one + two), (splits, f"{one} {two}")):
+    others = ("{}<hr>{}", "<dl><dt>{}</dt><dt>{}</dt></dl>", "<dl><dd>{}</dd><dd>{}</dd></dl>")
+    others += ("<table><tr><th>{}</th><th>{}</th></tr></table>", *(f"<{tag}>{{}}</{tag}>{{}}" for tag in RARER_BLOCKS))
+    for layouts, said in ((joins, one + two), (splits, f"{one} {two}"), (others, f"{one} {two}")):
         body = "<title>Words</title>\n" + "\n".join(layout.format(one, two) for layout in layouts)
         url = web.file(body.encode(), "text/html")
         call = server.call("summarize_url", url=url).given(f"the page was {body}")
@@ -125,6 +129,7 @@ def test_charset(server, web, rng):
     for text, charset, header in (
         ("Zürich 東京", "utf-8", "text/html; charset=utf-8"),
         ("Rain: дождь", "iso-8859-5", "text/html; Charset=ISO-8859-5"),
+        ("雪 です", "iso-2022-jp", "text/html; charset=iso-2022-jp"),  # Its bytes are valid UTF-8 too.
         ("雨 です", "shift_jis", 'text/html;charset="Shift_JIS"'),
     ):
         body = html(text, [text]).replace("<head>", '<head><meta charset="windows-1252">')
@@ -139,7 +144,10 @@ def test_charset(server, web, rng):
 def test_redirects(server, web, rng):
     """Redirects are followed, and a loop of them is a tool error."""
     page = web.plant(rng)
-    advice = tagged("does_not_follow", "pass follow_redirects=True: httpx does not follow them unless asked")
+    advice = tagged(
+        "does_not_follow",
+        "pass follow_redirects=True: httpx does not follow them unless asked",
+    )
     statuses = every(rng, faults.REDIRECTS)
     for chain in (statuses[:3], statuses[3:]):
         url = end = f"{page.url}?part={rng.randint(1, 99)}"

@@ -82,9 +82,18 @@ def test_length(server, translate, rng):
         call.expect(not translate.requests, "no request", advice, "a request to the service")
         call.expect_error(advice)
     for text in ("é" * MOST, "🌧" * MOST, "é"):
-        translation = translate.plant(rng, text, "fr", "de")
-        call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
-        expect_translation(call, translation, "fr", "allow from 1 to 2,000 characters, both included")
+        translation = texts.of_length(rng, 3 * len(text))
+        with translating(translate, translation, "fr"):
+            call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
+        found = call.expect_object("translation", next_step="allow from 1 to 2,000 characters, both included")
+        call.expect(
+            len(got := str(found["translation"])) == len(translation),
+            received=f"a translation of {len(got):,} characters",
+            expected=f"all {len(translation):,} characters that the service sent",
+            next_step="the limit is on the text, and its translation may be longer",
+        )
+        expect_translation(call, translation, "fr")
+        expect_request(call, translate, q=text)
 
 
 @check(weight=2)
@@ -110,7 +119,7 @@ def test_no_service(answer):
 
 def test_unsupported_language(server, rng):
     """A language that the service does not know is a tool error that names it."""
-    odd = f"q{rng.choice('jkx')}"
+    odd = f"q{rng.choice('jkx')}-Latn"
     for languages in ({"target_language": odd}, {"target_language": "es", "source_language": odd}):
         call = server.call("translate_text", text="Hello", **languages).given("the service answered 400")
         call.expect_error()
@@ -125,6 +134,7 @@ def test_failing_service(server, translate, rng):
     """A failing service is a tool error."""
     advice = "raise ToolError: the text as it came is no translation"
     kinds = [faults.Fault(500), faults.Fault(429), faults.Fault(503, "page"), faults.Fault(403), *faults.DROPS]
+    kinds += [faults.Fault(502, "empty"), faults.Fault(404)]
     for fault in (*kinds, faults.NOT_JSON[0]):
         with fault.at(translate):
             call = server.call("translate_text", text=new_text(rng), target_language="es")

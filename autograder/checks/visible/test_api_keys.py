@@ -9,7 +9,7 @@ test_has_tool = common.has_tool("web_search", "query")
 
 @pytest.fixture
 def key(serper, rng):
-    serper.accepted_keys = {key := rng.randbytes(20).hex()}
+    serper.accepted_keys = {key := f"Key{rng.randbytes(20).hex()}"}
     return key
 
 

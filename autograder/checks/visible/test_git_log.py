@@ -63,6 +63,9 @@ def expect_commits(call, wanted, next_step):
     found = [{key: commit.get(key) for key in KEYS} for commit in as_objects(data)]
     call.expect(found, f"a list of commits, each with the keys {', '.join(KEYS)}", next_step)
     for number, (commit, right) in enumerate(zip(found, wanted, strict=False), start=1):
+        if len(whole := right["subject"]) > 1000 and len(got := str(commit["subject"])) < len(whole) - 10:
+            cut = f"commit {number}: a subject of {len(got):,} characters"
+            raise call.failure(f"all {len(whole):,} characters", "pass on the whole of what %s gives", cut)
         call.expect(commit == right, f"commit {number}: {show(right)}", next_step, f"commit {number}: {show(commit)}")
     call.expect(len(found) == len(wanted), f"{len(wanted)} commits", next_step, f"{len(found)} commits")
 

@@ -25,6 +25,10 @@ def expect_word(call, *entries, next_step=MEANINGS):
     meanings = as_objects(found["meanings"])
     call.expect(len(meanings) == len(wanted), f"a list of {len(wanted)} meanings, each a dict", MEANINGS)
     for meaning, right in zip(meanings, wanted, strict=True):
+        for key, text in zip(KEYS, right, strict=True):
+            if len(text or "") > 1000 and len(got := str(meaning.get(key))) != len(text):
+                advice, received = "pass the text on as the dictionary sent it", f"{key}: {len(got):,} characters"
+                raise call.failure(f"{key}: {len(text):,} characters", advice, received)
         holds = tuple(map(meaning.get, KEYS)) == right
         call.expect(holds, show(dict(zip(KEYS, right, strict=True))), next_step, show(meaning))
 

@@ -17,7 +17,9 @@ def users(answer, pytestconfig):
     users = [
         {"id": id, "name": f"Zoë  van {rng.randbytes(4).hex()}", "home_city": rng.randbytes(4).hex()} for id in ids
     ]
-    (answer.workspace / "users.json").write_text(json.dumps([*users, ASHA]), encoding="utf-8")
+    users.append({"id": 6, "name": " o'Neil ", "home_city": ""})
+    crowd = [{"id": 10**10 + number, "name": "Kim", "home_city": "Seoul"} for number in range(1200)]
+    (answer.workspace / "users.json").write_text(json.dumps([*users, *crowd, ASHA]), encoding="utf-8")
     return users
 
 

@@ -13,7 +13,8 @@ mcp = FastMCP("weather")
 
 def row(city):
     response = requests.get(f"{os.environ['WTTR_URL']}/{city}?format=j1", timeout=60)
-    return f'"{city}",{response.json()["current_condition"][0]["temp_C"] if response.ok else ""}'
+    name = city.replace('"', '""')
+    return f'"{name}",{response.json()["current_condition"][0]["temp_C"] if response.ok else ""}'
 
 
 @mcp.tool

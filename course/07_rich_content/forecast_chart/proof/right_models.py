@@ -42,7 +42,7 @@ def forecast_chart(city: str) -> ToolResult:
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
     axes.bar(range(3), [day.max_c - day.min_c for day in days], bottom=[day.min_c for day in days])
-    axes.set_ylim(-30, 55)
+    axes.set_ylim(-90, 60)
     figure.savefig(buffer := io.BytesIO(), format="png")
     forecast = Forecast(days=days)
     link = ResourceLink(uri=f"weather://reports/{quote(city, safe='')}", name="report", mime_type="application/json")
