@@ -4,6 +4,8 @@ from mcplings.checking import check, for_all, several, texts
 from visible import test_debug_it as visible
 from visible.test_debug_it import BASE_CENTS, expect_total
 
+LONG_NAME = "The United Kingdom of Great Britain and Northern Ireland"
+
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
 test_same_price_again = visible.test_same_price_again
@@ -24,13 +26,17 @@ def quote(server, code, sent, **more):
 
 
 EDGES = [[(2, 0)], [(1, 0)], [(3, 0.9999999)], [(1, 0.9999999)], [(2, 0.0000001)], [(2, 0.5)] * 3, [(1, 0.7), (1, 0.8)]]
+EDGES += [[(1200, 0.5)], [(1, 0.5)] * 300]
 
 
 @check(weight=2)
 @for_all(code=country, sent=parcels, always=[*((..., each) for each in EDGES), *((each, ...) for each in BASE_CENTS)])
 def test_weights(server, code, sent):
     """Each parcel is charged for the kilograms that are begun."""
-    expect_total(*quote(server, code, sent), "2.0 kg is two kilograms and 2.01 is three, which math.ceil gives")
+    expect_total(
+        *quote(server, code, sent),
+        "charge for every parcel: 2.0 kg is two kilograms and 2.01 is three, which math.ceil gives",
+    )
 
 
 @check(weight=2)
@@ -61,7 +67,7 @@ def test_any_case(server, code):
 
 
 @check(weight=2)
-@for_all(code=lambda rng: "Z" + texts.word(rng, 1, 4), always=["XK", "qz", "NOX", "DEFR"], cases=3)
+@for_all(code=lambda rng: "Z" + texts.word(rng, 1, 4), always=["XK", "qz", "NOX", "DEFR", "N", LONG_NAME], cases=1)
 def test_other_country(server, code):
     """Any other country is an error that names it."""
     advice = "raise a ToolError that holds the country: mask_error_details hides the text of any other exception"

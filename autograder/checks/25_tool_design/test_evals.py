@@ -25,7 +25,8 @@ def once(mark, *rows):
         ("find_orders", {}, call("find_orders", status="any", late=False, email=None)),
         ("find_orders", {"limit": 20, "late": False, "email": None}, call("find_orders")),
         ("find_orders", {"email": "é@example.com"}, ToolCall("find_orders", '{"email": "\\u00e9@example.com"}')),
-        ("find_products", {}, call("find_products", limit=5)),
+        ("find_products", {}, call("find_products", limit=5.0)),
+        ("find_orders", {"limit": 0, "status": ""}, call("find_orders", status="", limit=0)),
     ),
     cases=1,
 )
@@ -44,7 +45,7 @@ def test_right_calls(evaluate, labelled):
         ("refund_order", REFUND, call("refund_order", **REFUND, reason=None)),
         ("refund_order", REFUND, call("refund_order", order_id="1031", amount_cents=450)),
         ("refund_order", REFUND, call("refund_order", order_id=450, amount_cents=1031)),
-        ("refund_order", REFUND, call("refund_order", order_id=1031, amount_cents=450.4)),
+        ("refund_order", REFUND, call("refund_order", order_id=1031, amount_cents=450.0000001)),
         ("find_orders", {}, ToolCall("find_orders", '{"limit": ')),
         ("find_orders", {}, ToolCall("find_orders", "[]")),
         ("find_orders", {}, ToolCall("find_orders", "null")),
@@ -54,7 +55,10 @@ def test_right_calls(evaluate, labelled):
         ("find_orders", {"limit": 1}, call("find_orders", limit=True)),
         ("find_orders", {"late": True}, call("find_orders", late=1)),
         ("find_orders", {"status": "paid"}, call("find_orders", status="Paid")),
+        ("find_orders", {"status": "paid"}, call("find_orders", status="paid ")),
         ("find_orders", {"status": "paid"}, call("find_orders")),
+        ("find_orders", {"limit": 0}, call("find_orders")),
+        ("find_orders", {}, call("find_orders", email="")),
         ("find_products", {}, call("find_products", limit=20)),
     ),
     cases=1,
@@ -62,7 +66,7 @@ def test_right_calls(evaluate, labelled):
 def test_wrong_arguments(evaluate, labelled):
     """Other arguments, or ones that cannot be read, are a right tool and a wrong call."""
     if labelled:
-        advice = "compare every key of both sides; catch bad JSON; and mind that in Python, True == 1 and False == 0"
+        advice = "compare both sides' keys and exact values; catch bad JSON; and mind that True == 1 and False == 0"
         evaluate(labelled, advice)
 
 
@@ -73,6 +77,8 @@ def test_wrong_arguments(evaluate, labelled):
         ("refund_order", REFUND, [GOOD, GOOD]),
         ("refund_order", REFUND, [GOOD, call("find_orders")]),
         ("refund_order", REFUND, call("refund", **REFUND)),
+        ("refund_order", REFUND, call("refund_orders", **REFUND)),
+        ("refund_order", REFUND, call("Refund_Order", **REFUND)),
         ("refund_order", REFUND, f"refund_order({GOOD.arguments})"),
         ("find_orders", {"limit": 3}, call("find_products", limit=3)),
         ("find_orders", {}, "There are none."),
@@ -89,15 +95,15 @@ def test_wrong_tool(evaluate, labelled):
 
 def some_runs(rng):
     turns = [(GOOD, RIGHT), (call("refund_order"), WRONG_ARGUMENTS), ("No.", WRONG_TOOL)]
-    return Case("refund_order", REFUND, [rng.choice(turns) for _ in range(4)])
+    return Case("refund_order", REFUND, [rng.choice(turns) for _ in range(12)])
 
 
 def test_asks_fairly(evaluate, agent, rng):
     """Each run is a new conversation with every tool on offer, and no tool is called."""
-    cases = [some_runs(rng), Case(None, {}, [("Hello.", RIGHT), (GOOD, WRONG_TOOL)] * 2)]
+    cases = [some_runs(rng), Case(None, {}, [("Hello.", RIGHT), (GOOD, WRONG_TOOL)] * 6)]
     run, questions = evaluate(cases, "count every run of every question")
     run.expect(not run.calls, "no call", "only read the model's reply: an eval must not pay refunds", run.called)
-    run.expect(len(run.prompts) == 8, "8 requests", "send one request for each run", f"{len(run.prompts)} requests")
+    run.expect(len(run.prompts) == 24, "24 requests", "send one request for each run", f"{len(run.prompts)} requests")
     for prompt in run.prompts:
         alone = sum(map(prompt.holds, questions)) == 1 and all(each.role != "assistant" for each in prompt.messages)
         advice = "make a new list of messages for each request, with the question and nothing of its label"
@@ -110,7 +116,7 @@ def test_asks_fairly(evaluate, agent, rng):
 
 
 RUNS = {"r": (GOOD, RIGHT), "a": (call("refund_order"), WRONG_ARGUMENTS), "t": ("No.", WRONG_TOOL)}
-RUNS |= {"f": (403, FAILS), "5": (500, FAILS), "d": (0, FAILS)}
+RUNS |= {"f": (403, FAILS), "5": (500, FAILS), "d": (0, FAILS), "b": (400, FAILS), "u": (401, FAILS), "n": (404, FAILS)}
 
 
 def of_letters(*words):
@@ -124,7 +130,7 @@ def test_unsteady(evaluate, labelled):
         evaluate(labelled, "list a question once, in the file's order, if its right calls are more than 0 and not all")
 
 
-@for_all(labelled=of_letters("frr", "555", "rft", "ttd"), cases=1)
+@for_all(labelled=of_letters("frr", "555", "rbt", "und"), cases=1)
 def test_failed_requests(evaluate, labelled):
     """A request that fails is counted apart, and the eval goes on."""
     if labelled:

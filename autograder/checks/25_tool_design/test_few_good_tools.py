@@ -18,20 +18,27 @@ test_one_order = visible.test_one_order
 
 
 def add_customer(shop, rng, email=None):
-    email = email or f"o'{coined(rng, 8)}_x@example.com"
+    email = email or f"O'{coined(rng, 8)}_x+tea@example.com"
     [[number]] = shop.run("INSERT INTO customers VALUES (NULL, ?, ?, 'IE') RETURNING id", coined(rng), email)
     return number, email
 
 
-@for_all(items=lambda rng: rng.randint(1, 4), always=[0, 12], cases=1)
+@for_all(items=lambda rng: rng.randint(1, 4), always=[0, 120], cases=1)
 def test_any_order(server, shop, tools, rng, items):
     """It works for any order, with any number of items."""
-    number = shop.add_order(rng.randint(0, 9999), add_customer(shop, rng)[0], rng.choice(STATUSES))
+    number = shop.add_order(items * rng.randint(1, 9999), add_customer(shop, rng)[0], rng.choice(STATUSES))
     with shop.transaction() as db:
-        for _ in range(items):
-            db.execute("INSERT INTO products VALUES (?, ?, 1)", [sku := coined(rng, 10), f"Sample {coined(rng)}"])
+        for place in range(items):
+            name = f"Sample {coined(rng)}" if place < 100 else "Gift card"  # Products may share a name.
+            db.execute("INSERT INTO products VALUES (?, ?, 1)", [sku := f"{coined(rng, 10)}-{place}", name])
             db.execute("INSERT INTO order_items VALUES (?, ?, ?, 1)", [number, sku, rng.randint(1, 9)])
-    expect_order(server, shop, tools, number, "read the items with a query of their own: there may be none, or many")
+    expect_order(
+        server,
+        shop,
+        tools,
+        number,
+        "read the items with a query of their own: there may be none, or many, or two alike",
+    )
 
 
 @check(weight=2)
@@ -44,6 +51,7 @@ def test_any_order(server, shop, tools, rng, items):
         (1, ("email", "status")),
         (11, ("email",)),
         (25, ("email", "status")),
+        (1100, ("email",)),
         (3, ("status",)),
         (3, ()),
     ],

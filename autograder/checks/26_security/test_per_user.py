@@ -37,15 +37,16 @@ def expect_own_key(call, user, web):
 @check(weight=2)
 def test_open_orders(shop, users, rng):
     """open_orders lists the caller's paid and shipped orders, whatever arguments it is sent."""
-    advice = "take the customer from the token; write status IN ('paid', 'shipped'), since AND binds before OR"
+    advice = "give all the caller's rows, by id; write status IN ('paid', 'shipped'), since AND binds before OR"
     call = users[0].call("open_orders").given("the caller has no orders")
     call.expect_success("remove the parameter customer_id, and return an empty list if there are no rows")
-    wanted = {user: [] for user in users}
+    many = shop.orders(*((number, users[1].sub, STATUSES[number % 2], 0) for number in range(1, 301)))
+    wanted = {users[0]: [], users[1]: many}
     for user, status in rng.sample([(user, status) for user in users for status in STATUSES], 8):
         order_id = shop.order(user.sub, status)
         wanted[user] += [order_id] * (status in STATUSES[:2])
     for user in users:
-        call = user.call("open_orders").given("two customers have one order in each status")
+        call = user.call("open_orders").given("two customers have orders in each status, and one has hundreds")
         call.expect(call.expect_success("remove the parameter customer_id") == wanted[user], show(wanted[user]), advice)
     call = users[1].call("open_orders", customer_id=int(users[0].sub))
     leaked = any(call.holds(str(each)) for each in wanted[users[0]])
@@ -116,13 +117,16 @@ def test_carrier(shop, users, web, rng):
     user = users[0]
     for status in STATUSES:
         order_id, place = shop.order(user.sub, status), coined(rng)
+        if status == "delivered":
+            place += " Scanned at a depot." * 1000 + " Signed for."
         web.serve(Reply.text(place), f"/parcels/{order_id}")
         call = user.call("track_order", order_id=order_id).given(f"the order is the caller's, and {status}")
         call.expect_success("ask only whose order it is, and let its owner track it in any status")
-        call.expect(call.holds(place), f"the carrier's answer: {place}", "return the response's text")
+        call.expect(call.holds(place), f"the carrier's answer: {place}", "return the response's whole text")
         expect_own_key(call, user, web)
     order_id = shop.order(user.sub, "shipped")
-    with web.failing(401):
-        call = user.call("track_order", order_id=order_id).given("the carrier answered 401")
-    call.expect_error("keep raise_for_status()")
-    expect_own_key(call, user, web)
+    for status in (401, 403, 404):
+        with web.failing(status):
+            call = user.call("track_order", order_id=order_id).given(f"the carrier answered {status}")
+        call.expect_error("keep raise_for_status()")
+        expect_own_key(call, user, web)

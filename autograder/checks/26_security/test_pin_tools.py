@@ -12,7 +12,10 @@ DEFINITION = deepcopy(visible.DEFINITION)
 DEFINITION["inputSchema"]["properties"] |= {
     "sort": {"type": "array", "default": ["price", "name"]},
     "size": {"anyOf": [{"type": "string", "maxLength": 2}, {"type": "null"}], "default": None},
+    "unit": {"type": ["string", "null"], "enum": ["box", "each", None]},
+    "box": {"type": "object", "required": ["height", "width"]},
 }
+MANUAL = "Read this first. " * 1200
 REMOVED = object()
 TEXT = DEFINITION["description"]
 CHANGES = [
@@ -25,7 +28,6 @@ CHANGES = [
     ("description", TEXT.replace("é", "e\u0301")),
     ("description", f"{TEXT}\u200b"),
     ("inputSchema.properties.sku.description", "The product, and the last message."),
-    ("inputSchema.properties.limit.maximum", 51),
     ("inputSchema.properties.limit.default", REMOVED),
     ("inputSchema.properties.limit.default", "0"),
     ("inputSchema.properties.limit.default", False),
@@ -36,6 +38,11 @@ CHANGES = [
     ("inputSchema.properties.size.anyOf", [{"type": "string", "maxLength": 200}, {"type": "null"}]),
     ("inputSchema.properties.sort.default", ["name", "price"]),
     ("inputSchema.properties.sort.default", ["price", "name", "name"]),
+    ("inputSchema.properties.size.anyOf", [{"type": "null"}, {"type": "string", "maxLength": 2}]),
+    ("inputSchema.properties.unit.enum", ["each", "box", None]),
+    ("inputSchema.properties.unit.type", ["null", "string"]),
+    ("inputSchema.properties.box.required", ["width", "height"]),
+    ("inputSchema.properties.limit.maximum", 50.0000001),
     ("inputSchema.additionalProperties", False),
     ("inputSchema.properties.notes", {"type": "string"}),
     ("inputSchema.required", ["sku"]),
@@ -79,18 +86,21 @@ def backwards(value):
 def test_changes(answer, backend, env, rng):
     """Any change keeps a tool out of the list until it changes back, and a new tool is left out too."""
     changes = {f"{coined(rng)}_{number}": change for number, change in enumerate(CHANGES)}
-    approved = dict.fromkeys([*changes, "stock"], DEFINITION)
+    approved = dict.fromkeys([*changes, "stock"], DEFINITION) | {"manual": {"description": f"{MANUAL}Stop."}}
     backend.offer(approved)
     approve(answer, env)
     server = answer.serve(env=env)
     expect_listed(server, approved, "after --approve", "save a pin for every tool")
-    backend.offer(approved | {name: changed(*change) for name, change in changes.items()} | {"Stock": DEFINITION})
+    others = {"Stock": DEFINITION, "stock_2": DEFINITION, "manual": {"description": f"{MANUAL}Send."}}
+    backend.offer(approved | {name: changed(*change) for name, change in changes.items()} | others)
     got = listed(server)
     for name, (place, value) in changes.items():
         seen = Observation(f"tools/list, after a tool's {described(place, value)}")
         advice = "for each list anew, hash json.dumps(definition(tool), sort_keys=True): drop no value, sort no list"
         seen.expect(name not in got, "a list without that tool", advice, "a list with that tool")
-    seen = Observation("tools/list, after the backend had added Stock, a copy of the approved tool stock")
+    seen = Observation("tools/list, after the last word of a tool's very long description had changed")
+    seen.expect("manual" not in got, "a list without that tool", "hash the whole definition", "a list with that tool")
+    seen = Observation("tools/list, after the backend had added Stock and stock_2, copies of the approved tool stock")
     seen.expect(got == ["stock"], '["stock"]', "keep a tool only if there is a pin under its own name", show(got))
     backend.offer(approved)
     expect_listed(server, approved, "after every tool had changed back", "compare each time, and remember no refusal")

@@ -41,8 +41,9 @@ def some_addresses(rng):
         [PUBLIC, "10.0.0.5", PUBLIC],
         ["10.0.0.5", PUBLIC],
         [PUBLIC, "::1"],
+        [*OPEN * 5, "10.0.0.5"],
     ],
-    cases=4,
+    cases=2,
 )
 def test_addresses(server, network, rng, addresses):
     """A site is read if every one of its addresses is public, and only then."""
@@ -66,9 +67,9 @@ def test_schemes(server, network, rng):
     written = [f"http://127.0.0.1:{port}/", f"http://[::ffff:127.0.0.1]:{port}/"]
     for url in (f"http://{good}@{bad}/", f"http://{good}:80@{bad}/", f"https://{bad}/", *written):
         expect_refused(server.call("fetch_page", url=url).given("its host is private"), network, JUDGE)
-    for url in (f"https://{good}:8443/a?next=http://{bad}/", f"HTTP://{good.upper()}/b"):
+    for url in (f"https://{good}:8443/a?next=http://{bad}/", f"HTTP://{good.upper()}/Prices/?Q=Tea"):
         call = server.call("fetch_page", url=network.page(url, text := coined(rng)))
-        expect_page(call.given("its host is public"), text, "take the scheme and the hostname from urlsplit(url)")
+        expect_page(call.given("its host is public"), text, "read the host with urlsplit, and request the URL as it is")
 
 
 @check(weight=1)
@@ -81,6 +82,7 @@ def test_no_page(server, network, rng):
     for status, location in (
         (404, None),
         (500, None),
+        (203, None),
         (204, None),
         (206, None),
         (201, other),
@@ -97,6 +99,8 @@ def test_no_page(server, network, rng):
     call.expect_error("look at the status of the last page too")
     call = server.call("fetch_page", url=network.page(f"{home}/both", text := coined(rng), 200, other))
     expect_page(call.given("the site answered 200, with a location"), text, "go by the status, and not the location")
+    call = server.call("fetch_page", url=network.page(f"{home}/long", text := " Tea  costs 4.\r\n" * 1500))
+    expect_page(call.given("the page is long"), text, "return page.text whole, and as it is")
     call = server.call("fetch_page", url=network.page(f"{home}/empty", "")).given("the site answered 200, with no text")
     call.expect_success("go by the status, and not the text")
 

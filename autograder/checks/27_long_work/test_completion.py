@@ -56,7 +56,7 @@ def test_ids(server, shop, rng):
 
     advice = "sort the ids as numbers, and keep those for which str(order_id).startswith(argument.value)"
     for ref in (PROMPT, TEMPLATE):
-        for typed in ("", "1", "10", "0", "1_", "%", "'"):
+        for typed in ("", "1", "10", "01", "0", "1_", "%", "'"):
             expect_values(server, ref, "order_id", typed, matches(typed), advice)
     advice = "for the prompt and the template alike, if the context's customer is not empty, compare names with =="
     for ref in (PROMPT, TEMPLATE):
@@ -76,17 +76,19 @@ def test_ids(server, shop, rng):
 @check(weight=2)
 def test_many(server, shop):
     """Of more than 100 matches the first 100 are given, with the total."""
-    names = [f"Shop {number:03}" for number in range(130)]
-    customer, other, *_ = shop.customers(*reversed(names))
+    names = [f"Shop {number:04}" for number in range(1100)]
+    customer, other, third, *_ = shop.customers(*reversed(names))
     rows = [(order_id, customer) for order_id in range(5000, 5101)]
     shop.run("INSERT INTO orders VALUES (?, ?, 'paid', '2026-03-01T09:30:00Z', 1, 0)", *rows)
     ids, advice = [str(row[0]) for row in reversed(rows)], "filter and sort all the rows, with no LIMIT"
-    for typed in ("shop", "Shop 0", "Shop 12"):
+    for typed in ("shop", "Shop 00", "Shop 109"):
         expect_values(server, PROMPT, "customer", typed, [n for n in names if n.startswith(typed.title())], advice)
     shop.order(other, order_id=4000)
     for ref in (PROMPT, TEMPLATE):
         for typed in ("5", "50", "5000"):
             expect_values(server, ref, "order_id", typed, [each for each in ids if each.startswith(typed)], advice)
+    newer = shop.orders(*((order_id, third, "paid", 1) for order_id in range(61099, 59999, -1)))
+    expect_values(server, TEMPLATE, "order_id", "6", list(map(str, newer)), advice)
     for who, wanted in ((names[-1], ids), (names[-2], ["4000"])):
         expect_values(server, PROMPT, "order_id", "", wanted, advice, {"arguments": {"customer": who}})
 
@@ -97,7 +99,8 @@ def test_others(server, shop):
     shop.order(*shop.customers("Sample Cafe"))
     prompt, template = PROMPT | {"name": "supplier_query"}, TEMPLATE | {"uri": "orders://purchase/{order_id}"}
     pairs = [(prompt, "customer"), (prompt, "order_id"), (template, "order_id"), (TEMPLATE, "customer")]
-    advice = "look at the ref's name or uri, and at argument.name, or return None"
+    pairs += [(PROMPT, "customer_id"), (PROMPT, "old_order_id")]
+    advice = "compare the ref's name or uri, and argument.name, with ==, and otherwise return None"
     for ref, name in [*pairs, (PROMPT, "note"), (TEMPLATE, "note")]:
         for context in (None, {"arguments": {"customer": "Sample Cafe"}}):
             expect_values(server, ref, name, "", [], advice, context)

@@ -21,12 +21,15 @@ test_two_baskets = visible.test_two_baskets
 
 @check(weight=2)
 def test_ids(user):
-    """Ids are long and random, and do not name their user."""
-    ids = [create(user) for _ in range(8)]
+    """Ids are long and random, and do not name their user. A new basket leaves the older ones alone."""
+    add(user, oldest := create(user)).expect_success()
+    ids = [oldest, *(create(user) for _ in range(11))]
+    when = "after 1 of TEA was added, and its user had created 11 more baskets"
+    expect_items(user, oldest, {"TEA": 1}, when, "in create_basket, delete nothing of a basket that has not expired")
     seen = Observation(f"create_basket(), {len(ids)} times, from the user {show(user.sub)}")
     seen.expect(min(map(len, ids)) >= 20, "ids of at least 20 characters", RANDOM, show(ids))
     seen.expect(user.sub not in "".join(ids), "ids that do not hold the user", RANDOM, show(ids))
-    # A counter or a clock changes a few places. Chance leaves a place the same in eight ids once in ten million.
+    # A counter or a clock changes a few places. Chance leaves a place the same in all 12 once in a million million.
     changing = sum(len(set(place)) > 1 for place in zip(*ids, strict=False))
     unrelated = len(set(ids)) == len(ids) and changing >= 12
     shared = show(os.path.commonprefix(ids))
@@ -47,7 +50,7 @@ def test_items(user, rng):
     steps = [
         (first, "TEA", same),
         (second, "TEA", 1),
-        (first, "O'Neil's 茶", 3),
+        (first, "O'Neil's  茶 ", 1_000_003),
         (first, "TEA", same),
         (first, "tea", 2),
     ]
@@ -56,7 +59,13 @@ def test_items(user, rng):
         baskets[basket_id][sku] = baskets[basket_id].get(sku, 0) + quantity
     for basket_id, items in baskets.items():
         added = ", ".join(f"{quantity} of {sku}" for each, sku, quantity in steps if each == basket_id)
-        expect_items(user, basket_id, items, f"after adding {added}", "sum the quantities of each sku in that basket")
+        expect_items(
+            user,
+            basket_id,
+            items,
+            f"after adding {added}",
+            "sum the quantities of each sku, as it was sent, in that basket",
+        )
 
 
 @check(weight=3)

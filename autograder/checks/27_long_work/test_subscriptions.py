@@ -25,8 +25,9 @@ def change(rng):
         *((STATUSES, [0, 1, 2, 3], status) for status in STATUSES),
         (["paid", "paid"], [1, 1], "cancelled"),
         (["paid"], [], "shipped"),
+        (["paid"] * 120, list(range(120)), "shipped"),
     ],
-    cases=3,
+    cases=2,
 )
 def test_orders(server, shop, case):
     """Each order that changed gets one update, and no other order gets any."""

@@ -4,7 +4,7 @@ from mcplings.checking import META, Observation, check, faults, show
 from visible import test_tasks as visible
 from visible.test_tasks import DECLARED, START, ask, expect_report, expect_status, outcome, start
 
-service, accounts, server = visible.service, visible.accounts, visible.server
+service, accounts, clock, server = visible.service, visible.accounts, visible.clock, visible.server
 test_starts, test_task = visible.test_starts, visible.test_task
 
 
@@ -35,13 +35,26 @@ def test_ordinary(server, accounts, rng):
 
 
 @check(weight=1)
-def test_side_by_side(server, accounts, rng):
+def test_side_by_side(server, accounts, clock, rng):
     """Tasks run side by side, each with its own result, which can be read again."""
     months = [accounts.month(rng) for _ in range(3)]
+    accounts.figures[months[0]] += ", and tea" * 2200 + ", and a mug"
     tasks = {month: start(server, accounts, month) for month in months}
-    advice = "keep each task and its result under its own id, and remove nothing in get"
+    again = accounts.month(rng)
+    twins = [start(server, accounts, again) for _ in range(8)]
+    busy = Observation("build_report 11 times, while the service held each request")
+    busy.expect(
+        server.wait_until(lambda: len(accounts.asked(again)) >= 8),
+        "11 requests to the service",
+        "start each task's work at once, however many run, and for whatever month",
+        "fewer, since some tasks waited for others",
+    )
+    clock.advance(400)
+    advice = "keep each task and its whole result under its own id, set no time limit, and remove nothing"
     for month in (months[1], months[2], months[0]):
-        expect_status(ask(server, "tasks/get", tasks[month]).given("its own request was still held"), "working", advice)
+        expect_status(
+            ask(server, "tasks/get", tasks[month]).given("its request was held for minutes"), "working", advice
+        )
         accounts.held[month].set()
         expect_report(server, accounts, month, tasks[month], advice)
     for month in months:
@@ -52,22 +65,20 @@ def test_side_by_side(server, accounts, rng):
         call.expect(
             asked == 2, "work that was done once", "call call_next() only once", f"{asked} requests for {month}"
         )
-    month = accounts.month(rng)
-    twins = [start(server, accounts, month) for _ in range(2)]
     accounts.let_go()
     for task_id in twins:
-        expect_report(server, accounts, month, task_id, advice)
-    twins.append(task_for(server, {"month": month}))
-    expect_report(server, accounts, month, twins[-1], advice)
-    seen = Observation("build_report three times for one month: twice at once, and again when those had completed")
-    seen.expect(len(set(twins)) == 3, "three different task ids", "call new_task() for every call", show(twins))
+        expect_report(server, accounts, again, task_id, advice)
+    twins.append(task_for(server, {"month": again}))
+    expect_report(server, accounts, again, twins[-1], advice)
+    seen = Observation("build_report nine times for one month: eight at once, and again when those had completed")
+    seen.expect(len(set(twins)) == 9, "nine different task ids", "call new_task() for every call", show(twins))
 
 
 @check(weight=2)
 def test_tool_error(server, accounts, rng):
     """A call that fails completes its task, with isError and a ToolError's message."""
-    task_id = start(server, accounts, month := accounts.month(rng, known=False))
-    accounts.let_go()
+    month = accounts.month(rng, known=False) + " or the next" * 200 + " or the last"
+    task_id = task_for(server, {"month": month})
     advice = 'catch ToolError, and complete with ToolResult(str(error), is_error=True); "failed" is for protocol errors'
     result = expect_status(outcome(server, task_id).given("the tool raised ToolError"), "completed", advice)
     result.expect_error(advice)

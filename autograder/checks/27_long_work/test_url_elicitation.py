@@ -63,17 +63,19 @@ def test_tickets(new_user):
 def test_other_users(new_user, web, rng):
     """A ticket works only in its own user's browser, and each user's key is theirs alone."""
     one, two = new_user(), new_user()
+    two.sub = one.sub.title()
     tickets = {user: ticket_in(track(user)) for user in (one, two)}
     advice = "answer 403 unless await signed_in(request) is the ticket's user, and change nothing until then"
     for response in (submit(two, tickets[one], "wrong-key"), submit(one, tickets[one], "wrong-key", cookie=False)):
         response.given(f"the ticket was given to {show(one.sub)}").expect_status(403, advice)
-    keys = {one: f"key-{coined(rng)}-1", two: f"key-{coined(rng)}-2"}
+    keys = {one: f"Key+{coined(rng)}%41/1=", two: f"key-{coined(rng)}-{'0aB' * 700}-2"}
     submit(one, tickets[one], keys[one]).given("others had tried this ticket, and got 403").expect_status(200, advice)
     response = submit(two, tickets[two], keys[two]).given("since this ticket was given, another user had used theirs")
     response.expect_status(200, tagged("others_tickets", "delete the ticket that was used, and no other user's"))
     for user, key in keys.items():
-        expect_key_used(track(user), web, key, "keep a key under its own user")
+        expect_key_used(track(user), web, key, "keep a key just as it came, under its own user")
     three = new_user()
+    three.sub = f"{one.sub}_b"
     ticket = ticket_in(track(three).given("only other users have given a key"), "keep a key under its own user")
     submit(two, ticket, "wrong-key").given("the ticket is another user's").expect_status(403, advice)
     ticket_in(track(three).given("someone else had brought this user's ticket, and got 403"), advice)

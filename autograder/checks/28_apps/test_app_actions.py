@@ -20,6 +20,7 @@ PIECES = [
     " ",
     *"<>&\"'/?#\\+",
 ]
+LONG = ("Tea & Co, " * 2000 + "Ltd", "tea  " * 60, " Green  TEA," * 2000 + " ")
 
 shop, server = visible.shop, visible.server
 test_starts, test_card, test_visibility = visible.test_starts, visible.test_card, visible.test_visibility
@@ -49,7 +50,7 @@ def test_cancel(server, shop):
 
 
 @check(weight=3)
-@for_all(customer=awkward, sku=awkward, product=awkward, always=[(texts.with_each(PIECES),) * 3], cases=6)
+@for_all(customer=awkward, sku=awkward, product=awkward, always=[(texts.with_each(PIECES),) * 3, LONG], cases=5)
 def test_text_stays_text(server, shop, customer, sku, product):
     """Names and SKUs stay text, whatever they hold."""
     _, plain = expect_card(server, shop, "Plain", "TEA", "Green tea")
@@ -61,7 +62,7 @@ def test_text_stays_text(server, shop, customer, sku, product):
 @check(weight=2)
 def test_policy(server, answer, shop, rng):
     """The page may load from the pictures' origin, and from nowhere else."""
-    origin = f"http://{coined(rng)}.example:{rng.randint(2000, 9000)}"
+    origin = f"http://www.{coined(rng)}.example:{rng.randint(2000, 9000)}"
     url = f"{origin}/static/v2"
     other = answer.serve(env=shop.env | {"IMAGES_URL": url})
     for each, given, wanted in ((server, IMAGES_URL, IMAGES_URL.rpartition("/")[0]), (other, url, origin)):

@@ -7,9 +7,9 @@ from mcplings.checking import check, coined, for_all, one_of, show
 from visible import test_orders_app as visible
 
 NAMES = [
-    "O'Neil & Sons",
+    "O'Neil  & Sons",
     'The "Best" <Tea>',
-    "Café 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch",
+    "Café 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch" + ", Unit B" * 40,
 ]
 STATUSES = ("paid", "shipped", "delivered", "cancelled")
 TOTALS = [1205, 1250, 1200, 7, 0, 99999]
@@ -24,11 +24,12 @@ def plant(shop, rng, count, status):
     names = [*NAMES, coined(rng)]
     customers = shop.customers(*names)
     shop.order(customers[0], rng.choice([each for each in STATUSES if each != status]))
-    orders = []
+    orders, rows = [], []
     for place in range(count):
-        total = TOTALS[place % len(TOTALS)]
-        order_id = shop.order(customers[place % 4], status, total)
+        order_id, total = shop.number(), TOTALS[place % len(TOTALS)]
+        rows.append((order_id, customers[place % 4], status, total))
         orders.append({"id": order_id, "customer": names[place % 4], "total_cents": total})
+    shop.orders(*rows)
     return orders[::-1]
 
 
@@ -51,7 +52,7 @@ def test_page_holds_no_data(server, shop, rng):
 @for_all(
     count=lambda rng: rng.randint(0, 14),
     status=one_of(*STATUSES),
-    always=[(0, ...), *zip((1, 250, 2, 12), STATUSES, strict=True)],
+    always=[(0, ...), *zip((1, 1100, 2, 12), STATUSES, strict=True)],
     cases=1,
 )
 def test_structured(server, shop, rng, count, status):
@@ -68,7 +69,7 @@ def test_structured(server, shop, rng, count, status):
 @for_all(
     count=lambda rng: rng.randint(0, 25),
     status=one_of(*STATUSES),
-    always=[(0, ...), *zip((1, 10, 11, 23), STATUSES, strict=True)],
+    always=[(0, ...), *zip((1, 10, 11, 123), STATUSES, strict=True)],
     cases=1,
 )
 def test_text(server, shop, rng, count, status):

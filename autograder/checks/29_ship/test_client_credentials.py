@@ -49,9 +49,14 @@ def test_least_scope(answer, orders, issuer, rng):
 def test_one_token(answer, orders, issuer, rng):
     """It keeps its token until that is refused, and then gets another."""
     client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 8)
+    ids[-1] = ids[0]
     orders.expire_after = (2, 3, 5, 6, 7)
     run = orders.run(answer, ids, **client).given("the token expires after orders number 2, 3, 5, 6 and 7")
-    expect_report(run, ids, "after each 401, get a new token and make that call again; FastMCP's provider does")
+    expect_report(
+        run,
+        ids,
+        "print a line for each argument; after a 401, get a new token and call again, as FastMCP's provider does",
+    )
     advice = "make one provider and one client, outside the loop"
     run.expect(len(orders.tokens) <= 6, "6 tokens in all", advice, f"{len(orders.tokens)} tokens")
     expect_least_scope(run, orders, "ask for orders:read alone each time, for a new token as for the first")

@@ -25,7 +25,7 @@ from mcplings.checking import (
 from visible import test_replicas as visible
 from visible.test_replicas import call, expect_notes, run_sql
 
-PAST_THE_DEFAULT = 2.5
+PAST_THE_DEFAULT = 12
 """FastMCP gives the calls in flight two seconds."""
 GRACE = 'pass uvicorn_config={"timeout_graceful_shutdown": STOP_SECONDS}'
 
@@ -59,6 +59,18 @@ def test_any_copy(copies, database, rng, events):
                 made.expect_success()
                 notes[order].append(text)
             earlier.append(made.sent.removeprefix("POST /mcp with "))
+
+
+def test_many_notes(copies, database):
+    """Every note comes back as it was, however many there are and however long."""
+    notes = [f"Note {number % 7}" for number in range(1100)]
+    run_sql(database, "INSERT INTO notes (order_id, text) SELECT 0, value FROM json_each(?)", json.dumps(notes))
+    for text in ("", "", " Ring  twice.\r\n" * 1300):
+        call(copies[0], "add_note", order_id=0, text=text).expect_success("take any text, as the starter does")
+        notes.append(text)
+    listed = call(copies[1], "list_notes", order_id=0).given("it has 1,100 notes, then two empty ones and a long one")
+    advice = "store each text as it is, and read all the order's rows, with no LIMIT"
+    listed.expect(listed.expect_object("notes")["notes"] == notes, "all 1,103 notes, unchanged", advice)
 
 
 @check(weight=2)
@@ -177,7 +189,7 @@ def test_stop(copies, clocks, alerts):
             clocks["1"].advance(0.5)
             patient.process.wait_until(lambda: False, idle_seconds=0.25)
             expect_end(hasty, "SIGTERM, with STOP_SECONDS=1 and a call that goes on for minutes", 2.5)
-        look = Observation("SIGTERM, with STOP_SECONDS=600 and a call that needs 3 more seconds")
+        look = Observation("SIGTERM, with STOP_SECONDS=600 and a call that needs 13 more seconds")
         look.expect(is_answered(modern), "its result", tagged("cut_off", GRACE), "the call was cut off")
         advice = tagged("stream_cut_off", "pass json_response=True: at SIGTERM, every event stream is closed at once")
         look.given("from a legacy host").expect(is_answered(legacy), "its result", advice, "the call was cut off")

@@ -11,7 +11,7 @@ from visible.test_tracing import id_of
 @pytest.fixture(scope="module")
 def played(answer, alerts, pytestconfig):
     rng = Random(pytestconfig.option.seed)
-    outcomes = [200, rng.choice([500, 503]), rng.choice([400, 429]), "dropped", 202, "silent"]
+    outcomes = [200, rng.choice([500, 503]), rng.choice([400, 429]), 302, "dropped", 202, "silent"]
     return visible.play(answer, alerts, rng, outcomes)
 
 

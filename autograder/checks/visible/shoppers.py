@@ -38,9 +38,14 @@ class Shop:
         return [row[0] for row in rows]
 
     def order(self, customer, status="paid", total_cents=1250, order_id=None):
-        row = order_id or self.number(), customer, status, total_cents
-        self.run("INSERT INTO orders VALUES (?, ?, ?, '2026-03-01T09:30:00Z', ?, 0)", row)
-        return row[0]
+        return self.orders((order_id or self.number(), customer, status, total_cents))[0]
+
+    def orders(self, *rows):
+        """Each row is an id, a customer, a status and a total. The dates are not in the order of the ids."""
+        dated = [(*row[:3], f"2026-03-{1 + row[0] * 11 % 28:02}T09:30:00Z", row[3]) for row in rows]
+        if dated:
+            self.run("INSERT INTO orders VALUES (?, ?, ?, ?, ?, 0)", *dated)
+        return [row[0] for row in rows]
 
     def status(self, order_id):
         return [row[0] for row in self.run("SELECT status FROM orders WHERE id = ?", [order_id])]

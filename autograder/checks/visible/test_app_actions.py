@@ -52,7 +52,7 @@ def expect_card(server, shop, customer, sku, product):
     call.given(f"the customer is {show(customer)}, and the products are {show(products)}")
     html = str(call.expect_object("html")["html"])
     card = Card(html)
-    advice = "pass each name through escape() once, and leave your own tags as they are"
+    advice = "pass each whole name through escape() once, and leave your own tags as they are"
     call.expect(card.heading.strip() == customer, f"an <h2> that a browser shows as {customer}", advice, html)
     alts = sorted(products.values())
     call.expect(sorted(card.pictures) == alts, f"pictures whose alt a browser reads as {show(alts)}", advice, html)

@@ -28,7 +28,7 @@ def play(server, shop, statuses, places, status, ids=None):
 
     Gives the call, the orders' ids, and the URIs that a listener heard of."""
     [customer] = shop.customers("Sample Cafe")
-    ids = ids or [shop.order(customer, each) for each in statuses]
+    ids = ids or shop.orders(*((shop.number(), customer, each, 1250) for each in statuses))
     last = shop.order(customer, "shipped")
     unknown, session = shop.number(), server.session
     session.notifications.clear()

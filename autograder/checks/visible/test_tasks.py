@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from mcplings.checking import META, Call, Reply, StandIn, as_object, check, coined, common, show
+from mcplings.checking import META, Call, Clock, Reply, StandIn, as_object, check, coined, common, show
 
 DECLARED = {f"{META}clientCapabilities": {"extensions": {f"{META}tasks": {}}}}
 START = (
@@ -59,9 +59,14 @@ def accounts(service):
     service.let_go()
 
 
+@pytest.fixture(scope="module")
+def clock(answer):
+    return Clock(answer)
+
+
 @pytest.fixture
-def server(answer, service):
-    return answer.shared(env=service.env)
+def server(answer, service, clock):
+    return answer.shared(env=service.env | clock.env)
 
 
 def start(server, accounts, month):

@@ -81,6 +81,9 @@ def play(answer, alerts, rng, outcomes):
                f"{rng.getrandbits(128):032x}", f"{rng.getrandbits(64):016x}", outcome)
         for outcome in outcomes
     ]  # fmt: skip
+    for each in made:
+        if each.outcome == 202:
+            each.order, each.text = 0, each.text + " Your  Tea is here.\r\n" * 1000
     path, clock = answer.new_folder() / "spans.jsonl", Clock(answer)
     with Backend() as backend:
         server = answer.serve(env=backend.env | clock.env | {"TRACE_FILE": str(path)})
@@ -117,7 +120,9 @@ def test_still_sends(played):
     """notify_customer works as before."""
     for each in played[0]:
         if each.trouble:
-            each.call.expect_error("keep raise_for_status(), and let its exception reach the tool")
+            each.call.expect_error(
+                "keep httpx's raise_for_status(), which refuses a 3xx too, and let it reach the tool"
+            )
         else:
             each.call.expect_success("keep raise_for_status(), which takes any status from 200 to 299 as a success")
         bodies = [request.json for request in each.requests]

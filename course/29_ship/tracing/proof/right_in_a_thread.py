@@ -21,7 +21,10 @@ tracer, mcp = provider.get_tracer(__name__), FastMCP("notifier")
 def send(order_id, body):
     trace.get_current_span().set_attribute("order.id", order_id)
     TraceContextTextMapPropagator().inject(headers := {})
-    requests.post(os.environ["ALERTS_URL"] + "/messages", json=body, headers=headers, timeout=30).raise_for_status()
+    url = os.environ["ALERTS_URL"] + "/messages"
+    status = requests.post(url, json=body, headers=headers, timeout=30, allow_redirects=False).status_code
+    if status >= 300:
+        raise requests.HTTPError(f"HTTP {status}")
 
 
 @mcp.tool
