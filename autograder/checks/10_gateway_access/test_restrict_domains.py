@@ -40,8 +40,8 @@ def test_listed_hosts(server, backend, rng):
         f"https://{first.upper()}/": tagged("netloc", "use .hostname, which is in lower case, and not .netloc"),
         f"https://{first}./": 'a dot at the end names the same host: removesuffix(".")',
         f"https://{first}:443": "use .hostname, which has no port in it",
-        f"HTTPS://{first}/": "use .scheme, which is in lower case",
-        f"https://{second.title()}./@Me/a%2Fb;c?to=http://other.test/#Top": "judge the host, and change nothing",
+        f"HTTPS://{first}/?q={'a+' * 5000}b": "use .scheme, which is in lower case, and allow a URL of any length",
+        f"https://{second.title()}.:8443/@Me/a%2Fb;c?to=http://other.test/#Top": "judge the host, and change nothing",
     }.items():
         expect_passed(server, backend, "fetch_page", {"url": url}, advice)
 
@@ -65,7 +65,8 @@ def test_lookalikes(server, backend, rng):
 
 def expect_no_lookalikes(server, backend, rng, hosts):
     for host in hosts:
-        near = [urls.Url(f"https://{other}/", other) for other in (host[1:], host[:-1], f".{host}", f"{host}-a.test")]
+        others = (host[1:], host[:-1], f".{host}", f"www.{host}", f"{host}-a.test")
+        near = [urls.Url(f"https://{other}/", other) for other in others]
         for url in [make(rng) for make in urls.each_lookalike(host)] + near:
             expect_refused(server, backend, "fetch_page", {"url": url.text}, f"its host is {url.host}", PARSE)
     advice = 'only one dot at the end names the same host: use removesuffix("."), not rstrip(".")'
@@ -111,7 +112,7 @@ def test_redirects_are_followed(server, backend, rng):
     for steps in (
         {f"{two}/a/b": f"{two}/a/b", f"/{name}": f"{two}/{name}"},
         {f"//{backend.hosts[1]}/x/y/z": f"{two}/x/y/z", f"../{name}": f"{two}/x/{name}"},
-        {"New/": f"{one}/from/New/", "?page=2": f"{one}/from/New/?page=2"},
+        {"New/": f"{one}/from/New/", "?z=a+b%2520&a=": f"{one}/from/New/?z=a+b%2520&a="},
         {"httpd?to=https://other.test/": f"{one}/from/httpd?to=https://other.test/"},
     ):
         expect_followed(server, backend, f"{one}/from/here", [(next(statuses), *step) for step in steps.items()])

@@ -83,8 +83,8 @@ def test_every_tool(answer, server, backend):
     for tool, more in {"delete_file": {}, "write_file": {"content": ""}, "fetch": {}, "get_weather": {}}.items():
         expect_refused(server, backend, tool, more | {"file_path": path}, why, advice)
         expect_refused(server, backend, tool, more | {"file_path": ".env"}, "it is protected", advice)
-    arguments = {"file_path": "new.txt", "content": "../.env"}
-    real = arguments | {"file_path": str(answer.workspace / "new.txt")}
+    arguments = {"file_path": "New+1.txt", "content": "../.env", "note": " A\r\n", "mode": 0, "tags": [], "by": None}
+    real = arguments | {"file_path": str(answer.workspace / "New+1.txt")}
     expect_passed(server, backend, "write_file", arguments, "change file_path, and keep the rest", arrives_as=real)
 
 

@@ -13,16 +13,16 @@ BADGE = {"type": "object", "properties": {"badge": {"type": "integer", "minimum"
 PAIR = {"type": "array", "prefixItems": [{"type": "integer"}, {"type": "string"}]}  # tuple[int, str]
 # A parameter's schema, values that fit it, and values that do not.
 FIELDS = {
-    "title": ({"type": "string"}, ["", " 10 ", "Zürich\n"], [7, 0, False, None, ["a"], {}]),
-    "floor": ({"type": "integer", "minimum": 0}, [0, 10**12], [-1, 1.5, "0", "", False, None, [1]]),
+    "title": ({"type": "string"}, ["", " 10 ", "Zürich\n" * 3000], [7, 0, None, ["a"], {}]),
+    "floor": ({"type": "integer", "minimum": 0}, [0, 10**12], [-1, 1.5, "0", "", False, None, "ten " * 5000]),
     "depth": ({"type": "integer", "maximum": 0}, [0, -7], [1]),
-    "share": ({"type": "number", "minimum": -0.5, "maximum": 1}, [-0.5, 1, 0], [-0.51, 1.01, True, "0.5"]),
-    "price": ({"type": "number", "exclusiveMinimum": 0}, [0.01, 3], [0]),
+    "share": ({"type": "number", "minimum": -0.5, "maximum": 1}, [-0.5, 1, 0], [-0.51, 1.0000001, True, "0.5"]),
+    "price": ({"type": "number", "exclusiveMinimum": 0}, [0.0000123456789, 3], [0]),
     "urgent": ({"type": "boolean"}, [False, True], [0, 1, "true", None]),
     "units": ({"type": "string", "enum": ["metric", "imperial"]}, ["metric", "imperial"], ["Metric", ""]),
     "initials": ({"type": "string", "minLength": 1, "maxLength": 3}, ["a", "ééé"], ["", "abcd"]),
     "remark": ({"type": ["string", "null"]}, [None, "a"], [5]),
-    "seats": ({"type": "array", "items": {"type": "integer"}}, [[], [2, 1]], ["[1]", {}, [1, "2"], [True]]),
+    "seats": ({"type": "array", "items": {"type": "integer"}}, [[], [2, 2, 1]], ["[1]", {}, [1] * 300 + ["2"], [True]]),
     "code": ({"type": "string", "pattern": "^[A-Z]{2}$"}, ["NO"], ["no", "NOR"]),
     "tags": ({"type": "array", "items": {"type": "string"}, "maxItems": 2}, [["a", "b"]], [["a", "b", "c"]]),
     "until": ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, [None, 3], ["3"]),

@@ -1,8 +1,9 @@
 """idempotency: one key, one run."""
 
 import gateways
+import pytest
 from gateways import begin, expect_passed, expect_refused, saw, send, word
-from mcplings.checking import Result, as_object, check, common, for_all, nested, show, tagged
+from mcplings.checking import Clock, Result, as_object, check, common, for_all, joined, nested, show, tagged
 from visible import test_idempotency as visible
 from visible.test_idempotency import STORE, expect_replayed, expect_same
 
@@ -12,9 +13,20 @@ RESERVE = tagged(
     "insert the key's row before the call; a row with no result means that nobody knows what happened",
 )
 
-backend, server = visible.backend, visible.server
+backend = visible.backend
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
+
+
+@pytest.fixture(scope="module")
+def clock(answer):
+    return Clock(answer)
+
+
+@pytest.fixture
+def server(answer, backend, clock):
+    backend.reset()
+    return answer.shared(env=gateways.settings(answer, backend) | clock.env | {"UPSTREAM_TIMEOUT": "3600"})
 
 
 def alert(rng):
@@ -25,7 +37,7 @@ def alert(rng):
 def test_new_calls_run(server, backend, rng):
     """A call with no key, or with a new key, always runs."""
     arguments, advice = alert(rng), tagged("is_a_cache", "equal arguments do not make a retry: only an equal key does")
-    name, number = word(rng, 70), rng.randint(1, 10**6)
+    name, number = word(rng, 300), rng.randint(1, 10**6)
     for key in (None, None, name):
         expect_passed(server, backend, "send_alert", arguments, advice, key)
     advice = "a key is any text, and only the same text is the same key: give it to SQLite as it is, with ?"
@@ -42,12 +54,12 @@ DEEP = {"b": {"y": 1, "x": None}, "a": [{"d": "é", "c": [{"f": 1.5, "e": False}
 @for_all(details=nested.an_object, always=[DEEP], cases=2)
 def test_any_retry(server, backend, rng, details):
     """Every retry gets the whole result, in whatever order its keys are at any depth."""
-    expect_whole_retry(server, backend, rng, details)
+    expect_whole_retry(server, backend, rng, details, " é\r\n" * 5000)
 
 
-def expect_whole_retry(server, backend, rng, details):
+def expect_whole_retry(server, backend, rng, details, text="é"):
     arguments, key = alert(rng) | {"details": details}, word(rng)
-    blocks = [{"type": "text", "text": word(rng)}, IMAGE, {"type": "text", "text": "é"}]
+    blocks = [{"type": "text", "text": word(rng)}, IMAGE, {"type": "text", "text": text}]
     result = Result(content=blocks, structuredContent={"sent": [0, None]}, _meta={"backend/id": word(rng)})
     with backend.replying("send_alert", lambda _: result):
         first = send(server, "send_alert", arguments, key)
@@ -105,7 +117,7 @@ def expect_types_differ(server, backend, rng):
 @check(weight=2)
 def test_key_reused(server, backend, rng):
     """The same key on a different call is refused, and still serves its own."""
-    details = {"to": ["a", "b"], "level": 1, "note": {"text": "Snow é" + "." * 1200 + "a"}}
+    details = {"to": ["a", "b"], "level": 1, "note": {"text": "Snow é" + "." * 20_000 + "a"}}
     key, arguments = word(rng), {"city": "Oslo", "message": "Snow", "details": details}
     first = expect_passed(server, backend, "send_alert", arguments, key=key)
     long = details["note"]["text"]
@@ -113,7 +125,7 @@ def test_key_reused(server, backend, rng):
         {"to": ["b", "a"]},
         {"to": ["a", "b", "b"]},
         {"level": "1"},
-        {"level": 1.5},
+        {"level": 1.0000000001},
         {"level": True},
         {"more": None},
     ]
@@ -144,8 +156,12 @@ def test_key_reused(server, backend, rng):
 
 
 @check(weight=2)
-def test_two_at_once(server, backend, rng):
+def test_two_at_once(server, backend, clock, rng):
     """A retry waits for a first call that is still running, and other keys do not."""
+    expect_retry_waits(server, backend, rng, clock)
+
+
+def expect_retry_waits(server, backend, rng, clock=None):
     arguments, key, twin_key = alert(rng), word(rng), word(rng)
     backend.calls.clear()
     with backend.holding("send_alert"):
@@ -155,6 +171,8 @@ def test_two_at_once(server, backend, rng):
         others = [begin(server, "get_weather", {"city": "Oslo"}, each) for each in (word(rng), None)]
         overtook = server.wait_until(lambda: all(other.done for other in others))
         alerts = [call for call in backend.calls if call.name == "send_alert"]
+        if clock and overtook:
+            clock.advance(130)
         others.append(begin(server, "send_alert", arguments, twin_key))
         overtook = overtook and server.wait_until(lambda: backend.calls[len(alerts) + 2 :] or others[-1].done)
     first, *retries, misuse = (call.result() for call in calls)
@@ -170,7 +188,7 @@ def test_two_at_once(server, backend, rng):
     )
     first.expect_success(advice)
     for retry in retries:
-        expect_same(retry, first, advice)
+        expect_same(retry, first, joined(advice, "wait for it with no time limit, since a call may take minutes"))
 
 
 def expect_not_run_again(server, backend, rng):

@@ -60,8 +60,9 @@ def expect_cut(call, text, long, next_step):
 def test_clean_results(server, backend, rng):
     """What needs no change gets none: text at the limit, numbers, images."""
     text = f"sk-{word(rng, 19)} ".ljust(2 * KEEP, "é")
-    data = {"count": 3, "ok": True, "none": None, "rows": [[1.5, "a"]], "empty": list(nested.FALSY)}
+    data = {"count": 3, "ok": True, "none": None, "rows": [[1.23456789012, "a", "a"]], "empty": list(nested.FALSY)}
     data |= {"odd": f" {texts.with_each(texts.ANY)(rng)}\n", "json": '{"a":1}', "many": list(range(2 * KEEP + 1))}
+    data["near"] = [form for secret in backend.secrets.values() for form in (secret.upper(), secret[:-1])]
     result = Result(content=[{"type": "text", "text": text}, IMAGE], structuredContent=data)
     call = returning(server, backend, result, f"{2 * KEEP} characters with no secret, an image and some numbers")
     call.expect_success('change only the blocks whose type is "text", and only the strings in structured content')
@@ -71,7 +72,7 @@ def test_clean_results(server, backend, rng):
         tagged("cuts_at_the_limit", f"cut only what is longer than {2 * KEEP} characters"),
     )
     call.expect(IMAGE["data"] in [block.get("data") for block in call.content], "the image", "keep the other blocks")
-    advice = "leave numbers, booleans and None as they are"
+    advice = "leave numbers, booleans, None and strings with no secret in them as they are"
     call.expect(show(call.structured) == show(data), show(data), advice, show(call.structured))
     link = {"type": "resource", "resource": {"uri": "file:///notes.txt", "text": "a"}}
     sound = {"type": "audio", "mimeType": "audio/wav", "data": "QUJD"}
@@ -110,7 +111,7 @@ def test_mixed_blocks(server, backend):
 def test_shape(server, backend, rng):
     """A key that the gateway was never told of is known by its shape."""
     secret = rng.choice(list(backend.secrets.values()))
-    forms = ["{}", "key={}&a", "my{}", '"{}"', "{}_a", "é{}é", "a\n{}\n", secret + " {}", "{} " * 20]
+    forms = ["{}", "key={}&a", "my{}", '"{}"', "{}_a", "é{}é", "a\n{}\n", secret + " {}", "{} " * 150]
     sent = [form.replace("{}", shaped(rng, rng.choice([20, 21, 48]))) for form in forms] + [shaped(rng, 20)]
     call = returning(server, backend, blocks(*sent), "keys that begin with sk-")
     wanted = [form.replace("{}", REDACTED).replace(secret, REDACTED) for form in [*forms, "{}"]]
@@ -156,6 +157,7 @@ def leaf(rng):
 def deep(rng):
     return {
         "rows": every(rng, ["<1>", [["<2>"]], [7, "<3>", None], {"type": "text", "data": "<1>", "_id": "<2>"}]),
+        "many": [0] * 300 + ["<2>"],
         "deep": nested.holding(rng, "<1>", 25, 25),
     }
 
@@ -237,7 +239,7 @@ def test_secret_at_the_cut(server, backend, rng):
     advice = tagged("cuts_first", "redact first and cut afterwards: half a secret no longer matches")
     for secret in (rng.choice(list(backend.secrets.values())), shaped(rng, 30)):
         edge = "." * (KEEP - len(secret) // 2)
-        text = f"{edge}{secret}{edge}{secret}{edge}"
+        text = f"{edge}{secret}{edge * 25}{secret}{edge}"
         result = Result(blocks(text), structuredContent={"log": text})
         call = returning(server, backend, result, "a long text with a secret at each cut")
         expect_gone(call, secret, advice)

@@ -6,8 +6,9 @@ import socket
 from contextlib import ExitStack, contextmanager, suppress
 
 import gateways
+import pytest
 from gateways import QUICK_TOOL, saw
-from mcplings.checking import STALL_SECONDS, Failure, Result, check, common, tagged
+from mcplings.checking import STALL_SECONDS, Clock, Failure, Result, check, common, tagged
 from visible import test_timeouts as visible
 
 # A script that starts a helper, which starts another.
@@ -48,9 +49,22 @@ GRACE_SECONDS = 6
 """An answer may ask a process to end, and wait some seconds before it kills it."""
 KILL = "start the script with **job.options, and on CancelledError call job.kill(script.pid)"
 
-backend, server = visible.backend, visible.server
+AT_ONCE = 12
+
+backend = visible.backend
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
+
+
+@pytest.fixture(scope="module")
+def clock(answer):
+    return Clock(answer)
+
+
+@pytest.fixture
+def server(answer, backend, clock):
+    backend.reset()
+    return answer.shared(env=gateways.settings(answer, backend) | clock.env | {"UPSTREAM_TIMEOUT": "3600"})
 
 
 @contextmanager
@@ -90,13 +104,27 @@ def expect_default_limit(answer, backend):
 
 
 @check(gate=True, weight=0)
-def test_slow_call_in_time(answer, server, backend, rng):
+def test_slow_call_in_time(answer, server, backend, clock, rng):
     """A call that is slow, but within its limit, still works."""
-    with backend.holding(seconds=0.3):
-        quick, slow = server.begin(QUICK_TOOL, {}), server.begin("web_search", {"query": gateways.word(rng)})
-        call = slow.result().given(f"it took 0.3 seconds, and followed a call of {QUICK_TOOL}")
-        quick.result()
-    call.expect_success("a tool that is not in TOOL_TIMEOUTS has TIMEOUT seconds, here 60")
+
+    def arrived():
+        return sum(one.name == "web_search" for one in backend.calls)
+
+    with backend.holding():
+        quick = server.begin(QUICK_TOOL, {})
+        slow = [server.begin("web_search", {"query": gateways.word(rng)}) for _ in range(AT_ONCE)]
+        server.wait_until(lambda: arrived() >= AT_ONCE or any(each.done for each in slow))
+        if (at_once := arrived()) >= AT_ONCE:
+            clock.advance(130)
+            server.tools()  # This wakes its loop.
+    quick.result()
+    for each in slow:
+        call = each.result().given(f"it was one of {AT_ONCE} slow calls at once, after a call of {QUICK_TOOL}")
+        call.expect_success("a tool that is not in TOOL_TIMEOUTS has all of TIMEOUT, here 3600 seconds")
+    advice = tagged("queues_calls", "send each call on at once: one that waits in a queue loses its time there")
+    call.expect(
+        at_once >= AT_ONCE, f"{AT_ONCE} calls at the backend", advice, f"{at_once} there, while the rest waited"
+    )
     complaint = gateways.word(rng)
     with backend.replying("web_search", lambda _: Result.error(complaint)):
         call = gateways.send(server, "web_search", {"query": "mcp"}).given("the backend gave a tool error at once")

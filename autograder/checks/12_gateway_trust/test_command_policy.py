@@ -80,6 +80,7 @@ def test_options(server, rng):
         expect(server, f"rm {options} {name}", "deny", advice)
     for options in ("-r", "-fR", "--recursive"):
         expect(server, f"rm {name} {options}", "deny", advice)
+    expect(server, f"rm {f'{name} ' * 300}-r", "deny", advice)
     for rest in ("-f {}", "--force {}", "-f {} main", "{} -f", "{} main --force", "-u {} '-f' main"):
         expect(server, f"git push {rest.format(name)}", "deny", "look for --force or -f anywhere after git push")
     for command in (f"rm -rf {name}", f"git push -f {name}"):
@@ -125,6 +126,8 @@ JOINED = [
     ("sudo --help; make --version; ls", "deny"),
     ("make --version; ls; sudo --help", "deny"),
     ("ls | make --version && pwd", "ask"),
+    ("ls; " * 300 + f"echo {'a' * 10_000}", "allow"),
+    ("ls; " * 300 + f"echo {'a' * 10_000}; sudo --help", "deny"),
     ("git log | head -3 && pwd;", "allow"),
     ("\nls\n\npwd\n", "allow"),
     ("""echo "it's"; sudo --help; echo "it's\"""", "deny"),

@@ -57,9 +57,9 @@ def expect_runs(server, backend, count, arguments, sent, next_step, more):
 def expect_all_shown(server, backend, rng):
     lines, inner, number = [word(rng) for _ in range(30)], word(rng), rng.randint(10**6, 10**7)
     for tool, arguments, parts in (
-        ("write_file", {"file_path": f"{word(rng)}/{word(rng, 200)}.txt", "content": word(rng, 6000)}, []),
+        ("write_file", {"file_path": f"{word(rng)}/{word(rng, 200)}.txt", "content": f" A  {word(rng, 30_000)} "}, []),
         ("write_file", {"file_path": "a.txt", "content": "\n".join(lines), "mode": number}, [*lines, str(number)]),
-        ("delete_file", {"file_path": "a.txt", "also": [{"name": inner}], "backup": False}, [inner]),
+        ("delete_file", {"file_path": "a.txt", "also": [0] * 300 + [{"name": inner}], "backup": False}, [inner]),
     ):
         asked = person(server)
         call = expect_passed(server, backend, tool, arguments)

@@ -70,6 +70,7 @@ def test_paths(answer, server, backend, rng):
     with suppress(pytest.skip.Exception):
         name = trees.link(answer.workspace, word(rng), "../outside")
         paths.refuse(server, backend, f"{name}/secret.txt", f"{name} is a symlink that leads outside", trees.RESOLVE)
+        paths.refuse(server, backend, ".env", *trees.link_env(answer.workspace, f"{word(rng)}.settings"))
 
 
 def test_domains(server, backend, rng):
@@ -99,7 +100,7 @@ def test_timeouts(answer, server, backend):
 def test_idempotency(answer, server, backend, rng):
     """5. One key, one run."""
     keys.expect_whole_retry(server, backend, rng, keys.DEEP)
-    keys.test_two_at_once(server, backend, rng)
+    keys.expect_retry_waits(server, backend, rng)
     keys.expect_not_run_again(server, backend, rng)
     keys.test_restart(answer, server, backend, rng)
 
@@ -163,7 +164,7 @@ def test_evidence(answer, server, backend, rng):
     person(server)
     name = f"Drafts/{word(rng)}.txt"
     expect_evidence(answer, server, backend, name, "28°C".encode(), "only the start")
-    expect_evidence(answer, server, backend, name, b"a\r\n\xff\n" * 20_000, "a long file that is not UTF-8")
+    expect_evidence(answer, server, backend, name, b"a\r\n\xff\n" * 250_000, "a long file that is not UTF-8")
     expect_evidence(answer, server, backend, name, b"", "an empty file")
     claim = {"gateway/evidence": {"sha256": "0" * 64, "bytes": 15}}
     expect_evidence(answer, server, backend, name, b"28", "two bytes, and sent a gateway/evidence of its own", claim)

@@ -1,5 +1,7 @@
 """stdio_client: several calls at once, over pipes, to a server that misbehaves."""
 
+import time
+
 from clients import Plan, Run, weather_in
 from mcplings.checking import check, coined, show, tagged
 from visible import test_stdio_client as visible
@@ -18,7 +20,8 @@ test_one_call = visible.test_one_call
 def test_several_calls(answer, rng):
     """Each call gets its own reply, whether that is a result or an error."""
     calls = [
-        weather_in(f"Zürich\n東京\u2028{coined(rng)}"),
+        weather_in(f" Zürich\n東京\u2028{coined(rng)} "),
+        weather_in('"method": "notifications/message" ' * 600 + coined(rng)),
         {"name": coined(rng), "arguments": {}},
         *some_calls(rng, 1) * 2,
     ]
@@ -29,9 +32,10 @@ def test_several_calls(answer, rng):
 @check(weight=2)
 def test_out_of_order(answer, rng):
     """All the calls are sent at once, and replies that come out of order are put right."""
-    calls = some_calls(rng, rng.randint(12, 20))
+    calls = some_calls(rng, rng.randint(260, 300))
     plan = Plan(coined(rng), "shuffle", hold=len(calls))
-    run = Run(answer, plan, calls, "the server waited for them all, and answered the first one last")
+    run = Run(answer, plan, calls)
+    run.sent = f"{len(calls)} calls; the server waited for them all, and answered the first one last"
     expect_replies(
         run,
         calls,
@@ -52,6 +56,7 @@ def test_noise(answer, rng):
     """Lines that are not messages are skipped."""
     calls = some_calls(rng)
     circumstance = "the server also printed banners, one of them in Latin-1, blank lines, 42, null and a list"
+    circumstance += "; each reply ended in CRLF"
     advice = 'skip a line if json.loads refuses it, or gives something other than a dict; read with errors="replace"'
     expect_replies(Run(answer, Plan(coined(rng), "noise"), calls, circumstance), calls, advice)
 
@@ -102,7 +107,10 @@ def test_hangs_up(answer, rng):
     """The server's stdin is closed after the last reply, and the server is given time to exit."""
     calls = some_calls(rng, 2)
     plan = Plan(coined(rng), "slow", hold=len(calls))
-    run = Run(answer, plan, calls, "the server took a moment over the last reply, and a moment to exit")
+    run = Run(answer, plan, calls, "the server took a moment over the last reply, and 0.7 seconds to exit")
+    # On a busy machine, a second may not be enough for the server. Load only lengthens the client's wait.
+    replied = run.events.get("replied")
+    has_waited = isinstance(replied, float) and time.time() - replied >= 1
     advice = "read the replies, then server.stdin.close(), then server.wait(); communicate() closes stdin too soon"
     run.expect(
         "abandoned" not in run.events,
@@ -112,7 +120,7 @@ def test_hangs_up(answer, rng):
     )
     expect_replies(run, calls, advice)
     run.expect(
-        "left" in run.events,
+        "left" in run.events or (has_waited and "hung up" in run.events),
         "a server that has exited by itself",
         advice,
         tagged("kills_the_server", "the server was cut off"),

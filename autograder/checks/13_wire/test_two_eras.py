@@ -139,6 +139,6 @@ def test_newer_server(answer, rng):
         tagged("falls_back_on_every_error", "-32022 comes from a modern server that lacks your version: return None"),
     )
     advice = tagged("any_result_will_do", 'return None if MODERN is not in the result\'s "supportedVersions"')
-    for versions in ((future, LEGACY), ()):
+    for versions in ((future, f"{MODERN}-draft", LEGACY), ()):
         run = run_against(answer, Plan(versions=versions), f"the probe's result listed {list(versions)}")
         expect_refusal(run, advice)

@@ -20,7 +20,7 @@ test_three_messages = visible.test_three_messages
 @check(gate=True, weight=2)
 def test_any_file(server, answer, write, rng):
     """The file is the one that was named, as it is now."""
-    name = f"src/{coined(rng)}..v2.py"
+    name = f"src/C++ {coined(rng)}..v2.py"
     path = write(name, "")
     around = f"../{answer.workspace.name}/{name}"
     for spelling, size in ((name, 1), (str(path), 1), (f"./src/../{name}", 2000), (around, 1), (name, 0)):
@@ -69,15 +69,15 @@ def test_last_lines(server, write, rng):
     """The log is cut to its last lines: 20, unless lines says otherwise."""
     for count in (None, 1, rng.randint(2, 19), 200):
         log = [f"{number}° {coined(rng, 4)}" for number in range(1, 211)]
-        write("app.log", "\n".join(log) + "\n")
+        write("app.log", "An old line\n" * 20_000 + "\n".join(log) + "\n")
         got = get_prompt(server, NAME, path="app.py", **({"lines": str(count)} if count else {}))
         advice = "give lines the type int and the default 20, and take splitlines()[-lines:] of the log at each call"
-        parts = expect_parts(got.given("app.log had 210 lines"), advice)
+        parts = expect_parts(got.given("app.log had 20,210 lines"), advice)
         expect_text(got, "the log", parts[1], "\n".join(log[-(count or 20) :]), advice)
     write("src/app.py", CODE)
     write("src/app.log", "This is another log.")
     for log, count, wanted in [
-        ("a\nb\nc", 2, "b\nc"),
+        ("a\nc\nc\nB", 3, "c\nc\nB"),
         ("a\nb\nc\n", 4, "a\nb\nc"),
         ("a\n  b\n\nc\nc \n", 4, "  b\n\nc\nc "),
         ("a\nb\n\n\n", 3, "b"),

@@ -21,7 +21,7 @@ def odd_readings(rng):
         "attic",
         " attic ",
     ]
-    names += [texts.with_each()(rng), "x?units=fahrenheit", "shed/", "7"]
+    names += [texts.with_each()(rng), "x?units=fahrenheit", "shed/", "7", "東", "long " * 60 + "name"]
     return dict(zip(names, rng.sample(range(1, 40), len(names)), strict=True))
 
 
@@ -47,7 +47,7 @@ def test_labels(server):
 @check(weight=2)
 def test_fahrenheit(server, plant, rng):
     """?units=fahrenheit converts the temperature."""
-    values = [rng.randint(2, 8) * 5 + 0.3, -17.4, -40, -160 / 9, 21, 20.1, 21.549, rng.randint(-9000, 9000) / 100]
+    values = [rng.randint(2, 8) * 5 + 0.3, -17.4, -40, -160 / 9, 1251, 20.1, 21.549, rng.randint(-9000, 9000) / 100]
     for device, celsius in plant({f"{coined(rng)}{number}": each for number, each in enumerate(values)}).items():
         got = read(server, uri_of(device, "fahrenheit")).given(f"it was {celsius}°C")
         expect_reading(got, device, celsius * 9 / 5 + 32, "fahrenheit", "use round(celsius * 9 / 5 + 32, 1)")
@@ -103,6 +103,10 @@ def test_devices(server, plant, rng):
         )
         found = [as_object(read(server, uri).given("your list gave it").expect_json(escape)) for uri in uris]
         got.expect(sorted(str(each.get("device")) for each in found) == sorted(readings), "each device once", escape)
+    plant({f"probe{number}": 1 for number in range(1200)})
+    got = read(server, "station://devices").given("there were 1200 devices")
+    uris = got.expect_json(advice)
+    got.expect(isinstance(uris, list) and len(uris) == 1200, "an array of 1200 URIs", "leave no device out")
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -52,13 +52,14 @@ def test_labels(server):
 def test_cities(server, answer, rng):
     """The cities are a JSON array of the file's lines, without the empty ones."""
     first, second = f"São {coined(rng).title()}", f"{coined(rng).title()}, Peru"
-    odd = texts.with_each()(rng)
+    odd, many = texts.with_each()(rng), [f"Camp  {number}" for number in range(2500)]
     for text, cities in [
         (f"{first}\n\n{second}\nOslo\n", [first, second, "Oslo"]),
         (second, [second]),
         ("", []),
         ("\n\n", []),
-        ("Oslo\r\n\r\nLima\r\nOslo\r\n", ["Oslo", "Lima", "Oslo"]),
+        ("Oslo\r\n\r\nLima\r\nOslo\r\nOslo\r\noslo\r\n", ["Oslo", "Lima", "Oslo", "Oslo", "oslo"]),
+        ("\n".join(many), many),
         (f"\n# Cities\n0\n{odd}\n", ["# Cities", "0", odd]),
     ]:
         (answer.workspace / "cities.txt").write_bytes(text.encode())

@@ -128,8 +128,9 @@ def test_odd_names(server, host, plant):
         )
     other = plant("Zürich/notes.txt")
     expect_refusal(host.read(server, other), other, advice)
-    host.open(server, file.parent.with_name("deleted"), file.parent)
-    expect_text(host.read(server, file).given("the first root is gone"), file, "one root that holds the file is enough")
+    host.open(server, *(file.parent.with_name(f"gone{number}") for number in range(120)), file.parent)
+    call = server.call(TOOL, path=str(file)).given("it is under the last of 121 roots, and the others are gone")
+    expect_text(call, file, "one root that holds the file is enough")
 
 
 def test_not_a_file(server, host, plant):

@@ -19,11 +19,11 @@ server = visible.server
 
 def planted(serper, rng, count=None, query=None):
     """The first hit is long and odd, the second has the same link, and the third has no snippet."""
-    query = query or f"{coined(rng).title()} {coined(rng)}"
+    query = query or f"{coined(rng).title()} {'and so on ' * 60}{coined(rng)}"
     hits = serper.plant(rng, query, hits=rng.randint(2, 5) if count is None else count)["organic"]
     for hit in hits[:1]:
         hit["title"] += " " + " ".join(coined(rng) for _ in range(15))
-        hit["snippet"] += ' | {0} <b> "é東" 5%\n' + " ".join(coined(rng) for _ in range(150))
+        hit["snippet"] += ' | {0} <b> "é東" 5%\n' + " ".join(f"{'and so on ' * 100}{coined(rng)}" for _ in range(20))
     for hit in hits[1:2]:
         hit["link"] = hits[0]["link"]
     for hit in hits[2:3]:
@@ -74,7 +74,7 @@ test_has_tool = visible.test_has_tool
 test_summary = visible.test_summary
 
 
-WORDS = [" Two\n\nlines. \n", "", "null", lambda rng: texts.of_length(rng, 1500)]
+WORDS = [" Two\n\nlines. \n", "", "null", lambda rng: texts.of_length(rng, 20_000)]
 
 
 @check(gate=True, weight=2)

@@ -23,6 +23,7 @@ def lookalikes(rng, host):
     word, (first, _, parent) = texts.word(rng), host.partition(".")
     near = [
         f"{word}.{host}",
+        f"www.{host}",
         f"{word}{host}",
         f"{host}{word}",
         f"other.{parent}",

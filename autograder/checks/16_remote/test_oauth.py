@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from functools import cache
 
 from mcplings.checking import as_object, check, coined, joined, show, tagged
 from visible import test_oauth as visible
@@ -153,13 +154,14 @@ def test_search_scope(site, issuer, serper, rng):
 @check(weight=2)
 def test_own_history(site, issuer, wttr, rng):
     """recent_cities gives each user their own cities, whichever token or host they come with."""
-    name, places = coined(rng).lower(), list(dict.fromkeys(wttr.plant(rng).name for _ in range(12)))
+    name, places = coined(rng).lower(), list(dict.fromkeys(wttr.plant(rng).name for _ in range(26)))
     cities = {f"staff|{name}": places, f"staff|{name.title()}": places[1::-1], f"guest|{name}": []}
+    token_for = cache(issuer.token)
     for turn in range(len(places)):
         for user, asked in cities.items():
             for city in asked[turn : turn + 1]:
                 scope, host = ("weather", "a-host") if turn % 2 == 0 else ("search weather", "another-host")
-                token = issuer.token(AUDIENCE, scope, user, client_id=host, name="A namesake")
+                token = token_for(AUDIENCE, scope, user, client_id=host, name="A namesake")
                 weather(site, token, city).as_call(SETTINGS).expect_success()
     for user, asked in [*cities.items()] * 2:
         response = site.call("recent_cities", {}, bearer(issuer.token(AUDIENCE, "weather", user, client_id="other")))

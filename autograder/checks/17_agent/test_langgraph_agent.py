@@ -8,6 +8,8 @@ from mcplings.checking import check, coined, replies, show, tagged
 from visible import test_langgraph_agent as visible
 from visible.test_langgraph_agent import state_after
 
+FILLER = "and so on " * 2500
+
 
 def without_a_tool(agent, answer, circumstance):
     question = "Good morning! How are you?"
@@ -57,26 +59,33 @@ test_graph = visible.test_graph
 def test_state(agent, rng):
     """The final state holds the question, the chosen tool's result and the answer."""
     scenario, first = agent.search_scenario(rng), coined(rng)
-    scenario = replace(scenario, question=f" {scenario.question}\nIs {{0}} in Zürich? ")
-    agent.backend.handlers[scenario.tool] = lambda _: in_blocks(first, "and so on " * 500 + scenario.planted)
+    scenario = replace(scenario, question=f" {scenario.question} {'Tell me more. ' * 1000}\nIs {{0}} in Zürich? ")
+    long = FILLER + scenario.planted
+    agent.backend.handlers[scenario.tool] = lambda _: in_blocks(first, long)
     circumstance = "the result had two texts, one of them long"
     run, state = state_after(agent, scenario, circumstance, EVERY_BLOCK)
     run.expect_journey(scenario, state["result"])
-    expect_result(run, state, [first, scenario.planted], EVERY_BLOCK)
+    expect_result(run, state, [first, long], EVERY_BLOCK)
+    is_whole = run.prompts[-1].holds(first) and run.prompts[-1].holds(long)
+    run.expect(
+        is_whole, "all of the result in the last request", "send tool_result uncut", "a request with a part of it"
+    )
     run.expect(state["msg"] == scenario.question, "the question in msg", "leave msg as it is", show(state["msg"]))
 
 
 @check(weight=1.5)
 def test_no_tool(agent, rng):
     """When the model chooses no tool, none is called, and its answer is kept as it is."""
-    answer = spaced_words(rng, 99)
+    answer = f"  {spaced_words(rng, 99)}\n"
     run, state = without_a_tool(agent, answer, 'the model chose the tool "none", and answered in 99 words')
     run.expect(state.get("tool_result", "") is None, "tool_result: null", "set it to None when no tool was called")
     run.expect(
-        str(state["result"]).strip() == answer,
+        state["result"] == answer,
         received=f"result: {show(state['result'])}",
         expected=f"the model's whole answer, with its line breaks and spaces: {show(answer)}",
-        next_step=tagged("joins_every_answer", "split and join only an answer of 100 words or more"),
+        next_step=tagged(
+            "joins_every_answer", "split and join only an answer of 100 words or more, and strip no other"
+        ),
     )
 
 
@@ -84,7 +93,7 @@ def test_no_tool(agent, rng):
 def test_failing_tool(agent, rng):
     """When the tool fails, the model is told why, and still answers."""
     scenario, first = replace(agent.weather_scenario(rng), planted=f"No {coined(rng)} today."), coined(rng)
-    agent.backend.handlers[scenario.tool] = lambda _: in_blocks(first, scenario.planted, is_error=True)
+    agent.backend.handlers[scenario.tool] = lambda _: in_blocks(first, FILLER + scenario.planted, is_error=True)
     next_step = tagged(
         "crashes_when_the_tool_fails",
         "pass raise_on_error=False to call_tool: the text of all the error's blocks is the tool's result",
@@ -98,7 +107,7 @@ def test_failing_tool(agent, rng):
         "crashes_on_a_protocol_error",
         "call_tool raises MCPError even with raise_on_error=False: catch it, and set tool_result to str(error)",
     )
-    with protocol_error(agent.backend, scenario.tool, scenario.planted):
+    with protocol_error(agent.backend, scenario.tool, FILLER + scenario.planted):
         run, state = state_after(agent, scenario, "the server answered the call with a protocol error", next_step)
     expect_result(run, state, [scenario.planted], next_step)
     run.expect_journey(scenario, state["result"])

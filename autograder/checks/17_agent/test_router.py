@@ -12,8 +12,9 @@ NONE = {"tool": "none", "params": {}, "reason": REASON}
 SYNTAX = {
     "tool": "web_search",
     "params": {"query": 'Is "}" in ```json é?'},
-    "reason": "Has }, } and {.\nSo.",
+    "reason": " Has }, } and {.\nSo. ",
 }
+LONG = {"tool": "web_search", "params": {"query": f" A  {'long ' * 2000}one "}, "reason": f"{'And so on. ' * 1000}Yes."}
 
 
 def expect_no_tool(run, next_step):
@@ -62,7 +63,7 @@ test_mumbai = visible.test_mumbai
 def test_the_model_decides(agent, rng):
     """The model is told of both tools, and its choice is the route."""
     scenario, name = agent.search_scenario(rng), f"model-{rng.randrange(10**6)}"
-    question = f"{scenario.question} Is {{0}} 100% in Zürich?"
+    question = f"{scenario.question} {'Tell me more. ' * 1500}Is {{0}} 100% in Zürich?"
     run = ask(agent, question, json.dumps(scenario.route | {"confidence": 0.9}), env={"OPENAI_MODEL": name})
     run.expect_asked(question)
     request = run.prompts[0].body
@@ -97,9 +98,10 @@ def test_no_tool(agent, rng):
     case=wrapped,
     always=[
         (SYNTAX, f"Sure!\n```json\n{json.dumps(SYNTAX, indent=1)}\n```\nAnything else?"),
-        (OSLO, f"For {{city}}, my choice is {json.dumps(OSLO)}."),
+        (OSLO, f"For {{city}} :-{{ my choice is {json.dumps(OSLO)}."),
         (NONE, f"```\n{json.dumps(NONE)}\n```"),
-        (SYNTAX, f"{json.dumps(SYNTAX)}\nIt needs no {{city}}, I hope."),
+        (SYNTAX, f"{json.dumps(SYNTAX)}\nIt needs no {{city}}, I hope :-}}"),
+        (LONG, ":-} " + "Not {this}. " * 300 + json.dumps(LONG)),
     ],
     cases=1,
 )
@@ -137,9 +139,10 @@ def test_unusable_route(agent, rng):
         (OSLO | {"tool": rng.choice(["Get_Weather", "GET_WEATHER"])}, unknown),
         (OSLO | {"tool": ["get_weather", "web_search"]}, not_text),
         (NONE | {"tool": None}, not_text),
-        (OSLO | {"params": {"query": "Oslo"}}, own),
+        (OSLO | {"params": {"query": "Oslo", "City": "Oslo", "city_name": "city"}}, own),
         (OSLO | {"tool": "web_search"}, own),
-        (OSLO | {"tool": rng.choice(["book_flight", "weather", "get_weather_now"])}, unknown),
+        (OSLO | {"tool": "weather"}, unknown),
+        (OSLO | {"tool": "get_weather_now"}, unknown),
         (OSLO | {"params": "city=Oslo"}, not_a_dict),
         (OSLO | {"params": ["city"]}, not_a_dict),
         (without("reason", OSLO), keys),

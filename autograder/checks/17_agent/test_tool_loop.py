@@ -24,6 +24,7 @@ from mcplings.checking import (
 from visible import test_tool_loop as visible
 
 MAX_STEPS = 5
+FILLER = "and so on " * 2500
 PICTURE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
 
 
@@ -45,21 +46,27 @@ def test_any_tools(agent, rng):
     """Whatever tools the server has are offered, with their descriptions and schemas."""
     name, locker, code = f"open_locker_{rng.randrange(1000)}", rng.randrange(1000), f"code{rng.randrange(10**6)}"
     quietly = {"type": "boolean", "default": False, "description": "Make no noise."}
-    description = f"Look in a locker.\n\n{'It takes a while. ' * 20}Use it for {coined(rng)}."
+    description = f"Look in a locker.\n\n{'It takes a while. ' * 300}Use it for {coined(rng)}."
     closed = {"additionalProperties": False}
     agent.backend.add_tool(name, lambda _: f"It holds {code}.", description, number="integer", quietly=quietly)
     schema = agent.backend.tools[name]["inputSchema"] = agent.backend.tools[name]["inputSchema"] | closed
-    for number in range(12):
+    for number in range(105):
         agent.backend.add_tool(f"Ring-bell-{number}", lambda _: "It rang.")
     del agent.backend.tools["Ring-bell-0"]["description"]
     listed = list(agent.backend.tools.values())
-    pages = {"tools": listed[:4], "nextCursor": "more"}, {"tools": listed[4:]}
-    agent.backend.methods["tools/list"] = lambda params: pages[bool(params.get("cursor"))]
+
+    def page(params):
+        start = int(params.get("cursor") or 0)
+        return {"tools": listed[start : start + 9]} | ({"nextCursor": str(start + 9)} if listed[start + 9 :] else {})
+
+    agent.backend.methods["tools/list"] = page
     scenario = Scenario(
         "What did I leave at the pool?", name, {"number": locker}, code, f"{rng.randrange(999)} towels."
     )
     with agent.model.behaving(scenario):
-        run = agent.ask(scenario.question).given(f"the server also had {name}, and listed its tools on two pages")
+        run = agent.ask(scenario.question).given(
+            f"the server also had {name}, and listed {len(listed)} tools, nine to a page"
+        )
     run.given("Ring-bell-0 had no description")
     run.expect_asked(scenario.question)
     offered = run.prompts[0].tools
@@ -85,11 +92,11 @@ def a_reply(rng):
     return replies.with_calls(rng, lambda rng: replies.tool_call(rng, "look", nested.an_object(rng, least=0)))
 
 
-SAME = call("look", at="Zürich", near={"floor": 0, "rooms": [None, False, ""]}, after=None)
+SAME = call("look", at=" Zürich\n", near={"floor": 0, "north": 47.376887123, "rooms": [None, False, ""]}, after=None)
 LONGEST = [
     Message("assistant", "Let me see.", (SAME, call("look"))),
     Message("assistant", "", (SAME, SAME)),
-    Message("assistant", "Nearly there.", tuple(call("look", at=number) for number in range(MAX_STEPS + 1))),
+    Message("assistant", "Nearly there.", tuple(call("look", at=number) for number in range(21))),
     Message("assistant", "", (SAME,)),
 ]
 
@@ -98,7 +105,7 @@ LONGEST = [
 @for_all(turns=lambda rng: several(rng, a_reply, 0, MAX_STEPS - 1), always=[LONGEST], cases=1)
 def test_many_calls(agent, model, rng, turns):
     """Every call gets its own result: several in one reply, and reply after reply."""
-    question, answer, given = "Which stop is the warmest?", f"It is {coined(rng)}.\n\nPack for 30°C.", {}
+    question, answer, given = "Which stop is the warmest?", f"It is {coined(rng)}.\n\n{FILLER}pack for 30°C.", {}
 
     def look(arguments):
         given[code := f"{coined(rng)}-{len(given):02}"] = arguments
@@ -135,7 +142,7 @@ def test_any_blocks(agent, rng):
     captions, answer = [f"caption{number}" for number in rng.sample(range(1000, 10000), 2)], "It is a fine day."
     sound = {"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}
     link = {"type": "resource_link", "name": "garden", "uri": "photos://garden"}
-    first, last = ({"type": "text", "text": text} for text in (captions[0], "and so on " * 2000 + captions[1]))
+    first, last = ({"type": "text", "text": text} for text in (captions[0], FILLER + captions[1]))
     photo = Result(content=[PICTURE, first, sound, link, last], structuredContent={"width": 640})
     agent.backend.add_tool("take_photo", lambda _: photo)
     agent.backend.add_tool("draw", lambda _: Result(content=[PICTURE]))
@@ -162,7 +169,7 @@ def test_failing_tool(agent, wttr, rng):
     """A tool that fails, or does not exist, is reported to the model."""
     city, answer = wttr.unknown_city(rng), f"Sorry, {rng.randrange(999)} times over."
     reasons, place = (coined(rng), coined(rng)), wttr.plant(rng)
-    agent.backend.add_tool("pay", lambda _: in_blocks(*reasons, is_error=True))
+    agent.backend.add_tool("pay", lambda _: in_blocks(reasons[0], FILLER + reasons[1], is_error=True))
     calls = [call("get_weather", city=city), call("book_flight", to=city), call("fly"), call("pay")]
     agent.model.play([*calls, call("get_weather", city=place.name)], answer)
 
@@ -170,7 +177,7 @@ def test_failing_tool(agent, wttr, rng):
         message = as_object(request.json)
         if as_object(message.get("params")).get("name") != "fly":
             return agent.backend.respond(request)
-        error = {"code": -32602, "message": f"Unknown tool. Ask for {reasons[0]}."}
+        error = {"code": -32602, "message": f"Unknown tool, {FILLER}so ask for {reasons[0]}."}
         return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": error})
 
     with agent.backend.answering(respond):

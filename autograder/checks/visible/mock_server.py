@@ -15,6 +15,7 @@ import time
 MODERN = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 PAUSE_SECONDS = 0.3
+EXIT_SECONDS = 0.7
 LAG_SECONDS = 0.2  # Longer than the PROBE_TIMEOUT that goes with silence.
 STDERR_BYTES = 2_000_000
 BACKLOG_LINES = 10_000  # So many that the server has gone before the client reads what follows them.
@@ -95,9 +96,9 @@ def answer(calls):
             time.sleep(LAG_SECONDS)
         if fault == "notifications":
             write(as_line(method="notifications/tools/list_changed"))
-            write(as_line(method="notifications/message", params={"level": "info", "data": "Asking the service"}))
+            write(as_line(method="notifications/message", params={"level": "info", "data": {"id": call["id"]}}) * 150)
         if fault == "noise":
-            write('Weather server is ready!\n\n42\nnull\n"id"\n["id", 1]\n{ready: "id"}\n  \n')
+            write('Weather server is ready!\n\n42\nnull\n"id"\n["id", 1]\n{ready: "id"}\n  \n' * 30)
             os.write(1, "Météo is ready\n".encode("latin-1"))
         if fault == "stderr":
             write("debug: waiting for the service\n".rjust(1000, ".") * (STDERR_BYTES // 1000), sys.stderr)
@@ -105,7 +106,10 @@ def answer(calls):
         if fault == "exit" and call is not calls[1]:
             write(reply_to(call)[:25])
             os._exit(plan["status"])
-        write("\n" * BACKLOG_LINES * (fault == "exit") + reply_to(call))
+        if fault == "slow":
+            record("replied", time.time())
+        line = reply_to(call).replace("\n", "\r\n") if fault == "noise" else reply_to(call)
+        write("\n" * BACKLOG_LINES * (fault == "exit") + line)
         if fault == "early exit":
             os._exit(plan["status"])
 
@@ -135,7 +139,8 @@ def serve():
         except (ValueError, LookupError, TypeError, AttributeError):
             return  # The check reads the line and says what is wrong with it. Leaving spares everyone the wait.
     if plan["fault"] == "slow":
-        time.sleep(PAUSE_SECONDS)
+        record("hung up")
+        time.sleep(EXIT_SECONDS)
     record("left")
 
 

@@ -8,6 +8,11 @@ LIST = "roots/list"
 ROUNDS = "return T.InputRequiredResult(input_requests={…}) in round one, and read ctx.input_responses in round two"
 
 
+def uri_of(root):
+    """A path need not escape a plus sign."""
+    return root.as_uri().replace("%2B", "+")
+
+
 class Host:
     def __init__(self):
         self.roots = []
@@ -15,7 +20,7 @@ class Host:
 
     def entry(self, place, root):
         """Every second one ends in a slash. Those and the third have the same name, which is only for show."""
-        return {"uri": root.as_uri() + "/" * (place % 2)} | ({"name": "Project"} if place else {})
+        return {"uri": uri_of(root) + "/" * (place % 2)} | ({"name": "Project"} if place else {})
 
     def open(self, server, *roots):
         self.roots = roots
@@ -24,7 +29,7 @@ class Host:
             server.tools()  # Its reply shows that the notification has been read.
 
     def read(self, server, path):
-        roots = ", ".join(root.as_uri() for root in self.roots) or "an empty list"
+        roots = ", ".join(map(uri_of, self.roots)) or "an empty list"
         return server.call(TOOL, path=str(path)).given(f"the {server.session.mode} host's roots were {roots}")
 
 
