@@ -144,10 +144,7 @@ def test_charset(server, web, rng):
 def test_redirects(server, web, rng):
     """Redirects are followed, and a loop of them is a tool error."""
     page = web.plant(rng)
-    advice = tagged(
-        "does_not_follow",
-        "pass follow_redirects=True: httpx does not follow them unless asked",
-    )
+    advice = tagged("does_not_follow", "pass follow_redirects=True: httpx does not follow them unless asked")
     statuses = every(rng, faults.REDIRECTS)
     for chain in (statuses[:3], statuses[3:]):
         url = end = f"{page.url}?part={rng.randint(1, 99)}"
