@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from types import SimpleNamespace
 
-from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
+from mcplings.checking import Reply, check, common, faults, for_all, history, lists_of, show, tagged, texts
 from stalls import LATE, call_late
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
@@ -12,6 +12,7 @@ RAISE = tagged(
     "returns_the_error", 'if the status is not 200, raise ToolError("…"); whatever a tool returns counts as a success'
 )
 RAISE_IN_EXCEPT = "in the except block, raise ToolError in place of returning"
+NO_REPORT = 'raise ToolError if the reply has no "current_condition": a default is not the weather'
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -56,6 +57,9 @@ def test_any_city(server, wttr, rng, facts):
         expected=f"GET /{city}?format=j1",
         next_step="build the URL from WTTR_URL and the city that was passed in",
     )
+    seen = list(map(wttr.city_of, asked))
+    advice = "send the city as it came, with its capitals"
+    call.expect(city in seen, f"a request about {show(city)}", advice, f"the service was asked about {show(seen)}")
     call.given(f"the service found it in the area {place.name}, and its temp_F was {place.temp_f}")
     expect_weather(call, place, city)
 
@@ -93,13 +97,25 @@ def test_unknown_city(server, wttr, rng):
     ).expect_error(RAISE)
 
 
+class ErrorObject:
+    """A fault whose status is 200, and whose body is valid JSON."""
+
+    status = 200
+
+    def __str__(self):
+        return "answered 200 with an error in place of a report"
+
+    def at(self, service):
+        return service.answering(lambda _: Reply.json({"error": "The data source is down"}))
+
+
 def outage(rng):
     """A fault, or None while the service is well."""
     return rng.choice([None, faults.failure(rng)])
 
 
 OUTAGES = [
-    [faults.Fault(503), *faults.DROPS, faults.Fault(200, "page")],
+    [faults.Fault(503), *faults.DROPS, faults.Fault(200, "page"), ErrorObject()],
     [None, faults.Fault(429, "good"), faults.Fault(520, "good"), faults.Fault(400, "good")],
 ]
 
@@ -116,7 +132,8 @@ def test_failing_service(server, wttr, rng, outages):
             else:
                 with fault.at(wttr):
                     call = server.call("get_weather", city=place.name).given(f"the service {fault}")
-                call.expect_error(RAISE if fault.status != 200 else RAISE_IN_EXCEPT)
+                advice = RAISE if fault.status != 200 else RAISE_IN_EXCEPT
+                call.expect_error(NO_REPORT if isinstance(fault, ErrorObject) else advice)
             earlier.append(call.sent)
 
 

@@ -166,7 +166,8 @@ def test_refusals(server, wttr, rng):
     """A status in the 400s fails at once, and a 429 passes on how long to wait."""
     place, wait = wttr.plant(rng), str(rng.randint(86_411, 86_899))
     why = "the same request would be refused again"
-    fails_at_once(server, wttr, place.name, "the service answered 400", Reply.text("Bad request", 400), why)
+    refused = Reply.text("Bad request", 400, headers={"Retry-After": "1"})
+    fails_at_once(server, wttr, place.name, "the service answered 400 with Retry-After: 1", refused, why)
     stale = Reply.json({"current_condition": [{"temp_C": "0", "weatherDesc": [{"value": "Sunny"}]}]}, 499)
     fails_at_once(server, wttr, place.name, "the service answered 499 with a body of JSON", stale, why)
 
@@ -231,6 +232,12 @@ def test_alert_is_never_repeated(server, alerts):
         "the text was delivered, and then the connection dropped": alerts.lose_reply,
         "the service answered 503": alerts.error(503),
         **{f"the service answered {status}": Reply.json({}, status) for status in (400, 404, 429, 500, 502)},
+        **{
+            f"the service answered {status} with Retry-After: 1": Reply.text(
+                "Busy", status, headers={"Retry-After": "1"}
+            )
+            for status in (429, 503)
+        },
     }.items():
         with always(alerts, reply):
             call = server.call("send_alert", text="Frost tonight").given(circumstance)

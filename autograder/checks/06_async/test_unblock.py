@@ -4,6 +4,7 @@ from holding import BRIEFLY
 from mcplings.checking import (
     Clock,
     Observation,
+    Reply,
     check,
     common,
     faults,
@@ -35,6 +36,11 @@ def test_failures_as_before(server, wttr, serper, rng):
         call.expect_error()
         wanted, seen = 1 + (fault.status == 503), len(wttr.requests)
         call.expect(seen == wanted, f"{wanted} request(s)", "ask once more, and only after a 503", f"{seen} request(s)")
+    wttr.requests.clear()
+    wttr.script(Reply.text("Busy", 429, headers={"Retry-After": "1"}))
+    call = server.call("get_temperature", city=wttr.plant(rng).name).given("the service answered 429, Retry-After: 1")
+    seen = len(wttr.requests)
+    call.expect(seen == 1, "one request", "ask once more, and only after a 503", f"{seen} requests")
     for fault in (faults.Fault(500), faults.Fault(403), faults.DROPS[0]):
         with fault.at(serper):
             server.call("web_search", query=texts.words(rng)).given(f"the service {fault}").expect_error()

@@ -1,6 +1,7 @@
 """lookup_word: a dictionary's nested reply, cut down to what a model needs."""
 
 import string
+from urllib.parse import unquote
 
 from mcplings.checking import (
     Reply,
@@ -35,7 +36,10 @@ test_example = visible.test_example
 def test_any_word(server, dictionary, rng):
     """It gives the first definition of each meaning of the word asked."""
     entry = dictionary.plant(rng, word := new_word(rng))
-    expect_word(server.call("lookup_word", word=word.title()), entry)
+    expect_word(call := server.call("lookup_word", word=word.title()), entry)
+    seen = [unquote(request.path.rpartition("/")[2]) for request in dictionary.requests]
+    advice = 'send the word as it came, with its capitals: "Polish" is not "polish"'
+    call.expect(word.title() in seen, f"a request for {show(word.title())}", advice, f"requests for {show(seen)}")
 
 
 def definition(rng):
@@ -133,6 +137,8 @@ def test_unknown_is_not_broken(server, dictionary, rng):
             ),
             next_step="test for 404 first, and then for any other status that is not 200",
         )
+    call = look_up(server, dictionary, rng, {"title": "Something Went Wrong"})
+    call.expect_error("raise ToolError if the reply is not a list of entries, even when its status is 200")
 
 
 @check(needs="test_unknown_is_not_broken", background=True)

@@ -55,6 +55,15 @@ def expect_only(server, backend, role, tools, advice):
         expect_refused(server, backend, tool, ARGUMENTS[tool], why, advice)
 
 
+def expect_fresh_list(server, backend):
+    gone = backend.tools.pop("list_directory")
+    advice = "the backend has dropped list_directory since the last listing: filter what call_next gives each time"
+    try:
+        expect_listed(server, "reader", READER - {"list_directory"}, advice)
+    finally:
+        backend.tools["list_directory"] = gone
+
+
 @check(weight=2, needs=("test_list", "test_hidden_call"))
 def test_other_role(answer, backend):
     """Another role gets other tools."""
@@ -65,6 +74,8 @@ def test_other_role(answer, backend):
             if own:
                 expect_passed(server, backend, own, ARGUMENTS[own], advice)
             expect_only(server, backend, role, tools, advice)
+            if role == "reader":
+                expect_fresh_list(server, backend)
 
 
 def expect_no_tools(answer, backend, role):

@@ -115,6 +115,16 @@ def test_failing_tool(agent, rng):
 def test_under_100_words(agent, rng):
     """An answer of 100 words or more is cut."""
     scenario = replace(agent.weather_scenario(rng), answer=replies.prose(rng, rng.randint(101, 300)))
-    expect_cut(*state_after(agent, scenario, "after a call, the model answered in over 100 words"), scenario.answer)
+    called = []
+    agent.backend.handlers[scenario.tool] = lambda arguments: called.append(arguments) or ""
+
+    def behaviour(prompt):
+        return scenario.answer if called else scenario(prompt)
+
+    with agent.model.behaving(behaviour):
+        run = agent.ask(scenario.question).given("the tool's text was empty, and the model answered in over 100 words")
+    state = run.expect_object("msg", "result", next_step="both nodes have to work when the tool's text is empty, too")
+    expect_cut(run, state, scenario.answer)
+    expect_result(run, state, [""], "an empty text is a result too: None means that no tool was called")
     text = spaced_words(rng, 100)
     expect_cut(*without_a_tool(agent, text, "the model answered in 100 words, with any white space between"), text)

@@ -108,7 +108,7 @@ def answer(calls):
             os._exit(plan["status"])
         if fault == "slow":
             record("replied", time.time())
-        line = reply_to(call).replace("\n", "\r\n") if fault == "noise" else reply_to(call)
+        line = " " + reply_to(call).replace("\n", "\r\n") if fault == "noise" else reply_to(call)
         write("\n" * BACKLOG_LINES * (fault == "exit") + line)
         if fault == "early exit":
             os._exit(plan["status"])

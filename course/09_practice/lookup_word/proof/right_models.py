@@ -26,7 +26,7 @@ class Word(BaseModel):
 
 
 @server.tool
-async def lookup_word(word: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]):
+async def lookup_word(word: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]):
     async with httpx.AsyncClient(timeout=float(os.environ["UPSTREAM_TIMEOUT"])) as client:
         response = await client.get(os.environ["DICTIONARY_URL"] + "/api/v2/entries/en/" + quote(word, safe=""))
     if response.status_code == 404:

@@ -12,7 +12,7 @@ PASSED = ["HOME", "PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "WTTR_URL", "SERPER_U
 def replies_of(server):
     for line in server.stdout:
         with suppress(ValueError):
-            if line.startswith("{") and "method" not in (message := json.loads(line)):
+            if line.lstrip().startswith("{") and "method" not in (message := json.loads(line)):
                 yield message
 
 
