@@ -4,6 +4,7 @@ import sys
 
 from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, lengthy, protocol_error
 from mcplings.checking import Backend, Result, call, check, coined, show, tagged
+from pages import in_pages
 from visible import test_multi_server as visible
 from visible.test_multi_server import expect_offered, starts
 
@@ -15,14 +16,17 @@ test_stdio_and_http = visible.test_stdio_and_http
 def test_names(servers, rng):
     """Tools of the same name, and names that the API refuses, each reach their own server."""
     one, two, *found = (coined(rng) for _ in range(8))
-    servers.http(one, {"search": found[0], "Files.v2.read-all": found[1]})
+    paged = servers.http(one, {"search": found[0], "Files.v2.read-all": found[1]})
+    in_pages(paged, "tools", paged.tools.values(), 1)
     servers.http(f"my {two}", {"search": found[2], "old__search": found[3]})
     servers.http("Café (2)", {"météo/: 東京": found[4], "_x_": found[5]})
     names = [f"{one}__search", f"{one}__Files_v2_read-all", f"my_{two}__search", f"my_{two}__old__search"]
     names += ["Caf___2___m_t_o_____", "Caf___2____x_"]
     circumstance = "two have search, and the other tools are Files.v2.read-all, old__search, météo/: 東京 and _x_"
     run = servers.ask(circumstance, [call(name, query="tea", **UNTIDY) for name in names])
-    expect_offered(run, names, 'pass the whole name through re.sub(r"[^a-zA-Z0-9_-]", "_", …)')
+    run.given(f"{one} lists its tools in pages")
+    renaming = 'pass the whole name through re.sub(r"[^a-zA-Z0-9_-]", "_", …)'
+    expect_offered(run, names, f"use list_tools(), which reads every page, and {renaming}")
     next_step = tagged(
         "splits_the_name",
         "look the name up in routes, and call tool.name: the model's name cannot be split back into its parts",

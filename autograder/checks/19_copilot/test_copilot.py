@@ -2,6 +2,7 @@
 
 from hosts import ANSWER, expect_told, lengthy, told
 from mcplings.checking import call, check, coined, show, tagged
+from pages import in_pages
 from visible import test_copilot as visible
 from visible.test_copilot import chat, expect_answered, text, use_command
 
@@ -39,7 +40,7 @@ def test_picker(agent, rng):
     names += [f"Day {number}" for number in range(120)]
     listed = [{"name": name, "uri": f"notes://{coined(rng)}/A%20b+{number}"} for number, name in enumerate(names)]
     later = f"Now it is {coined(rng)}."
-    agent.backend.methods["resources/list"] = lambda _: {"resources": listed}
+    in_pages(agent.backend, "resources", listed, 100)
 
     def read(params):
         fresh = params.get("uri") == listed[1]["uri"] and agent.model.prompts
@@ -58,7 +59,8 @@ def test_picker(agent, rng):
         and all(any(name in each for each in options) for name in names),
         received=f"the picker offers {len(options)} choices: {show(options)}",
         expected=f"nothing, and then {len(names)} resources: {', '.join(names[:5])} and so on",
-        next_step="add a pair (resource.name, resource.uri) to picker.options for each of client.list_resources()",
+        next_step="add (resource.name, resource.uri) to picker.options for each of client.list_resources(), "
+        "which reads every page",
     )
     for screen in screens[1:]:
         expect_answered(run, screen, "return [] if picker.value is empty, and otherwise a list with a user message")

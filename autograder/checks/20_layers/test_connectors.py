@@ -2,6 +2,7 @@
 
 from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks, lengthy
 from mcplings.checking import Backend, call, check, coined, show, tagged
+from pages import in_pages
 from teams import expect_answer, first_results
 from visible import test_connectors as visible
 from visible.test_connectors import ask, expect_offered, expect_untouched
@@ -28,6 +29,7 @@ def test_grants(agent, files, rng):
     for near in ("read", "read_file_and_delete", "Read_File"):
         files.add_tool(near, lambda _: "Done.")
     files.add_tool("stat_file", lambda _: "9 bytes.")
+    in_pages(files, "tools", files.tools.values(), 5)
     sky, disk, role = coined(rng), coined(rng).title(), coined(rng).title()
     # Each grant also names a tool that only the other server lists, ahead of one that its own server does.
     grants = {sky: ["get_tides", "get_weather"], "spare": [], disk: ["read_file", "web_search", "stat_file", "undo"]}
@@ -43,14 +45,14 @@ def test_grants(agent, files, rng):
         expect_untouched(run, "other", other)
     run.given(
         f"both {sky} and {disk} have get_weather and read_file, only {sky} has web_search, "
-        f"only {disk} has get_tides and stat_file, and neither has undo"
+        f"only {disk} has get_tides and stat_file, neither has undo, and {disk} lists its tools in pages"
     )
     run.expect_asked(scenario.question)
     own_list = tagged(
         "a_name_is_granted_everywhere", "compare what a connector lists with the role's list for that connector only"
     )
     go_on = tagged(
-        "loses_a_grant", "keep every tool that is both granted and listed: skip any other, and go on to the next"
+        "loses_a_grant", "use list_tools(), which reads every page; keep each tool that is granted, and skip any other"
     )
     wanted = ["get_weather", "read_file", "stat_file"]
     expect_offered(run, wanted, go_on if set(run.prompts[0].tools) < set(wanted) else own_list)

@@ -145,9 +145,11 @@ def test_rejected(site, model, rng):
         expect_state(response, "REJECTED", next_step)
         response.expect(not model.requests, "no request to the model", next_step, "the model was asked")
         expect_reason(response, "reject")
-    for length in (1, MAX_QUESTION):
-        model.play(answer := coined(rng))
+    for length, answer in ((MAX_QUESTION, coined(rng)), (1, "")):
+        model.play(answer)
         response = send(site, {"text": (text := texts.of_length(rng, length))}).given(f"its length is {length}")
-        expect_state(response, "COMPLETED", "accept any text of 1 to MAX_QUESTION characters")
+        response.given(f"ask would return {show(answer)}")
+        advice = "accept any text of 1 to MAX_QUESTION characters, and any answer from ask, even an empty one"
+        expect_state(response, "COMPLETED", advice)
         expect_answer(response, answer)
         response.expect(model.prompts[-1].holds(text), "the whole text, for the model", "pass it to ask as it is")

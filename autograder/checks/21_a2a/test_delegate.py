@@ -20,14 +20,18 @@ test_one_question = visible.test_one_question
 @check(gate=True, weight=2)
 def test_completed(server, peer, rng):
     """The question is sent once, and the answer has the text of every artifact."""
-    question, texts = f" Où est\r\n{lengthy(coined(rng))} ", [f"{coined(rng)} {number}." for number in range(3)]
+    question, texts = f" Où est\r\n{lengthy(coined(rng))} ", [f"{coined(rng)} {number}." for number in range(4)]
     texts[1] = lengthy(texts[1])
-    peer.result = {"task": task("COMPLETED", "Done.", [texts[:2], texts[2:]])}
-    call = server.call("ask_agent", text=question).given("the task had two artifacts, and the first had two parts")
+    peer.result = {"task": task("COMPLETED", "Done.", [texts[:2], texts[2:3], texts[3:]])}
+    for artifact, name in zip(peer.result["task"]["artifacts"], ("plan", "tips", "costs"), strict=True):
+        artifact.update(artifactId=name, name=name)
+    call = server.call("ask_agent", text=question).given("the task had three artifacts, and the first had two parts")
     got = [(text_of(each), each.get("taskId") or None) for each in peer.messages]
     received = f"the agent got {show(peer.messages)}"
     call.expect(got == [(question, None)], "one message, with that text and no task id", SEND, received)
-    expect_reply(call, "completed", texts, "join get_artifact_text(artifact) for each of task.artifacts")
+    expect_reply(
+        call, "completed", texts, "join get_artifact_text(artifact) for each of task.artifacts, and do not sort them"
+    )
     alone = "of a completed task, return only the artifacts' text"
     call.expect("Done." not in call.text, "no status message in the text", alone)
 
@@ -52,6 +56,9 @@ def test_plain_message(server, peer, rng):
         texts,
         tagged("expects_a_task", 'if reply.HasField("message"), return get_message_text(reply.message)'),
     )
+    peer.result = {"message": message("")}
+    call = server.call("ask_agent", text="Hello").given("the agent answered with a message whose text was empty")
+    expect_reply(call, "completed", [], 'go by reply.HasField("message"), and not by its text')
 
 
 @check(weight=2)

@@ -148,10 +148,10 @@ def test_failures(server, shop_api, rng, fault, page):
     leaking = Reply.json({"error": f"{secret} refused {shop_api.key}"}, status)
     if status == 200:
         leaking = Reply.text(f"{secret} refused {shop_api.key}", 200, "text/html")
-    for step, words in [
-        (lambda request: fault.reply(shop_api, request), fault),
-        (leaking, f"answered {status} with a complaint"),
-    ]:
+    steps = [(lambda request: fault.reply(shop_api, request), fault), (leaking, f"answered {status} with a complaint")]
+    if status == 200:
+        steps.append((Reply.json({"error": f"{secret} refused {shop_api.key}"}), 'answered 200 with no "data"'))
+    for step, words in steps:
         pages = Pages(shop_api, rng, [2, 2], {page: [step] * 20})
         call = pages.call(server, f"for page {page + 1}, the API {words}")
         advice = tagged("half_a_list", "raise ToolError: a model would take part of the list for all of it")

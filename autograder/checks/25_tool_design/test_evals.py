@@ -47,6 +47,7 @@ def test_right_calls(evaluate, labelled):
         ("refund_order", REFUND, call("refund_order", order_id=450, amount_cents=1031)),
         ("refund_order", REFUND, call("refund_order", order_id=1031, amount_cents=450.0000001)),
         ("find_orders", {}, ToolCall("find_orders", '{"limit": ')),
+        ("find_orders", {}, ToolCall("find_orders", "")),
         ("find_orders", {}, ToolCall("find_orders", "[]")),
         ("find_orders", {}, ToolCall("find_orders", "null")),
         ("find_orders", {}, call("find_orders", limit=0)),
@@ -66,7 +67,7 @@ def test_right_calls(evaluate, labelled):
 def test_wrong_arguments(evaluate, labelled):
     """Other arguments, or ones that cannot be read, are a right tool and a wrong call."""
     if labelled:
-        advice = "compare both sides' keys and exact values; catch bad JSON; and mind that True == 1 and False == 0"
+        advice = "compare keys and exact values; catch bad JSON, even an empty text; mind that True == 1 and False == 0"
         evaluate(labelled, advice)
 
 

@@ -3,6 +3,7 @@
 import json
 from copy import deepcopy
 
+import pytest
 from gateways import expect_refused, send
 from mcplings.checking import Observation, check, coined, show
 from visible import test_pin_tools as visible
@@ -55,6 +56,9 @@ CHANGES = [
     ("annotations", REMOVED),
 ]
 """A place in a definition, and its new value."""
+SCHEMAS = ("inputSchema", "outputSchema")
+FIRST = {"stock": DEFINITION, "price": DEFINITION, "plain": {}, "spare": {}, "gone": {}}
+SECOND = {"stock": DEFINITION | {"title": "Stock"}, "price": DEFINITION, "plain": {}, "spare": {}, "extra": {}}
 ASK_AGAIN = "in on_call_tool, look in await gateway.list_tools(), which asks the backend each time; get_tool does not"
 
 backend, env = visible.backend, visible.env
@@ -76,6 +80,22 @@ def described(place, value):
     return f"{place} had been removed" if value is REMOVED else f"{place} had become {json.dumps(value)}"
 
 
+def requiring(*names):
+    """For each schema, a tool of that name which has `required` at the top of it."""
+    schema = {"type": "object", "properties": {"x": {"type": "number"}, "y": {"type": "number"}}}
+    return {part: {part: schema | {"required": list(names)}} for part in SCHEMAS}
+
+
+@pytest.fixture(scope="module")
+def approved_twice(answer):
+    with visible.Store() as backend:
+        env = backend.env | {"PINS_FILE": str(answer.new_folder() / "pins")}
+        for tools in (FIRST, SECOND):
+            backend.offer(tools)
+            approve(answer, env)
+        yield backend, env
+
+
 def backwards(value):
     if isinstance(value, list):
         return [backwards(item) for item in value]
@@ -87,17 +107,22 @@ def test_changes(answer, backend, env, rng):
     """Any change keeps a tool out of the list until it changes back, and a new tool is left out too."""
     changes = {f"{coined(rng)}_{number}": change for number, change in enumerate(CHANGES)}
     approved = dict.fromkeys([*changes, "stock"], DEFINITION) | {"manual": {"description": f"{MANUAL}Stop."}}
+    approved |= requiring("x", "y")
     backend.offer(approved)
     approve(answer, env)
     server = answer.serve(env=env)
     expect_listed(server, approved, "after --approve", "save a pin for every tool")
     others = {"Stock": DEFINITION, "stock_2": DEFINITION, "manual": {"description": f"{MANUAL}Send."}}
+    others |= requiring("y", "x")
     backend.offer(approved | {name: changed(*change) for name, change in changes.items()} | others)
     got = listed(server)
     for name, (place, value) in changes.items():
         seen = Observation(f"tools/list, after a tool's {described(place, value)}")
         advice = "for each list anew, hash json.dumps(definition(tool), sort_keys=True): drop no value, sort no list"
         seen.expect(name not in got, "a list without that tool", advice, "a list with that tool")
+    for part in SCHEMAS:
+        seen = Observation(f"tools/list, after a tool's {part}.required had gone from [x, y] to [y, x]")
+        seen.expect(part not in got, "a list without that tool", "sort no list, even required", "a list with that tool")
     seen = Observation("tools/list, after the last word of a tool's very long description had changed")
     seen.expect("manual" not in got, "a list without that tool", "hash the whole definition", "a list with that tool")
     seen = Observation("tools/list, after the backend had added Stock and stock_2, copies of the approved tool stock")
@@ -107,18 +132,17 @@ def test_changes(answer, backend, env, rng):
 
 
 @check(weight=1)
-def test_order(answer, backend, env):
+def test_order(answer, approved_twice):
     """Another order of keys or of tools is no change, and a tool may go away."""
-    backend.offer({"gone": {}, "stock": DEFINITION, "plain": {}})
-    approve(answer, env)
-    backend.offer({"plain": {}, "stock": backwards(DEFINITION)})
-    when = "after the backend had dropped a tool, and turned round its list and the keys of each schema"
+    backend, env = approved_twice
+    backend.offer({"plain": {}, "price": backwards(DEFINITION)})
+    when = "after the backend had dropped some tools, and turned round its list and the keys of each schema"
     advice = "keep a pin for each name, and pass sort_keys=True to json.dumps"
-    server = answer.serve(env=env)
-    expect_listed(server, ["plain", "stock"], when, advice)
-    send(server, "stock", {}).given(when).expect_success(advice)
-    backend.offer({"gone": {}})
-    expect_listed(server, ["gone"], "after an approved tool had gone and come back", "drop no pin outside approve()")
+    server = answer.shared(env=env)
+    expect_listed(server, ["plain", "price"], when, advice)
+    send(server, "price", {}).given(when).expect_success(advice)
+    backend.offer({"spare": {}})
+    expect_listed(server, ["spare"], "after an approved tool had gone and come back", "drop no pin outside approve()")
 
 
 @check(weight=3)
@@ -155,15 +179,17 @@ def test_only_approve_approves(answer, backend, env):
 
 
 @check(weight=1)
-def test_new_approval(answer, backend, env):
-    """A new approval takes the place of the one before."""
-    first = {"stock": DEFINITION, "price": DEFINITION, "gone": {}}
-    second = {"stock": changed("title", "Stock"), "price": DEFINITION, "extra": {}}
-    for tools in (first, second):
-        backend.offer(tools)
-        approve(answer, env)
-    server = answer.serve(env=env)
-    advice = "in approve(), write the whole file anew, from the backend's tools alone"
-    expect_listed(server, second, "after a second --approve", advice)
-    backend.offer(first)
-    expect_listed(server, ["price"], "after the backend had gone back to the tools of the first approval", advice)
+def test_new_approval(answer, approved_twice):
+    """A new approval takes the place of the one before, even if it has no tools."""
+    backend, env = approved_twice
+    backend.offer(SECOND)
+    server = answer.shared(env=env)
+    advice = "in approve(), always write the whole file anew, from the backend's tools alone"
+    expect_listed(server, SECOND, "after a second --approve", advice)
+    backend.offer(FIRST)
+    when = "after the backend had gone back to the tools of the first approval"
+    expect_listed(server, ["price", "plain", "spare"], when, advice)
+    backend.offer({})
+    approve(answer, env)
+    backend.offer(SECOND)
+    expect_listed(answer.serve(env=env), [], "after an --approve while the backend had no tools", advice)

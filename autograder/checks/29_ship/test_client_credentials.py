@@ -1,10 +1,14 @@
 """client_credentials: a program that signs in with no person, and is careful with its secret."""
 
 import base64
+import json
+import time
 
-from mcplings.checking import check, texts
+from mcplings.checking import Reply, check, texts
 from visible import test_client_credentials as visible
 from visible.test_client_credentials import claims_of, expect_report
+
+LIFETIME = 30
 
 orders = visible.orders
 test_signs_in = visible.test_signs_in
@@ -51,14 +55,24 @@ def test_one_token(answer, orders, issuer, rng):
     client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 8)
     ids[-1] = ids[0]
     orders.expire_after = (2, 3, 5, 6, 7)
-    run = orders.run(answer, ids, **client).given("the token expires after orders number 2, 3, 5, 6 and 7")
+
+    def short_lived(request):
+        reply = orders.issue(request)
+        is_token = request.path == "/token" and reply.status == 200
+        return Reply.json(json.loads(reply.body) | {"expires_in": LIFETIME}) if is_token else reply
+
+    start = time.time()
+    with issuer.answering(short_lived):
+        run = orders.run(answer, ids, **client)
+    outlived = time.time() - start >= LIFETIME - 1  # On a slow machine, a token may really have run out.
+    run.given(f"expires_in is {LIFETIME}, and the server refuses the token after orders number 2, 3, 5, 6 and 7")
     expect_report(
         run,
         ids,
         "print a line for each argument; after a 401, get a new token and call again, as FastMCP's provider does",
     )
-    advice = "make one provider and one client, outside the loop"
-    run.expect(len(orders.tokens) <= 6, "6 tokens in all", advice, f"{len(orders.tokens)} tokens")
+    advice = "make one provider and one client, outside the loop, and do not renew a token early"
+    run.expect(outlived or len(orders.tokens) <= 6, "6 tokens in all", advice, f"{len(orders.tokens)} tokens")
     expect_least_scope(run, orders, "ask for orders:read alone each time, for a new token as for the first")
     expect_discretion(run, orders, client["secret"])
 

@@ -24,7 +24,7 @@ class Skill:
     @property
     def text(self):
         """A description that runs over two lines has to be read as YAML."""
-        folded = self.description.replace(". ", ".\n  ", 1)
+        folded = self.description.replace(". ", ".\n  ", 1).replace(" --- ", "\n  ---\n  ")
         front = self.front.format(name=self.name, folded=folded, quoted=json.dumps(self.description))
         return f"---\n{front}\n---\n" + "\n\n---\n\n".join(self.body) + "\n"
 
@@ -40,7 +40,10 @@ def expect_catalogue(run, who, own, others):
     expect_shown(run, first, IDENTITIES[who], "the agent's identity", 'begin the prompt with agent["identity"]')
     for skill in own:
         expect_shown(run, first, skill.name, "the name of each of its skills", 'go through agent["skills"]')
-        whole = tagged("part_of_a_description", "read the description with yaml.safe_load, and keep all of it")
+        whole = tagged(
+            "part_of_a_description",
+            "read the description with yaml.safe_load, and keep all of it, even an indented ---",
+        )
         for line in skill.description.splitlines():
             expect_shown(run, first, line, "the description", whole)
         expect_hidden(

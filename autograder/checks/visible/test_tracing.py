@@ -86,7 +86,7 @@ def play(answer, alerts, rng, outcomes):
             each.order, each.text = 0, each.text + " Your  Tea is here.\r\n" * 1000
     path, clock = answer.new_folder() / "spans.jsonl", Clock(answer)
     with Backend() as backend:
-        server = answer.serve(env=backend.env | clock.env | {"TRACE_FILE": str(path)})
+        server = answer.serve(env=backend.env | clock.env | {"TRACE_FILE": str(path), "OTEL_SERVICE_NAME": "host"})
         for each in made:
             backend.add_tool(
                 "get_order", lambda _, each=each: {"id": each.order, "phone": each.phone}, order_id="integer"
@@ -143,6 +143,7 @@ def test_one_trace(played):
             str(as_object(as_object(span.get("resource")).get("attributes")).get("service.name")) for span in each.spans
         }
         naming = 'pass resource=Resource.create({"service.name": "notifier"}) to the provider'
+        naming += ", whatever OTEL_SERVICE_NAME says"
         each.expect(names == {"notifier"}, "the service.name notifier", naming, f"the service.name {min(names)}")
         ours = [f"00-{each.trace}-{id_of(span, 'span_id')}" for span in each.spans]
         passed = [str(call.meta.get("traceparent"))[:-3] for call in each.asked]

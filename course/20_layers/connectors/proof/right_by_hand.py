@@ -20,11 +20,14 @@ def post(connector, method, **params):
     return httpx.post(CONFIG["connectors"][connector], json=body, headers=headers, timeout=60).json()["result"]
 
 
+def listed(connector, **params):
+    page = post(connector, "tools/list", **params)
+    return page["tools"] + (listed(connector, cursor=page["nextCursor"]) if "nextCursor" in page else [])
+
+
 role, question = sys.argv[1:]
 grants = CONFIG["roles"].get(role, {})
-allowed = [
-    (each, tool) for each in grants for tool in post(each, "tools/list")["tools"] if tool["name"] in grants[each]
-]
+allowed = [(each, tool) for each in grants for tool in listed(each) if tool["name"] in grants[each]]
 tools = [{"type": "function", "function": {"name": t["name"], "parameters": t["inputSchema"]}} for _, t in allowed]
 request = {"model": os.environ["OPENAI_MODEL"], "messages": [{"role": "user", "content": question}]}
 request |= {"tools": tools} if tools else {}
