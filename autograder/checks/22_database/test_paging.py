@@ -96,6 +96,10 @@ def test_limit(server, shop, rng, limit):
     """A limit outside 1 to 50 is an error."""
     stock(shop, rng, [1, 2, 3] * 2)
     server.call("list_orders", limit=limit).expect_error("declare it as Annotated[int, Field(ge=1, le=50)]")
+    if limit in (0, 51):
+        cursor = expect_page(server, shop.run(SORTED), KEYSET, 2)
+        advice = tagged("limit_with_a_cursor", "check the limit in every call, with a cursor or without")
+        server.call("list_orders", limit=limit, cursor=cursor).expect_error(advice)
 
 
 @for_all(cursor=lambda rng: texts.words(rng, 2, 3), always=["page two", "2", "next", "東京", "???"], cases=2)

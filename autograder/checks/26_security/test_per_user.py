@@ -74,6 +74,9 @@ def test_own_orders_work(shop, users, rng):
         elif status == "shipped":
             shop.run("UPDATE orders SET status = 'delivered' WHERE id = ?", [order_id])
             expect_shown(user, order | {"status": "delivered"}, "it had been read, and then delivered", FRESH)
+        else:
+            shop.run("UPDATE orders SET total_cents = ? WHERE id = ?", [total - 1, order_id])
+            expect_shown(user, order | {"total_cents": total - 1}, f"{why}, and its total has just changed", FRESH)
 
 
 @check(weight=4)

@@ -38,7 +38,10 @@ def test_answers(new_user, web):
     expect_key_used(track(user, again), web, "key-456")
     for action in ("decline", "cancel"):
         user = new_user()
-        submit(user, ticket_in(first := track(user)), "key-654").expect_status(200, STORE)
+        ticket = ticket_in(first := track(user))
+        track(user, first, action)
+        kept = tagged("refusal_drops_ticket", "keep the ticket after decline or cancel: only a 200 uses it up")
+        submit(user, ticket, "key-654").given(f"the user had answered with {action}").expect_status(200, kept)
         call = track(user, first, action).given("the user had given a key by then")
         expect_key_used(call, web, "key-654", "look for the caller's key before you look at the answers")
 

@@ -49,6 +49,7 @@ class Orders(Backend):
         if claims.get("aud") == self.url and "orders:read" in claims["scope"].split():
             return super().respond(request)
         challenge = f'Bearer error="invalid_token", resource_metadata="{self.url.removesuffix("/mcp")}{METADATA}/mcp"'
+        challenge += ', scope="orders:read orders:refund"'
         return Reply.json({"error": "invalid_token"}, 401, {"WWW-Authenticate": challenge})
 
     def run(self, answer, ids, client="nightly-report", secret="simulated-client-secret"):
