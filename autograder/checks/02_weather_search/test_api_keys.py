@@ -97,10 +97,11 @@ def test_key_stays_secret(discreet_server, serper, rng, key, error):
 @check(background=True)
 def test_pasted_key(answer, serper, key):
     """A key that ends in a line break stays secret too."""
-    server = answer.serve(env={"SERPER_API_KEY": f"{key}\n"})
+    server = answer.serve(env={"SERPER_API_KEY": f"{key}\r\n"})
     call = server.call("web_search", query="python")
     advice = "httpx quotes a header that it refuses: catch httpx.HTTPError, and raise ToolError in words of your own"
-    call.given("the key ended in a line break").expect(not call.holds(key), "a reply without the key", advice)
+    call.given("the key ended in a line break, \\r\\n as on Windows")
+    call.expect(not call.holds(key), "a reply without the key", advice)
     with serper.answering(lambda _: Reply.json({"message": f"Bad key {key}"}, 403)):
         call = server.call("web_search", query="again")
     call.given("the key ended in a line break, and the service answered 403 and quoted it without one")

@@ -13,6 +13,7 @@ RAISE = tagged(
 )
 RAISE_IN_EXCEPT = "in the except block, raise ToolError in place of returning"
 NO_REPORT = 'raise ToolError if the reply has no "current_condition": a default is not the weather'
+OLD_REPORT = tagged("falls_back_on_old_weather", "raise ToolError here too: an earlier report is not the weather now")
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -134,6 +135,13 @@ def test_failing_service(server, wttr, rng, outages):
                     call = server.call("get_weather", city=place.name).given(f"the service {fault}")
                 advice = RAISE if fault.status != 200 else RAISE_IN_EXCEPT
                 call.expect_error(NO_REPORT if isinstance(fault, ErrorObject) else advice)
+            earlier.append(call.sent)
+        for fault in filter(None, outages[:2]):
+            wttr.requests.clear()
+            with fault.at(wttr):
+                call = server.call("get_weather", city=place.name).given(f"the service {fault}")
+            if wttr.requests:  # A cache may answer without asking.
+                call.expect_error(OLD_REPORT)
             earlier.append(call.sent)
 
 

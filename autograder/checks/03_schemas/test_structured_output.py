@@ -44,7 +44,11 @@ def test_any_city(server, wttr, rng, celsius, humidity, condition, area):
 def test_unknown_city(server, wttr, rng):
     """An unknown city is a tool error."""
     call = server.call("get_conditions", city=wttr.unknown_city(rng)).given("the weather service answered 500")
-    call.expect_error("let the ToolError from fetch through; a made-up result would fit the schema, and be false")
+    advice = "let the ToolError from fetch through; a made-up result would fit the schema, and be false"
+    call.expect_error(advice)
+    with wttr.answering(lambda _: wttr.error(404)):
+        call = server.call("get_conditions", city=wttr.unknown_city(rng))
+    call.given("the weather service answered 404, as older versions do").expect_error(advice)
 
 
 test_stdout_is_clean = common.stdout_is_clean

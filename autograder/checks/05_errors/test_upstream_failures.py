@@ -109,11 +109,15 @@ def test_pause_between_requests(answer, wttr, rng):
     """It pauses for RETRY_PAUSE seconds before it asks again."""
     advice = "call time.sleep(RETRY_PAUSE) before the second and the third request, whatever the failure was"
     server = answer.serve(env={"RETRY_PAUSE": str(PAUSE)})
-    for fault in (faults.Fault(503), faults.DROPS[0]):
+    busy, dropped = Reply.text("Busy", 503, headers={"Retry-After": "0"}), faults.DROPS[0]
+    for fault, respond in (
+        ("answered 503 with Retry-After: 0", lambda _: busy),
+        (dropped, partial(dropped.reply, wttr)),
+    ):
         times = []
         with always(
             wttr,
-            lambda request, fault=fault, times=times: times.append(time.perf_counter()) or fault.reply(wttr, request),
+            lambda request, respond=respond, times=times: times.append(time.perf_counter()) or respond(request),
         ):
             call = server.call("get_weather", city=wttr.plant(rng).name)
         # A busy machine can only make a pause longer. A clock with coarse ticks can make it a little shorter.

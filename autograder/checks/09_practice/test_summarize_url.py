@@ -122,6 +122,10 @@ def test_words(server, web, rng):
         call = server.call("summarize_url", url=url).given(f"the page was {body}")
         advice = 'put " " before and after each of BLOCKS, and call get_text() with no separator'
         expect_summary(call, url, "Words", [said] * len(layouts), advice)
+    url = web.file(f"<title>Words</title><p>{one}{' ' * 120_000}{two}</p>".encode(), "text/html")
+    call = server.call("summarize_url", url=url).given("the page had 120,000 spaces between its two words")
+    advice = tagged("cuts_before_it_splits", "split() the whole text first, and then take 50 words")
+    expect_summary(call, url, "Words", [one, two], advice)
 
 
 def test_charset(server, web, rng):
