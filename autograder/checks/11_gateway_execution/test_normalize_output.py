@@ -129,6 +129,16 @@ ODD_SECRETS = [
 ]
 
 
+def expect_cut_once_redacted(server, backend, rng, secret):
+    rest = " " + word(rng, 2 * KEEP - len(secret) - 1)
+    what = f"{2 * KEEP} characters that begin with the secret {show(secret)}"
+    call = returning(server, backend, blocks(secret + rest), what)
+    advice = f"measure the text after you have redacted it: {REDACTED} can be longer than the secret"
+    long = REDACTED + rest
+    call.expect(call.text != long, "a text with its middle cut", advice, f"{len(long)} characters, uncut")
+    expect_cut(call, call.text, long, advice)
+
+
 @check(background=True)
 def test_any_secret(answer, backend, rng):
     """A secret is any text, whatever characters it holds."""
@@ -137,16 +147,19 @@ def test_any_secret(answer, backend, rng):
             "secret_as_a_pattern",
             "replace SECRETS as plain text with str.replace, longest first, and only then look for KEY_SHAPE",
         )
-        with answer.stopping_new(), common.advising(advice):
-            server = answer.serve(
-                env=gateways.settings(answer, backend) | dict(zip(backend.secrets, secrets, strict=True))
-            )
-            form = "{0} and {1}, x{0}{0}x {1}"
-            text, wanted = form.format(*secrets), form.format(REDACTED, REDACTED)
-            result = Result(blocks(text), structuredContent={"log": text})
-            call = returning(server, backend, result, f"{show(text)}, and SECRETS was {show(secrets)}")
-            call.expect(call.text == wanted, show(wanted), advice)
-            call.expect(call.structured == {"log": wanted}, show({"log": wanted}), advice, show(call.structured))
+        with answer.stopping_new():
+            with common.advising(advice):
+                server = answer.serve(
+                    env=gateways.settings(answer, backend) | dict(zip(backend.secrets, secrets, strict=True))
+                )
+                form = "{0} and {1}, x{0}{0}x {1}"
+                text, wanted = form.format(*secrets), form.format(REDACTED, REDACTED)
+                result = Result(blocks(text), structuredContent={"log": text})
+                call = returning(server, backend, result, f"{show(text)}, and SECRETS was {show(secrets)}")
+                call.expect(call.text == wanted, show(wanted), advice)
+                call.expect(call.structured == {"log": wanted}, show({"log": wanted}), advice, show(call.structured))
+            if len(short := min(secrets, key=len)) < len(REDACTED):
+                expect_cut_once_redacted(server, backend, rng, short)
 
 
 def leaf(rng):

@@ -1,5 +1,6 @@
 """http_server: the weather server on Streamable HTTP, fit to stand behind a proxy."""
 
+import pytest
 from mcplings.checking import CLIENT_INFO, LEGACY, check, listen, show, tagged, texts
 from visible import test_http_server as visible
 from visible.test_http_server import APP_ORIGIN, ENV, PUBLIC_HOST, expect_weather
@@ -7,6 +8,14 @@ from visible.test_http_server import APP_ORIGIN, ENV, PUBLIC_HOST, expect_weathe
 GUARD = "pass host_origin_protection=True, and allow only the names that the task gives"
 
 site = visible.site
+
+
+@pytest.fixture(scope="module")
+def other(answer):
+    """A second copy, whose APP_ORIGIN has a port."""
+    copy = listen(answer, ENV | {"APP_ORIGIN": f"{APP_ORIGIN}:8443"})
+    answer.lasting.append(copy.process)
+    return copy
 
 
 def ask(site, place, **headers):
@@ -93,7 +102,7 @@ def test_health(site, wttr):
 
 
 @check(weight=3)
-def test_second_copy(site, answer, wttr, rng):
+def test_second_copy(site, other, wttr, rng):
     """A host that shook hands with one copy of the server can go on with another."""
     hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
     greeting = site.post({"id": 1, "method": "initialize", "params": hello})
@@ -105,10 +114,16 @@ def test_second_copy(site, answer, wttr, rng):
 
     place = wttr.plant(rng)
     message = {"id": 2, "method": "tools/call", "params": {"name": "get_weather", "arguments": {"city": place.name}}}
-    other = listen(answer, ENV)
     response = other.post(message, headers, "initialize to one copy of the server, and tools/call to another")
     expect_weather(
         response,
         place,
         tagged("keeps_sessions", "pass stateless_http=True: a session lives in the memory of one process"),
     )
+
+
+@check(weight=0, needs="test_origin")
+def test_origin_with_port(other, wttr, rng):
+    """If APP_ORIGIN has a port, a page with the same name and no port is refused."""
+    response = ask(other, wttr.plant(rng), Origin=APP_ORIGIN).given(f"APP_ORIGIN was {APP_ORIGIN}:8443")
+    response.expect_status(403, "allow APP_ORIGIN just as it is: the port is part of an origin")
