@@ -49,7 +49,7 @@ def test_listed_hosts(server, backend, rng):
 test_other_host = visible.test_other_host
 
 
-@check(weight=0)
+@check(weight=0, background=True)
 def test_capitals_in_the_list(answer, backend):
     """ALLOWED_HOSTS may spell a host with capitals."""
     server = answer.serve(env=gateways.settings(answer, backend) | {"ALLOWED_HOSTS": "Docs.Example"})

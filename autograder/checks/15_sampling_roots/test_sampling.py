@@ -180,7 +180,7 @@ def test_legacy_host(answer, host, serper, rng):
         expect_one_search(call, serper, "search once, whichever kind of host it is")
 
 
-@check(needs="test_legacy_host")
+@check(needs="test_legacy_host", background=True)
 def test_legacy_host_refuses(answer, host, serper, rng):
     """If a legacy host refuses, the hits are still returned, and the next call asks again."""
     server = answer.serve(dict(host.handlers), "legacy")
