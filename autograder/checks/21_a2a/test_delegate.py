@@ -3,7 +3,6 @@
 import time
 from functools import partial
 
-from hosts import lengthy
 from mcplings.checking import STALL_SECONDS, Reply, check, coined, common, faults, show, tagged
 from peers import Peer, error, interface, message, task, text_of
 from visible import test_delegate as visible
@@ -17,10 +16,15 @@ test_has_tool = visible.test_has_tool
 test_one_question = visible.test_one_question
 
 
+def lengthy(word):
+    """Long enough to show a careless cut. A generous limit, such as the finished tool has, is no mistake."""
+    return f"{word} Goes  on{', and on' * 1100}, to {word.upper()}."
+
+
 @check(gate=True, weight=2)
 def test_completed(server, peer, rng):
     """The question is sent once, and the answer has the text of every artifact."""
-    question, texts = f" Où est\r\n{lengthy(coined(rng))} ", [f"{coined(rng)} {number}." for number in range(4)]
+    question, texts = f"Où est\r\n{lengthy(coined(rng))}", [f"{coined(rng)} {number}." for number in range(4)]
     texts[1] = lengthy(texts[1])
     peer.result = {"task": task("COMPLETED", "Done.", [texts[:2], texts[2:3], texts[3:]])}
     for artifact, name in zip(peer.result["task"]["artifacts"], ("plan", "tips", "costs"), strict=True):
@@ -64,7 +68,7 @@ def test_plain_message(server, peer, rng):
 @check(weight=2)
 def test_input_required(server, peer, rng):
     """A question from the other agent is passed on, and the reply goes to the same task."""
-    question, reply, answer = lengthy(coined(rng)), f" {coined(rng).title()} ", coined(rng)
+    question, reply, answer = lengthy(coined(rng)), coined(rng).title(), coined(rng)
     peer.result = {"task": (waiting := task("INPUT_REQUIRED", ["One more thing.", question], [["A draft"]]))}
     waiting["id"] = f"Task/{coined(rng)}+%41="
     call = server.call("ask_agent", text="Book a room").given("the task stopped in TASK_STATE_INPUT_REQUIRED")
