@@ -1,9 +1,9 @@
 """idempotency: one key, one run."""
 
+import clocked
 import gateways
-import pytest
 from gateways import begin, expect_passed, expect_refused, saw, send, word
-from mcplings.checking import Clock, Result, as_object, check, common, for_all, joined, nested, show, tagged
+from mcplings.checking import Result, as_object, check, common, for_all, joined, nested, show, tagged
 from visible import test_idempotency as visible
 from visible.test_idempotency import STORE, expect_replayed, expect_same
 
@@ -13,20 +13,9 @@ RESERVE = tagged(
     "insert the key's row before the call; a row with no result means that nobody knows what happened",
 )
 
-backend = visible.backend
+backend, clock, server = visible.backend, clocked.clock, clocked.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
-
-
-@pytest.fixture(scope="module")
-def clock(answer):
-    return Clock(answer)
-
-
-@pytest.fixture
-def server(answer, backend, clock):
-    backend.reset()
-    return answer.shared(env=gateways.settings(answer, backend) | clock.env | {"UPSTREAM_TIMEOUT": "3600"})
 
 
 def alert(rng):

@@ -5,10 +5,10 @@ import select
 import socket
 from contextlib import ExitStack, contextmanager, suppress
 
+import clocked
 import gateways
-import pytest
 from gateways import QUICK_TOOL, saw
-from mcplings.checking import STALL_SECONDS, Clock, Failure, Result, check, common, tagged
+from mcplings.checking import STALL_SECONDS, Failure, Result, check, common, tagged
 from visible import test_timeouts as visible
 
 # A script that starts a helper, which starts another.
@@ -51,20 +51,9 @@ KILL = "start the script with **job.options, and on CancelledError call job.kill
 
 AT_ONCE = 12
 
-backend = visible.backend
+backend, clock, server = visible.backend, clocked.clock, clocked.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
-
-
-@pytest.fixture(scope="module")
-def clock(answer):
-    return Clock(answer)
-
-
-@pytest.fixture
-def server(answer, backend, clock):
-    backend.reset()
-    return answer.shared(env=gateways.settings(answer, backend) | clock.env | {"UPSTREAM_TIMEOUT": "3600"})
 
 
 @contextmanager

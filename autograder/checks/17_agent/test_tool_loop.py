@@ -2,15 +2,13 @@
 
 import json
 
-from hosts import in_blocks
+from hosts import PICTURE, in_blocks, protocol_error
 from mcplings.checking import (
     TRACEBACK,
     Message,
-    Reply,
     Result,
     Scenario,
     ToolCall,
-    as_object,
     call,
     check,
     coined,
@@ -21,11 +19,11 @@ from mcplings.checking import (
     show,
     tagged,
 )
+from pages import in_pages
 from visible import test_tool_loop as visible
 
 MAX_STEPS = 5
 FILLER = "and so on " * 2500
-PICTURE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
 
 
 def results_of(run, step):
@@ -54,12 +52,7 @@ def test_any_tools(agent, rng):
         agent.backend.add_tool(f"Ring-bell-{number}", lambda _: "It rang.")
     del agent.backend.tools["Ring-bell-0"]["description"]
     listed = list(agent.backend.tools.values())
-
-    def page(params):
-        start = int(params.get("cursor") or 0)
-        return {"tools": listed[start : start + 9]} | ({"nextCursor": str(start + 9)} if listed[start + 9 :] else {})
-
-    agent.backend.methods["tools/list"] = page
+    in_pages(agent.backend, "tools", listed, 9)
     scenario = Scenario(
         "What did I leave at the pool?", name, {"number": locker}, code, f"{rng.randrange(999)} towels."
     )
@@ -173,14 +166,7 @@ def test_failing_tool(agent, wttr, rng):
     calls = [call("get_weather", city=city), call("book_flight", to=city), call("fly"), call("pay")]
     agent.model.play([*calls, call("get_weather", city=place.name)], answer)
 
-    def respond(request):
-        message = as_object(request.json)
-        if as_object(message.get("params")).get("name") != "fly":
-            return agent.backend.respond(request)
-        error = {"code": -32602, "message": f"Unknown tool, {FILLER}so ask for {reasons[0]}."}
-        return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": error})
-
-    with agent.backend.answering(respond):
+    with protocol_error(agent.backend, "fly", f"Unknown tool, {FILLER}so ask for {reasons[0]}."):
         run = agent.ask("Shall I fly there?")
     run.given("the model called for an unknown city, two unknown tools, one whose error has two texts, and a real city")
     run.given("the second unknown tool got a protocol error")

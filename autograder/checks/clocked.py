@@ -1,0 +1,16 @@
+"""A shared gateway with a long time limit, and a clock that a check can put forward."""
+
+import gateways
+import pytest
+from mcplings.checking import Clock
+
+
+@pytest.fixture(scope="module")
+def clock(answer):
+    return Clock(answer)
+
+
+@pytest.fixture
+def server(answer, backend, clock):
+    backend.reset()
+    return answer.shared(env=gateways.settings(answer, backend) | clock.env | {"UPSTREAM_TIMEOUT": "3600"})
