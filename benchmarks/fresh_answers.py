@@ -22,7 +22,7 @@ def grade(grader: Grader, exercise: Exercise, path: Path, seed: int) -> dict[str
     except Exception as error:  # With no verdict, a wrong answer is not caught and a right one has not passed.
         return row | {"verdict": "none", "why": f"{type(error).__name__}: {error}"}
     why = next((f"{check.id}\n{check.message}" for check in report.checks if check.status == "failed"), "")
-    return row | {"verdict": "passed" if report.passed else "failed", "why": why}
+    return row | {"verdict": "passed" if report.passed else "failed", "why": why, "score": report.score}
 
 
 def summary(rows: list[dict[str, Any]]) -> dict[str, Any]:
@@ -32,6 +32,7 @@ def summary(rows: list[dict[str, Any]]) -> dict[str, Any]:
         "wrong": len(wrong),
         "caught": len(wrong) - len(missed),
         "missed": missed,
+        "no_points": [row for row in wrong if row.get("score") == 0],
         "right": len(right),
         "right_failed": [row for row in right if row["verdict"] != "passed"],
     }
@@ -66,6 +67,9 @@ def main() -> None:
     print(f"Wrong answers caught: {found['caught']} of {found['wrong']}{share}, on seed {options.seed}")
     for row in found["missed"]:
         print(f"  missed {row['answer']} {row['why']}".rstrip())
+    print(f"Wrong answers whose one mistake cost every point: {len(found['no_points'])}")
+    for row in found["no_points"]:
+        print(f"  {row['answer']} {row['why'].splitlines()[0]}")
     print(f"Right answers failed: {len(found['right_failed'])} of {found['right']}")
     for row in found["right_failed"]:
         print(f"  {row['answer']}: {row['why']}".replace("\n", "\n    "))
