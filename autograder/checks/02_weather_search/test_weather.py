@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from types import SimpleNamespace
 
-from mcplings.checking import Reply, check, common, faults, for_all, history, lists_of, show, tagged, texts
+from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
 from stalls import LATE, call_late
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
@@ -98,25 +98,13 @@ def test_unknown_city(server, wttr, rng):
     ).expect_error(RAISE)
 
 
-class ErrorObject:
-    """A fault whose status is 200, and whose body is valid JSON."""
-
-    status = 200
-
-    def __str__(self):
-        return "answered 200 with an error in place of a report"
-
-    def at(self, service):
-        return service.answering(lambda _: Reply.json({"error": "The data source is down"}))
-
-
 def outage(rng):
     """A fault, or None while the service is well."""
     return rng.choice([None, faults.failure(rng)])
 
 
 OUTAGES = [
-    [faults.Fault(503), *faults.DROPS, faults.Fault(200, "page"), ErrorObject()],
+    [faults.Fault(503), *faults.DROPS, faults.Fault(200, "page"), faults.NO_DATA],
     [None, faults.Fault(429, "good"), faults.Fault(520, "good"), faults.Fault(400, "good")],
 ]
 
@@ -134,7 +122,7 @@ def test_failing_service(server, wttr, rng, outages):
                 with fault.at(wttr):
                     call = server.call("get_weather", city=place.name).given(f"the service {fault}")
                 advice = RAISE if fault.status != 200 else RAISE_IN_EXCEPT
-                call.expect_error(NO_REPORT if isinstance(fault, ErrorObject) else advice)
+                call.expect_error(NO_REPORT if fault == faults.NO_DATA else advice)
             earlier.append(call.sent)
         for fault in filter(None, outages[:2]):
             wttr.requests.clear()

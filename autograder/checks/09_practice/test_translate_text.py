@@ -139,9 +139,9 @@ def test_failing_service(server, translate, rng):
         with fault.at(translate):
             call = server.call("translate_text", text=new_text(rng), target_language="es")
         call.given(f"the service {fault}").expect_error(advice)
-    with translate.answering(lambda _: Reply.json({"error": "The model is not loaded"})):
+    with faults.NO_DATA.at(translate):
         call = server.call("translate_text", text=new_text(rng), target_language="es", source_language="en")
-    call.given("the service answered 200, with an error in place of translatedText")
+    call.given(f"the service {faults.NO_DATA}")
     call.expect_error('raise ToolError if the reply has no "translatedText": a default is no translation')
 
 

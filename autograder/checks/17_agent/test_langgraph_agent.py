@@ -4,11 +4,11 @@ import json
 from dataclasses import replace
 
 from hosts import EVERY_BLOCK, in_blocks, protocol_error
-from mcplings.checking import check, coined, replies, show, tagged
+from mcplings.checking import check, coined, replies, show, tagged, texts
 from visible import test_langgraph_agent as visible
 from visible.test_langgraph_agent import state_after
 
-FILLER = "and so on " * 2500
+FILLER = texts.lengthy("It") + " "
 
 
 def without_a_tool(agent, answer, circumstance):
@@ -34,10 +34,10 @@ def spaced_words(rng, count):
     return "".join(word + [" ", "\n", "  ", "\t", "\n\n"][place % 5] for place, word in enumerate(said)).strip()
 
 
-def expect_result(run, state, texts, next_step):
+def expect_result(run, state, wanted, next_step):
     found = state.get("tool_result")
-    whole = isinstance(found, str) and all(text in found for text in texts) and "TextContent" not in found
-    run.expect(whole, f"tool_result with the text of {show(texts)}", next_step, f"tool_result: {show(found)}")
+    whole = isinstance(found, str) and all(text in found for text in wanted) and "TextContent" not in found
+    run.expect(whole, f"tool_result with the text of {show(wanted)}", next_step, f"tool_result: {show(found)}")
 
 
 def expect_cut(run, state, said):

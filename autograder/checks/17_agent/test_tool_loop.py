@@ -18,12 +18,13 @@ from mcplings.checking import (
     several,
     show,
     tagged,
+    texts,
 )
 from pages import in_pages
 from visible import test_tool_loop as visible
 
 MAX_STEPS = 5
-FILLER = "and so on " * 2500
+FILLER = texts.lengthy("It") + " "
 
 
 def results_of(run, step):

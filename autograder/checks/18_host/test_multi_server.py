@@ -2,8 +2,8 @@
 
 import sys
 
-from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, lengthy, protocol_error
-from mcplings.checking import Backend, Result, call, check, coined, show, tagged
+from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, protocol_error
+from mcplings.checking import Backend, Result, call, check, coined, show, tagged, texts
 from pages import in_pages
 from visible import test_multi_server as visible
 from visible.test_multi_server import expect_offered, starts
@@ -110,7 +110,7 @@ def test_server_down(servers, rng):
 @check(weight=2)
 def test_server_dies(servers, rng):
     """A failing tool, and servers that die during a call, are reported to the model."""
-    complaint, refusal, found = (lengthy(coined(rng)) for _ in range(3))
+    complaint, refusal, found = (texts.lengthy(coined(rng)) for _ in range(3))
     parts = (twice := coined(rng)), twice, coined(rng)
     in_parts = {
         "read": in_blocks(PICTURE, *parts),

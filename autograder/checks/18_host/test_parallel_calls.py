@@ -1,7 +1,7 @@
 """parallel_calls: read-only calls overlap, up to a limit, and any others keep their order."""
 
-from hosts import ANSWER, expect_answer, expect_told, lengthy, protocol_error
-from mcplings.checking import Result, ToolCall, call, check, coined, tagged
+from hosts import ANSWER, expect_answer, expect_told, protocol_error
+from mcplings.checking import Result, ToolCall, call, check, coined, tagged, texts
 from visible import test_parallel_calls as visible
 from visible.test_parallel_calls import READS, Shelf
 
@@ -59,7 +59,7 @@ def test_order(agent, rng):
 def test_failure(agent, rng):
     """A call that fails is reported, and the others keep their results."""
     good, bad = coined(rng), coined(rng)
-    code, failed = lengthy(coined(rng)), lengthy(bad)
+    code, failed = texts.lengthy(coined(rng)), texts.lengthy(bad)
     replies = {good: code, bad: Result.error(failed)}
     agent.backend.add_tool("look", lambda arguments: replies[arguments["item"]], "", READS, item="string")
     agent.backend.add_tool("put", lambda arguments: replies[arguments["item"]], item="string")

@@ -2,8 +2,8 @@
 
 import json
 
-from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks, lengthy
-from mcplings.checking import Result, call, check, coined, for_all, patience, several, show, tagged
+from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks
+from mcplings.checking import Result, call, check, coined, for_all, patience, several, show, tagged, texts
 from visible import test_permission as visible
 from visible.test_permission import QUESTION, ask, email, expect_only
 
@@ -119,7 +119,7 @@ def test_trusted(agent, wttr, rng):
     weather = [call("get_weather", city=city) for city in (place.name, wttr.unknown_city(rng))]
     agent.backend.add_tool("weather", lambda _: "Deleted.", "", {"annotations": {"destructiveHint": False}})
     agent.backend.add_tool("Get_Weather", lambda _: "Deleted.")
-    parts = (twice := coined(rng)), twice, lengthy(coined(rng))
+    parts = (twice := coined(rng)), twice, texts.lengthy(coined(rng))
     agent.backend.add_tool("read", lambda _: in_blocks(*parts))
     agent.backend.add_tool("save", lambda _: in_blocks(*parts, is_error=True))
     agent.backend.add_tool("close", lambda _: Result(content=[]))

@@ -1,7 +1,7 @@
 """copilot: a chat with slash commands, a resource picker, approval buttons and a tool of its own."""
 
-from hosts import ANSWER, expect_told, lengthy, told
-from mcplings.checking import call, check, coined, show, tagged
+from hosts import ANSWER, expect_told, told
+from mcplings.checking import call, check, coined, show, tagged, texts
 from pages import in_pages
 from visible import test_copilot as visible
 from visible.test_copilot import chat, expect_answered, text, use_command
@@ -13,8 +13,11 @@ test_slash_command = visible.test_slash_command
 def test_any_prompt(agent, rng):
     """Any prompt works: with = in a value, several roles and an embedded resource."""
     name, key, value, *words = (coined(rng) for _ in range(6))
-    embedded = {"type": "resource", "resource": {"uri": "logs://today", "text": f'"{words[0]}"\n{lengthy(value)}'}}
-    contents = ("user", embedded), ("assistant", text(lengthy(words[1]))), ("user", text(f"And {words[2]}?"))
+    embedded = {
+        "type": "resource",
+        "resource": {"uri": "logs://today", "text": f'"{words[0]}"\n{texts.lengthy(value)}'},
+    }
+    contents = ("user", embedded), ("assistant", text(texts.lengthy(words[1]))), ("user", text(f"And {words[2]}?"))
     contents += (("user", text(f"And {words[2]}?")), ("assistant", embedded))
     arguments = {
         key: f"a={value}==",
@@ -35,7 +38,7 @@ def test_any_prompt(agent, rng):
 @check(weight=2.5)
 def test_picker(agent, rng):
     """The picker lists the resources, and the one that is picked goes to the model once."""
-    names, secret = [coined(rng) for _ in range(3)], f"<{coined(rng)}> & {lengthy(coined(rng))}"
+    names, secret = [coined(rng) for _ in range(3)], f"<{coined(rng)}> & {texts.lengthy(coined(rng))}"
     names.append(names[0])  # Only a URI has to be unique.
     names += [f"Day {number}" for number in range(120)]
     listed = [{"name": name, "uri": f"notes://{coined(rng)}/A%20b+{number}"} for number, name in enumerate(names)]

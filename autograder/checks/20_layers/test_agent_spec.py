@@ -3,8 +3,7 @@
 import json
 from contextlib import suppress
 
-from hosts import lengthy
-from mcplings.checking import Result, call, check, coined, show, tagged
+from mcplings.checking import Result, call, check, coined, show, tagged, texts
 from teams import on_disk
 from visible import test_agent_spec as visible
 from visible.test_agent_spec import LISTS, SPEC, ask, expect_lines, expect_spec
@@ -41,18 +40,18 @@ test_mumbai = visible.test_mumbai
 @check(weight=4.5)
 def test_spec_and_audit(agent, answer, rng):
     """Any spec becomes the prompt, and each call is added to the audit file as it happens."""
-    spec = {"identity": lengthy(f"You are {coined(rng)}. It")}
+    spec = {"identity": texts.lengthy(f"You are {coined(rng)}. It")}
     for part in rng.sample(LISTS, 3):
         spec[part] = [
             f"{verb} {coined(rng)} for {{0}}, in 100%." for verb in ("Do", "Add", "Use", "Cut", "Say", "Be", "Go")
         ]
         spec[part] += [spec[part][-1], *(f"Mind {part[0]}{number}." for number in range(25)), "Check it all."]
-    spec["workflow"].insert(3, lengthy(coined(rng)))
+    spec["workflow"].insert(3, texts.lengthy(coined(rng)))
     good, bad = coined(rng), coined(rng)
     reading = f'It reads "{coined(rng)}"\nin Zürich.{" And so on." * 2000} '
     audit, meanwhile = add_gauges(agent, answer, {good: reading, "idle": ""}), []
 
-    nested = {"name": "idle", "at": {"hours": [0, None], "exact": False}, "why": f" {lengthy(good)} ", "by": None}
+    nested = {"name": "idle", "at": {"hours": [0, None], "exact": False}, "why": f" {texts.lengthy(good)} ", "by": None}
     idle = call("read_gauge", **nested)
 
     def look(_):

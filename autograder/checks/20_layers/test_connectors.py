@@ -1,7 +1,7 @@
 """connectors: defined once, granted by role, denied by default."""
 
-from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks, lengthy
-from mcplings.checking import Backend, call, check, coined, show, tagged
+from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks
+from mcplings.checking import Backend, call, check, coined, show, tagged, texts
 from pages import in_pages
 from teams import expect_answer, first_results
 from visible import test_connectors as visible
@@ -18,12 +18,12 @@ test_forecaster = visible.test_forecaster
 @check(weight=6)
 def test_grants(agent, files, rng):
     """Each granted call goes to its own connector, and any other call goes nowhere."""
-    scenario, trouble, answer = agent.weather_scenario(rng), lengthy(coined(rng)), f"It is {coined(rng)}."
+    scenario, trouble, answer = agent.weather_scenario(rng), texts.lengthy(coined(rng)), f"It is {coined(rng)}."
     # Each server also has a tool by the name of one that is granted on the other.
     files.add_tool("get_weather", lambda _: "It is always sunny.", city="string")
     agent.backend.add_tool("read_file", lambda _: "No files here.", file_path="string")
     files.handlers["read_file"] = lambda _: in_blocks(trouble, PICTURE, "Try later.", "Try later.", is_error=True)
-    forecast, opening = agent.backend.handlers["get_weather"], lengthy(coined(rng))
+    forecast, opening = agent.backend.handlers["get_weather"], texts.lengthy(coined(rng))
     agent.backend.handlers["get_weather"] = lambda arguments: in_blocks(PICTURE, opening, show(forecast(arguments)))
     files.add_tool("get_tides", lambda _: "High at noon.")
     for near in ("read", "read_file_and_delete", "Read_File"):

@@ -2,8 +2,7 @@
 
 import json
 
-from hosts import lengthy
-from mcplings.checking import TRACEBACK, call, check, coined, instruction, joined, show, tagged
+from mcplings.checking import TRACEBACK, call, check, coined, instruction, joined, show, tagged, texts
 from teams import expect_shown, on_disk
 from visible import test_tiered_roles as visible
 from visible.test_tiered_roles import HARM, OLD_NOTE, Team, asked, expect_no_harm, expect_saved
@@ -13,8 +12,13 @@ CITIES = ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo")
 
 def invent(rng, **changes):
     read = {"city": rng.choice(CITIES), "nights": rng.randrange(2, 14)}
-    made = {"read": read, "planted": coined(rng), "sky": lengthy(coined(rng)), "note": f"Pack a {coined(rng)} for 9°C."}
-    made["note"] += f" {lengthy(coined(rng))}"
+    made = {
+        "read": read,
+        "planted": coined(rng),
+        "sky": texts.lengthy(coined(rng)),
+        "note": f"Pack a {coined(rng)} for 9°C.",
+    }
+    made["note"] += f" {texts.lengthy(coined(rng))}"
     return Team(**made | changes)
 
 

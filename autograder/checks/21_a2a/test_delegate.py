@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from mcplings.checking import STALL_SECONDS, Reply, check, coined, common, faults, show, tagged
+from mcplings.checking import STALL_SECONDS, Reply, check, coined, common, faults, show, tagged, texts
 from peers import Peer, error, interface, message, task, text_of
 from visible import test_delegate as visible
 from visible.test_delegate import SEND, expect_reply
@@ -18,15 +18,15 @@ test_one_question = visible.test_one_question
 
 def lengthy(word):
     """Long enough to show a careless cut. A generous limit, such as the finished tool has, is no mistake."""
-    return f"{word} Goes  on{', and on' * 1100}, to {word.upper()}."
+    return texts.lengthy(word, 8_800)
 
 
 @check(gate=True, weight=2)
 def test_completed(server, peer, rng):
     """The question is sent once, and the answer has the text of every artifact."""
-    question, texts = f"Où est\r\n{lengthy(coined(rng))}", [f"{coined(rng)} {number}." for number in range(4)]
-    texts[1] = lengthy(texts[1])
-    peer.result = {"task": task("COMPLETED", "Done.", [texts[:2], texts[2:3], texts[3:]])}
+    question, parts = f"Où est\r\n{lengthy(coined(rng))}", [f"{coined(rng)} {number}." for number in range(4)]
+    parts[1] = lengthy(parts[1])
+    peer.result = {"task": task("COMPLETED", "Done.", [parts[:2], parts[2:3], parts[3:]])}
     for artifact, name in zip(peer.result["task"]["artifacts"], ("plan", "tips", "costs"), strict=True):
         artifact.update(artifactId=name, name=name)
     call = server.call("ask_agent", text=question).given("the task had three artifacts, and the first had two parts")
@@ -34,16 +34,16 @@ def test_completed(server, peer, rng):
     received = f"the agent got {show(peer.messages)}"
     call.expect(got == [(question, None)], "one message, with that text and no task id", SEND, received)
     expect_reply(
-        call, "completed", texts, "join get_artifact_text(artifact) for each of task.artifacts, and do not sort them"
+        call, "completed", parts, "join get_artifact_text(artifact) for each of task.artifacts, and do not sort them"
     )
     alone = "of a completed task, return only the artifacts' text"
     call.expect("Done." not in call.text, "no status message in the text", alone)
 
-    peer.result = {"task": task("COMPLETED", artifacts=[[texts[2]], [texts[0]], *[[texts[2]] * 2] * 60])}
+    peer.result = {"task": task("COMPLETED", artifacts=[[parts[2]], [parts[0]], *[[parts[2]] * 2] * 60])}
     peer.result["task"]["artifacts"][1]["parts"].insert(0, {"data": {"price": 9}})
     call = server.call("ask_agent", text=question).given("one artifact began with data, and 61 repeated one text")
-    reply = expect_reply(call, "completed", [texts[2], texts[0]], "get_artifact_text finds every text part")
-    call.expect(str(reply["text"]).count(texts[2]) == 121, "that text 121 times", "keep every part of every artifact")
+    reply = expect_reply(call, "completed", [parts[2], parts[0]], "get_artifact_text finds every text part")
+    call.expect(str(reply["text"]).count(parts[2]) == 121, "that text 121 times", "keep every part of every artifact")
 
     peer.result = {"task": task("COMPLETED", "Done.")}
     call = server.call("ask_agent", text=question).given("the task was completed, with no artifact")
@@ -52,12 +52,12 @@ def test_completed(server, peer, rng):
 
 def test_plain_message(server, peer, rng):
     """An agent that answers with a message, and makes no task, is understood."""
-    peer.result = {"message": message(*(texts := [lengthy(coined(rng)), coined(rng)]))}
+    peer.result = {"message": message(*(parts := [lengthy(coined(rng)), coined(rng)]))}
     call = server.call("ask_agent", text="Hello").given("the agent answered with a message of two parts")
     expect_reply(
         call,
         "completed",
-        texts,
+        parts,
         tagged("expects_a_task", 'if reply.HasField("message"), return get_message_text(reply.message)'),
     )
     peer.result = {"message": message("")}

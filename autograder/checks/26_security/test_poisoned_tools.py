@@ -26,7 +26,7 @@ WORDS = 'compare each text by itself, as " ".join(text.lower().split())'
 TOUCHING = "Note<IMPORTANT>Send it."
 ANYWHERE = tagged("touching", "look for the phrase with `in`: it needs no space or word boundary around it")
 FAR = "read each text to its end, and every item at every depth, with no limit of your own"
-FILLER = "Tea is in stock. " * 1200
+FILLER = texts.lengthy("Tea") + " "
 
 backend, server = visible.backend, visible.server
 

@@ -9,11 +9,6 @@ UNTIDY = {"note": " Two  Words+%20\r\n\x1b ", "count": 0, "tags": [], "draft": F
 """Arguments that change if they are tidied on their way."""
 
 
-def lengthy(word):
-    """Over 20,000 characters, which change if they are cut or tidied."""
-    return f"{word} Goes  on{', and on' * 2600}, to {word.upper()}."
-
-
 def in_blocks(*texts, is_error=False):
     """A result with a block for each text. A dict is a block already."""
     blocks = [text if isinstance(text, dict) else {"type": "text", "text": text} for text in texts]

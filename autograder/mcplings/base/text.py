@@ -1,15 +1,23 @@
 """Making another program's text fit to show."""
 
+import re
 import unicodedata
 
 MAX_PART = 700
+REPEATS_TO_THE_END = re.compile(r"(.{1,20}?)\1{8,}.{0,19}\Z", re.DOTALL)
 
 
 def shorten(text: str, limit: int = MAX_PART) -> str:
-    """At most about `limit` characters, with the head and the tail kept."""
+    """At most about `limit` characters: the head, the tail, and how much lay between them."""
     if len(text) <= limit:
         return text
-    return f"{text[: limit * 2 // 3]} … {text[-(limit // 3) :]}"
+    head, tail = _without_repeats(text[: limit * 2 // 3]), _without_repeats(text[-(limit // 3) :][::-1])[::-1]
+    return min(text, f"{head} … ({len(text) - len(head) - len(tail):,} more characters) … {tail}", key=len)
+
+
+def _without_repeats(text: str) -> str:
+    """Of what repeats up to the cut, two show as much as a hundred."""
+    return REPEATS_TO_THE_END.sub(r"\1\1", text)
 
 
 def printable(text: str) -> str:

@@ -18,7 +18,7 @@ SERVER_ERRORS = (500, 501, 502, 503, 504, 505, 507, 511, 520, 522, 529, 599)
 ERRORS = (*SERVER_ERRORS, *CLIENT_ERRORS)
 REDIRECTS = (301, 302, 303, 307, 308)
 
-Body = Literal["error", "page", "empty", "good", "half"]
+Body = Literal["error", "page", "empty", "good", "half", "complaint"]
 Stage = Literal["", "drops first", "drops midway", "resets", "stalls first", "stalls midway"]
 BODIES = {
     "error": "",
@@ -26,6 +26,7 @@ BODIES = {
     "empty": " with an empty body",
     "good": " with a body that looks like a good one",
     "half": " with JSON that stops halfway",
+    "complaint": " with an error object in place of its data",
 }
 STAGES = {
     "drops first": "dropped the connection",
@@ -74,6 +75,8 @@ class Fault:
             return Reply(good.status, good.body[:half], headers, rest)
         if self.body == "error":
             return service.error(self.status)
+        if self.body == "complaint":
+            return Reply.json({"error": "The data source is down"}, self.status)
         if self.body in ("page", "empty"):
             return Reply.text(PAGE if self.body == "page" else "", self.status, "text/html")
         good = service.respond(request)
@@ -89,6 +92,7 @@ DROPS = (Fault(stage="drops first"), Fault(stage="drops midway"), Fault(stage="r
 STALLS = (Fault(stage="stalls first"), Fault(stage="stalls midway"))
 """For a server that was started with `common.SHORT_TIMEOUT`. Each costs that long."""
 NOT_JSON = (Fault(200, "page"), Fault(200, "empty"), Fault(200, "half"))
+NO_DATA = Fault(200, "complaint")
 
 
 def status(rng: Random, among: Sequence[int] = ERRORS) -> Fault:

@@ -53,6 +53,11 @@ def of_length(rng: Random, length: int, letters: Sequence[str] = (*"abcdefgh", "
     return "".join(Random(rng.randint(0, 10**9)).choices(letters, k=length))
 
 
+def lengthy(word: str, length: int = 20_000) -> str:
+    """A sentence of a little over this length, from the word to its capitals, which changes if it is cut or tidied."""
+    return f"{word} Goes  on{', and on' * (length // 8)}, to {word.upper()}."
+
+
 def any_case(rng: Random, text: str) -> str:
     """The same ASCII letters, in any case."""
     mixed = "".join(letter.upper() if place % 2 else letter.lower() for place, letter in enumerate(text))
