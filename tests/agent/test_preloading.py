@@ -6,8 +6,8 @@ from contextlib import closing
 import psutil
 import pytest
 from mcplings.checking import Answer
-from mcplings.runner.forkserver import ON_DEMAND
 from mcplings.runner.launcher import ForkLauncher
+from mcplings.runner.warming import ON_DEMAND
 
 PROBE = "import sys\nprint(*(name in sys.modules for name in sys.argv[1:]))\n"
 

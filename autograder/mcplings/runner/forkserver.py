@@ -4,129 +4,21 @@ It takes one JSON request at a time on the socket that is its stdin, and must st
 """
 
 import gc
-import importlib
 import json
 import os
 import signal
 import socket
 import sys
 import tempfile
-import warnings
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
-from mcplings.base.imports import skip_iri_grammar
 from mcplings.runner import bootstrap
+from mcplings.runner.warming import ALWAYS, load, preload, rehearse
 
 MAX_REQUEST_BYTES = 1 << 20
 REHEARSALS = 8
 """Python rewrites a function for speed once it has run this often, which every fork would otherwise do again."""
-
-# What a server has loaded by its first reply. `import fastmcp` alone leaves nearly all of it for later.
-ALWAYS = (
-    "fastmcp.server.server",
-    "fastmcp.server.context",
-    "fastmcp.server.sessions",
-    "fastmcp.utilities.cli",
-    "griffe",
-    "key_value.aio.stores.memory",
-    "key_value.aio.adapters.pydantic",
-    "anyio._backends._asyncio",
-    "dotenv",
-    "httpx",
-    "httpcore",
-    "requests",
-    "sqlite3",
-)
-# Slow libraries, loaded the first time that an answer names one.
-ON_DEMAND = {
-    "Client": ("fastmcp.client",),
-    "create_proxy": ("fastmcp.client", "fastmcp.server.providers.proxy", "httpcore2", "truststore"),
-    "PORT": (
-        "uvicorn.lifespan.on",
-        "uvicorn.loops.auto",
-        "uvicorn.protocols.http.auto",
-        "uvicorn.protocols.websockets.websockets_sansio_impl",
-    ),
-    "JWTVerifier": ("fastmcp.server.auth.providers.jwt", "httpcore2", "truststore"),
-    "a2a.client": ("a2a.client", "a2a.helpers"),
-    "a2a.server": ("a2a.server.routes", "a2a.helpers"),
-    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
-    "PIL": ("PIL.Image", "PIL.ImageDraw"),
-    "ipywidgets": ("ipywidgets",),
-    "pytest": ("pytest", "anyio.pytest_plugin", "unittest", "fastmcp.client", "jsonschema"),
-    "build_wheel": ("hatchling.build", "hatchling.builders.wheel"),
-    "TracerProvider": ("opentelemetry.sdk.trace.export",),
-    "from_openapi": ("fastmcp.server.providers.openapi",),
-    "bs4": ("bs4",),
-    "jsonschema": ("jsonschema",),
-    "openai": ("openai.resources.chat.chat", "openai.resources.responses.responses", "httpcore2", "truststore"),
-    "langgraph": ("langgraph.graph", "langchain_core.tracers.context", "langchain_core.runnables.graph_mermaid"),
-}
-
-
-def preload(modules: Iterable[str]) -> None:
-    skip_iri_grammar()
-    for module in modules:
-        if module not in sys.modules:
-            with suppress(ImportError):  # Only speed is at stake: an answer that needs it imports it itself.
-                importlib.import_module(module)
-
-
-def load(library: str) -> None:
-    """One of ON_DEMAND."""
-    is_new = ON_DEMAND[library][0] not in sys.modules
-    preload(ON_DEMAND[library])
-    if is_new and library == "openai":
-        with suppress(Exception):  # Only speed is at stake.
-            rehearse_openai()
-
-
-def rehearse_openai() -> None:
-    """Ask a model in memory. The SDK reads its types at the first request, which is a third of an agent's whole run."""
-    import httpx2
-    from openai import OpenAI
-
-    call = {"id": "a", "type": "function", "function": {"name": "a", "arguments": "{}"}}
-    said = {"role": "assistant", "content": "a", "tool_calls": [call]}
-    reply = {"choices": [{"index": 0, "finish_reason": "tool_calls", "message": said}], "usage": {"total_tokens": 1}}
-    http = httpx2.Client(transport=httpx2.MockTransport(lambda _: httpx2.Response(200, json=reply)))
-    messages: list[Any] = [{"role": "user", "content": "a"}, said]
-    tools: list[Any] = [{"type": "function", "function": {"name": "a", "parameters": {}}}]
-    with OpenAI(api_key="none", base_url="http://127.0.0.1", http_client=http) as llm:
-        for _ in range(2):
-            messages.append(llm.chat.completions.create(model="a", messages=messages, tools=tools).choices[0].message)
-
-
-def rehearse() -> None:
-    """Serve one call in memory, to fill the caches that every answer would otherwise fill again."""
-    import asyncio
-    import ssl
-
-    from fastmcp import Client, FastMCP
-    from pydantic import Field
-
-    ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # httpx makes one for any client, and OpenSSL is slow over its first.
-    server = FastMCP("rehearsal")
-
-    @server.tool
-    async def echo(text: str, count: int = 1) -> dict[str, Any]:
-        """Return the text."""
-        return {"text": text}
-
-    @server.tool
-    def add(a: float, b: Annotated[float, Field(description="A number", ge=0)] = 0) -> float:
-        """A result that is no object is wrapped in one, by other code."""
-        return a + b
-
-    async def call() -> None:
-        async with Client(server) as client:
-            await client.list_tools()
-            await client.call_tool_mcp("echo", {"text": "a"})
-
-    with warnings.catch_warnings(action="ignore"), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-        runner.run(call())  # After asyncio.run, an answer's get_event_loop() would fail.
 
 
 class Forks:
@@ -151,37 +43,114 @@ def become_answer(request: dict[str, Any], pipes: list[int]) -> NoReturn:
     bootstrap.run(request["path"], *request["args"])
 
 
-def serve(control: socket.socket, forks: Forks) -> None:
-    children: set[int] = set()
-    try:
-        while True:
-            data, pipes, _, _ = socket.recv_fds(control, MAX_REQUEST_BYTES, 3)
-            while data and not data.endswith(b"\n") and (more := control.recv(MAX_REQUEST_BYTES)):
-                data += more
-            if not data:
-                return
-            request = json.loads(data)
-            if "reap" in request:
-                children.discard(request["reap"])
-                reply = forks.reap(request["reap"])
-            else:
-                for pipe in pipes:
-                    os.set_inheritable(pipe, False)
-                for library in request["libraries"]:
-                    load(library)
-                gc.freeze()  # A collection in the child would otherwise copy every page that it visits.
-                reply = forks.fork()
-                if reply == 0:
-                    control.close()
-                    become_answer(request, pipes)
-                children.add(reply)
-                for pipe in pipes:
-                    os.close(pipe)
-            control.sendall(b"%d\n" % reply)
-    finally:
-        for child in children:
+def receive(control: socket.socket) -> tuple[bytes, list[int]]:
+    """A request and its pipes. It is empty once the other end has closed."""
+    data, pipes, _, _ = socket.recv_fds(control, MAX_REQUEST_BYTES, 3)
+    while data and not data.endswith(b"\n") and (more := control.recv(MAX_REQUEST_BYTES)):
+        data += more
+    for pipe in pipes:
+        os.set_inheritable(pipe, False)
+    return data, pipes
+
+
+def send(control: socket.socket, data: bytes, pipes: list[int]) -> None:
+    if rest := data[socket.send_fds(control, [data], pipes) :]:
+        control.sendall(rest)
+
+
+class Children:
+    """The answers that run, and the spares that wait to become one.
+
+    A fork copies each page of memory as it first uses it, which is a third of a small server's run. A spare has
+    rehearsed, and so has done that while the learner was thinking."""
+
+    def __init__(self, control: socket.socket, forks: Forks) -> None:
+        self._control, self._forks = control, forks
+        self._running: set[int] = set()
+        self._spares: dict[int, socket.socket] = {}
+
+    def start(self, data: bytes, pipes: list[int]) -> int:
+        request, modules = json.loads(data), len(sys.modules)
+        for library in request["libraries"]:
+            load(library)
+        if len(sys.modules) > modules:
+            self.keep_spares(0)
+        if not (pid := self._hand_over(data, pipes) or self._fork()):
+            become_answer(request, pipes)
+        self._running.add(pid)
+        for pipe in pipes:
+            os.close(pipe)
+        return pid
+
+    def reap(self, pid: int) -> int:
+        self._running.discard(pid)
+        return self._forks.reap(pid)
+
+    def keep_spares(self, count: int) -> int:
+        while len(self._spares) > count:
+            pid, line = self._spares.popitem()
+            line.close()
+            os.kill(pid, signal.SIGKILL)
+            self._forks.reap(pid)
+        while len(self._spares) < count:
+            ours, theirs = socket.socketpair()
+            if not (pid := self._fork()):
+                ours.close()
+                wait_as_spare(theirs)
+            theirs.close()
+            self._spares[pid] = ours
+        return count
+
+    def end(self) -> None:
+        for child in self._running:
             with suppress(OSError):
                 os.killpg(child, signal.SIGKILL)
+
+    def _hand_over(self, data: bytes, pipes: list[int]) -> int | None:
+        while self._spares:
+            pid, line = self._spares.popitem()
+            with line, suppress(OSError):
+                send(line, data, pipes)
+                return pid
+            self._forks.reap(pid)
+        return None
+
+    def _fork(self) -> int:
+        gc.freeze()  # A collection in the child would otherwise copy every page that it visits.
+        if not (pid := self._forks.fork()):
+            self._running.clear()
+            for each in (self._control, *self._spares.values()):
+                each.close()
+        return pid
+
+
+def wait_as_spare(line: socket.socket) -> NoReturn:
+    rehearse()
+    gc.freeze()
+    with line:
+        data, pipes = receive(line)
+    if not data:
+        os._exit(0)
+    become_answer(json.loads(data), pipes)
+
+
+def serve(control: socket.socket, forks: Forks) -> None:
+    children = Children(control, forks)
+    try:
+        while True:
+            data, pipes = receive(control)
+            if not data:
+                return
+            match json.loads(data):
+                case {"reap": pid}:
+                    reply = children.reap(pid)
+                case {"spares": count}:
+                    reply = children.keep_spares(count)
+                case _:
+                    reply = children.start(data, pipes)
+            control.sendall(b"%d\n" % reply)
+    finally:
+        children.end()
 
 
 def main(forks: Forks) -> None:

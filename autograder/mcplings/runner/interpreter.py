@@ -15,7 +15,7 @@ import tempfile
 from typing import Any, NoReturn
 
 from mcplings.processes.job import end_descendants_with_us
-from mcplings.runner import bootstrap, forkserver
+from mcplings.runner import bootstrap, forkserver, warming
 from mcplings.runner.reuse import Baseline
 
 
@@ -56,17 +56,17 @@ def main(libraries: list[str]) -> NoReturn:
     end_descendants_with_us()
     own_env = dict(os.environ)  # With what the system adds for every new process.
     control, reports = os.dup(0), os.dup(1)
-    forkserver.preload(forkserver.ALWAYS)
+    warming.preload(warming.ALWAYS)
     for library in libraries:
-        forkserver.load(library)
-    forkserver.rehearse()
+        warming.load(library)
+    warming.rehearse()
     gc.freeze()  # So that the collection after an answer visits only what the answer made.
     watcher = bootstrap.Watcher()
     os.write(reports, b"%d\n" % os.getpid())
     while received := receive(control):
         request, pipes = received
         for library in request["libraries"]:
-            forkserver.load(library)
+            warming.load(library)
         os.write(reports, b"%d\n" % os.getpid())
         enter(request, pipes, own_env)
         baseline = Baseline(request["path"])

@@ -36,6 +36,7 @@ class Launcher(Protocol):
 
 class ForkLauncher:
     forks = True
+    spares = 3
 
     def __init__(self, server: Sequence[str] = (forkserver.__name__,), user: int | None = None) -> None:
         """`server` is the fork server's module, and its arguments. Root may name another user to run it."""
@@ -68,9 +69,7 @@ class ForkLauncher:
         data = json.dumps(request).encode() + b"\n"
         with self._lock:
             try:
-                sent = socket.send_fds(self._control, [data], pipes)
-                if data[sent:]:
-                    self._control.sendall(data[sent:])
+                forkserver.send(self._control, data, pipes)
                 return int(self._replies.readline())
             except (OSError, ValueError):
                 raise GraderFault("the process that starts answers has stopped") from None
@@ -79,10 +78,10 @@ class ForkLauncher:
         return {self._server.pid}
 
     def prepare(self) -> None:
-        pass
+        self._ask({"spares": self.spares}, [])
 
     def rest(self) -> None:
-        pass
+        self._ask({"spares": 0}, [])
 
     def close(self) -> None:
         self._replies.close()

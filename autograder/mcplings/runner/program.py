@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mcplings.runner.forkserver import ON_DEMAND
+from mcplings.runner.warming import ON_DEMAND
 
 # What a host passes on to a server, on POSIX and on Windows. The learner's own keys are not among them.
 INHERITED = (

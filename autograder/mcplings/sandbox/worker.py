@@ -31,6 +31,7 @@ SYSTEM_FILES = {
 
 
 class WatchedLauncher(ForkLauncher):
+    spares = 0  # They would count against an answer's caps, and a class leaves no pause in which to start them.
     watchdog: Watchdog
 
     def start(self, program: Program) -> Child:
