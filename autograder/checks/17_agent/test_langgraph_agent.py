@@ -3,8 +3,8 @@
 import json
 from dataclasses import replace
 
-from hosts import EVERY_BLOCK, in_blocks, protocol_error
-from mcplings.checking import check, coined, replies, show, tagged, texts
+from hosts import EVERY_BLOCK, UNTIDY, in_blocks, protocol_error
+from mcplings.checking import Result, check, coined, replies, show, tagged, texts
 from visible import test_langgraph_agent as visible
 from visible.test_langgraph_agent import state_after
 
@@ -13,9 +13,8 @@ FILLER = texts.lengthy("It") + " "
 
 def without_a_tool(agent, answer, circumstance):
     question = "Good morning! How are you?"
-    agent.model.play(
-        lambda prompt: answer if prompt.tools else json.dumps({"tool": "none", "params": {}, "reason": ""})
-    )
+    choice = {"tool": "none", "params": {"city": "Oslo"}, "reason": "No need for get_weather."}
+    agent.model.play(lambda prompt: answer if prompt.tools else json.dumps(choice))
     with agent.model.behaving(lambda _: answer):
         run = agent.ask(question).given(circumstance)
     run.expect(
@@ -30,13 +29,17 @@ def without_a_tool(agent, answer, circumstance):
 
 
 def spaced_words(rng, count):
-    said = [rng.choice(["word{}", "it's-{}", "{}°C,", "{}.5"]).format(number) for number in range(count)]
+    said = [
+        rng.choice(["word{}", "https://example.com/a/long/address?page={}", "it's-{}", "{}°C,", "{}.5"]).format(number)
+        for number in range(count)
+    ]
     return "".join(word + [" ", "\n", "  ", "\t", "\n\n"][place % 5] for place, word in enumerate(said)).strip()
 
 
 def expect_result(run, state, wanted, next_step):
     found = state.get("tool_result")
-    whole = isinstance(found, str) and all(text in found for text in wanted) and "TextContent" not in found
+    whole = isinstance(found, str) and all(found.count(text) >= wanted.count(text) for text in wanted)
+    whole = whole and "TextContent" not in found
     run.expect(whole, f"tool_result with the text of {show(wanted)}", next_step, f"tool_result: {show(found)}")
 
 
@@ -55,17 +58,20 @@ test_mumbai = visible.test_mumbai
 test_graph = visible.test_graph
 
 
-@check(gate=True, weight=3)
+@check(weight=3)
 def test_state(agent, rng):
     """The final state holds the question, the chosen tool's result and the answer."""
     scenario, first = agent.search_scenario(rng), coined(rng)
     scenario = replace(scenario, question=f" {scenario.question} {'Tell me more. ' * 1000}\nIs {{0}} in Zürich? ")
+    scenario = replace(scenario, arguments=scenario.arguments | UNTIDY)
     long = FILLER + scenario.planted
-    agent.backend.handlers[scenario.tool] = lambda _: in_blocks(first, long)
-    circumstance = "the result had two texts, one of them long"
+    parts = [first, first, long]
+    blocks = [{"type": "text", "text": text} for text in parts]
+    agent.backend.handlers[scenario.tool] = lambda _: Result(content=blocks, structuredContent={"hits": 3})
+    circumstance = "the result had structured content, one text twice and a long one"
     run, state = state_after(agent, scenario, circumstance, EVERY_BLOCK)
     run.expect_journey(scenario, state["result"])
-    expect_result(run, state, [first, long], EVERY_BLOCK)
+    expect_result(run, state, parts, EVERY_BLOCK)
     is_whole = run.prompts[-1].holds(first) and run.prompts[-1].holds(long)
     run.expect(
         is_whole, "all of the result in the last request", "send tool_result uncut", "a request with a part of it"
@@ -76,14 +82,14 @@ def test_state(agent, rng):
 @check(weight=1.5)
 def test_no_tool(agent, rng):
     """When the model chooses no tool, none is called, and its answer is kept as it is."""
-    answer = spaced_words(rng, 99)
+    answer = f"  {spaced_words(rng, 99)} \n"
     run, state = without_a_tool(agent, answer, 'the model chose the tool "none", and answered in 99 words')
     run.expect(state.get("tool_result", "") is None, "tool_result: null", "set it to None when no tool was called")
     run.expect(
-        str(state["result"]).strip() == answer,
+        state["result"] == answer,
         received=f"result: {show(state['result'])}",
         expected=f"the model's whole answer, with its line breaks and spaces: {show(answer)}",
-        next_step=tagged("joins_every_answer", "split and join only an answer of 100 words or more"),
+        next_step=tagged("joins_every_answer", "split, join or strip only an answer of 100 words or more"),
     )
 
 
@@ -105,7 +111,7 @@ def test_failing_tool(agent, rng):
         "crashes_on_a_protocol_error",
         "call_tool raises MCPError even with raise_on_error=False: catch it, and set tool_result to str(error)",
     )
-    with protocol_error(agent.backend, scenario.tool, FILLER + scenario.planted):
+    with protocol_error(agent.backend, scenario.tool, FILLER + scenario.planted, code=-32000):
         run, state = state_after(agent, scenario, "the server answered the call with a protocol error", next_step)
     expect_result(run, state, [scenario.planted], next_step)
     run.expect_journey(scenario, state["result"])

@@ -2,7 +2,7 @@
 
 import json
 
-from mcplings.checking import Reply, check, for_all, replies, show, tagged, texts
+from mcplings.checking import Reply, as_object, check, for_all, replies, show, tagged, texts
 from visible import test_router as visible
 from visible.test_router import KEYS, ask, expect_route
 
@@ -63,9 +63,8 @@ test_mumbai = visible.test_mumbai
 def test_the_model_decides(agent, rng):
     """The model is told of both tools, and its choice is the route."""
     scenario, name = agent.search_scenario(rng), f"model-{rng.randrange(10**6)}"
-    question = f"{scenario.question} {'Tell me more. ' * 1500}Is {{0}} 100% in Zürich?"
-    run = ask(agent, question, json.dumps(scenario.route | {"confidence": 0.9}), env={"OPENAI_MODEL": name})
-    run.expect_asked(question)
+    run = ask(agent, scenario.question, json.dumps(scenario.route), env={"OPENAI_MODEL": name})
+    run.expect_asked(scenario.question)
     request = run.prompts[0].body
     run.expect(request["model"] == name, f"the model {name}", "pass model=MODEL", f"the model {request['model']}")
     missing = [word for word in ("get_weather", "city", "web_search", "query", *KEYS) if word not in show(request)]
@@ -76,8 +75,21 @@ def test_the_model_decides(agent, rng):
         next_step="the model knows only what you send it: describe the tools and the JSON in a system message",
     )
     expect_route(run, scenario.route, "return the route that the model chose")
-    run.expect(len(run.expect_object()) == len(KEYS), "only the three keys", "build a dict of tool, params and reason")
     run.expect(not run.calls, "no call to a tool", "only return the choice", run.called)
+
+
+@check(weight=0.5)
+def test_more_than_usual(agent):
+    """A long question is sent whole, and a reply with other keys is still a route."""
+    question = f"{'Tell me more. ' * 1500}Is {{0}} 100% in Zürich?"
+    params = {"when": {"day": {"from": 1}}, "query": "rain", "city": "Oslo"}
+    reply = {"confidence": 0.1, "reason": REASON, "params": params, "tool": "get_weather"}
+    run = ask(agent, question, f"Here: {json.dumps(reply)}")
+    run.expect_asked(question)
+    kept = as_object(run.expect_object(*KEYS)["params"])
+    wanted = {key: value for key, value in params.items() if key in kept or key == "city"}
+    next_step = "read the JSON with raw_decode, and look only for the keys that you need: others do no harm"
+    expect_route(run, OSLO | {"params": wanted}, next_step)
 
 
 def test_no_tool(agent, rng):
@@ -118,10 +130,11 @@ def test_wrapped_json(agent, case):
 def test_not_json(agent, rng):
     """A reply that is not JSON leads to no tool."""
     scenario = agent.weather_scenario(rng)
-    for reply in (json.dumps(scenario.route)[:-9], "I think that it will be sunny.", "", rng.choice(["null", "7"])):
+    almost = json.dumps(scenario.route)[:-1], str(scenario.route)
+    for reply in (*almost, "I think that get_weather will say sunny.", rng.choice(["null", "7"])):
         expect_no_tool(
             ask(agent, scenario.question, reply),
-            tagged("crashes_on_prose", "catch the ValueError that decoding raises"),
+            tagged("crashes_on_prose", "catch the ValueError that decoding raises, and repair nothing"),
         )
     with refusing(agent.model):
         run = ask(agent, scenario.question, "").given("it had refused, so its content was None")
@@ -140,10 +153,10 @@ def test_unusable_route(agent, rng):
         (OSLO | {"tool": ["get_weather", "web_search"]}, not_text),
         (NONE | {"tool": None}, not_text),
         (OSLO | {"params": {"query": "Oslo", "City": "Oslo", "city_name": "city"}}, own),
-        (OSLO | {"tool": "web_search"}, own),
+        (OSLO | {"tool": "web_search", "query": "Oslo"}, own),
         (OSLO | {"tool": "weather"}, unknown),
-        (OSLO | {"tool": "get_weather_now"}, unknown),
-        (OSLO | {"params": "city=Oslo"}, not_a_dict),
+        (OSLO | {"tool": "get_weather "}, unknown),
+        (OSLO | {"params": json.dumps(OSLO["params"])}, not_a_dict),
         (OSLO | {"params": ["city"]}, not_a_dict),
         (without("reason", OSLO), keys),
         (without("params", NONE), keys),

@@ -2,7 +2,7 @@
 
 import json
 
-from hosts import PICTURE, in_blocks, protocol_error
+from hosts import PICTURE, in_blocks, protocol_errors
 from mcplings.checking import (
     TRACEBACK,
     Message,
@@ -40,17 +40,18 @@ def expect_answer(run, answer, next_step):
 test_mumbai = visible.test_mumbai
 
 
-@check(gate=True, weight=2)
+@check(weight=2)
 def test_any_tools(agent, rng):
     """Whatever tools the server has are offered, with their descriptions and schemas."""
     name, locker, code = f"open_locker_{rng.randrange(1000)}", rng.randrange(1000), f"code{rng.randrange(10**6)}"
     quietly = {"type": "boolean", "default": False, "description": "Make no noise."}
     description = f"Look in a locker.\n\n{'It takes a while. ' * 300}Use it for {coined(rng)}."
-    closed = {"additionalProperties": False}
+    closed = {"additionalProperties": False, "title": "Locker", "$defs": {"side": {"enum": ["left", "right"]}}}
     agent.backend.add_tool(name, lambda _: f"It holds {code}.", description, number="integer", quietly=quietly)
     schema = agent.backend.tools[name]["inputSchema"] = agent.backend.tools[name]["inputSchema"] | closed
     for number in range(105):
         agent.backend.add_tool(f"Ring-bell-{number}", lambda _: "It rang.")
+    agent.backend.tools["Ring-bell-1"]["annotations"] = {"title": "Ring", "destructiveHint": True}
     del agent.backend.tools["Ring-bell-0"]["description"]
     listed = list(agent.backend.tools.values())
     in_pages(agent.backend, "tools", listed, 9)
@@ -95,7 +96,7 @@ LONGEST = [
 ]
 
 
-@check(gate=True, weight=2)
+@check(weight=2)
 @for_all(turns=lambda rng: several(rng, a_reply, 0, MAX_STEPS - 1), always=[LONGEST], cases=1)
 def test_many_calls(agent, model, rng, turns):
     """Every call gets its own result: several in one reply, and reply after reply."""
@@ -137,22 +138,24 @@ def test_any_blocks(agent, rng):
     sound = {"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}
     link = {"type": "resource_link", "name": "garden", "uri": "photos://garden"}
     first, last = ({"type": "text", "text": text} for text in (captions[0], FILLER + captions[1]))
-    photo = Result(content=[PICTURE, first, sound, link, last], structuredContent={"width": 640})
+    photo = Result(content=[PICTURE, first, sound, first, link, last], structuredContent={"width": 640})
     agent.backend.add_tool("take_photo", lambda _: photo)
     agent.backend.add_tool("draw", lambda _: Result(content=[PICTURE]))
     agent.backend.add_tool("switch_off", lambda _: Result(content=[]))
     agent.model.play([call("take_photo"), call("switch_off"), call("draw")], answer)
     run = agent.ask("How does the garden look?")
-    run.given("take_photo returned two texts among other blocks, switch_off no block, and draw only a picture")
+    run.given("take_photo gave three texts, two alike, among other blocks, switch_off none, and draw a picture")
     next_step = tagged(
         "only_the_first_block", 'go through all of result.content, and join the text of each block whose type is "text"'
     )
     expect_answer(run, answer, next_step)
     told = results_of(run, 1)[0]
-    holds = all(caption in told for caption in captions)
+    holds = told.count(captions[0]) >= 2 and last["text"] in told
     run.expect(
         holds,
-        tagged("only_the_first_text", f"both texts: {show(captions)}"),
+        tagged(
+            "only_the_first_text", f"all three texts, whole: {captions[0]} twice, and one that ends in {captions[1]}"
+        ),
         next_step,
         f"the model was told {show(told)}",
     )
@@ -163,14 +166,15 @@ def test_failing_tool(agent, wttr, rng):
     """A tool that fails, or does not exist, is reported to the model."""
     city, answer = wttr.unknown_city(rng), f"Sorry, {rng.randrange(999)} times over."
     reasons, place = (coined(rng), coined(rng)), wttr.plant(rng)
-    agent.backend.add_tool("pay", lambda _: in_blocks(reasons[0], FILLER + reasons[1], is_error=True))
+    agent.backend.add_tool("pay", lambda _: in_blocks(PICTURE, reasons[0], FILLER + reasons[1], is_error=True))
     calls = [call("get_weather", city=city), call("book_flight", to=city), call("fly"), call("pay")]
-    agent.model.play([*calls, call("get_weather", city=place.name)], answer)
-
-    with protocol_error(agent.backend, "fly", f"Unknown tool, {FILLER}so ask for {reasons[0]}."):
+    agent.backend.add_tool("book", lambda _: "Booked.")
+    agent.model.play([*calls, call("get_weather", city=place.name)], call("book"), answer)
+    errors = {"fly": (f"Unknown tool, {FILLER}so ask for {reasons[0]}.", -32602), "book": (reasons[1], -32000)}
+    with protocol_errors(agent.backend, errors):
         run = agent.ask("Shall I fly there?")
     run.given("the model called for an unknown city, two unknown tools, one whose error has two texts, and a real city")
-    run.given("the second unknown tool got a protocol error")
+    run.given("the second unknown tool got a protocol error, and so did a later call to book, with another code")
     next_step = tagged(
         "crashes_when_a_tool_fails",
         "pass raise_on_error=False to call_tool, catch MCPError, and send the error's text as the result",
@@ -182,7 +186,10 @@ def test_failing_tool(agent, wttr, rng):
     holds = holds and (reasons[0] in no_such_tool if was_sent else no_such_tool.strip())
     run.expect(holds, "all that went wrong with each call", next_step, f"the model was told {show(told)}")
     run.expect(place.country in good, "the last call's result", "go on to the next call after a failure", show(good))
-    run.expect(len(run.calls) <= len(told), "each call made once", "leave it to the model to try again", run.called)
+    (busy,) = results_of(run, 2)
+    run.expect(reasons[1] in busy, f"the error {show(reasons[1])}", next_step, f"the model was told {show(busy)}")
+    once = len(set(map(str, run.calls))) == len(run.calls)
+    run.expect(once, "each call made once", "leave it to the model to try again", run.called)
 
 
 @check(weight=1.5)
@@ -191,6 +198,7 @@ def test_broken_arguments(agent, rng):
     scenario = agent.weather_scenario(rng)
     good = json.dumps(scenario.arguments)
     broken = [good[:-4], f"[{good}]", json.dumps(good), good + good, "", *replies.NOT_OBJECTS]
+    broken += [good[:-1], f"{good[:-1]},}}", str(scenario.arguments), f"```json\n{good}\n```"]
     calls = [ToolCall(scenario.tool, text) for text in broken]
     agent.model.play(calls, [calls[0], ToolCall(scenario.tool, good)])
     with agent.model.behaving(scenario):

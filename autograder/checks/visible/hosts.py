@@ -17,11 +17,18 @@ def in_blocks(*texts, is_error=False):
 
 def protocol_error(backend, tool, text, code=-32602):
     """In this block, a call to the tool gets a JSON-RPC error in place of its result."""
+    return protocol_errors(backend, {tool: (text, code)})
+
+
+def protocol_errors(backend, errors):
+    """The same for several tools. `errors` has a text and a code for each."""
 
     def respond(request):
         reply, message = backend.respond(request), as_object(request.json)
-        if as_object(message.get("params")).get("name") != tool:
+        tool = str(as_object(message.get("params")).get("name"))
+        if tool not in errors:
             return reply
+        text, code = errors[tool]
         return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": {"code": code, "message": text}})
 
     return backend.answering(respond)

@@ -17,6 +17,7 @@ def ask(agent, question, reply, **launch):
 def expect_route(run, route, next_step):
     printed = run.expect_object(*KEYS, next_step=next_step)
     run.expect(all(printed[key] == route[key] for key in KEYS), f"the model's route: {show(route)}", next_step)
+    run.expect(len(printed) == len(KEYS), "only the three keys", "build a dict of tool, params and reason")
 
 
 @check(gate=True, weight=0.5, visible=True)

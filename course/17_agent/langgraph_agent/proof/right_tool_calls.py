@@ -39,7 +39,7 @@ async def pick(state):
 
 
 async def write(state):
-    text = (await say(state["tool_result"] or "", state["msg"])).content.strip()
+    text = (await say(state["tool_result"] or "", state["msg"])).content
     return state | {"result": " ".join(text.split()[:99]) if text.split()[99:] else text}
 
 
