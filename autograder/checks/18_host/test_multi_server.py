@@ -2,7 +2,7 @@
 
 import sys
 
-from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, protocol_error
+from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, protocol_errors
 from mcplings.checking import Backend, Result, call, check, coined, show, tagged, texts
 from pages import in_pages
 from visible import test_multi_server as visible
@@ -42,18 +42,19 @@ def test_names(servers, rng):
 def test_keys(servers, model, rng):
     """Each server gets its own entry's env or headers, and no other key."""
     key, token = f"key-{coined(rng)}", f"Bearer {coined(rng)}"
-    notes = servers.stdio("notes", {"find": "Nothing."}, env={"NOTES_MODE": " Read  Only ", "NOTES_KEY": key})
+    settings = {"NOTES_KEY": key, "NOTES_MODE": " Read  Only ", "NOTES_TAG": "", "OPENAI_API_KEY": "its-own-key"}
+    notes = servers.stdio("notes", {"find": "Nothing."}, env=settings)
     web = servers.http("web", {"search": "Nothing."}, headers={"Authorization": token})
     others = servers.stdio("diary", {"find": "Nothing."}), servers.http("shop", {"search": "Nothing."})
     own_key, own_token = f"key-{coined(rng)}", f"key-{coined(rng)}"
     mail = servers.stdio("mail", {"find": "Nothing."}, env={"MAIL_KEY": own_key})
     maps = servers.http("maps", {"find": "Nothing."}, headers={"X-Api-Key": own_token})
-    run = servers.ask("notes and mail each have a key in env, and web and maps each have one in headers")
+    servers.entries["atlas"] = {"url": maps.url, "headers": {"X-Api-Key": (second := f"key-{coined(rng)}")}}
+    run = servers.ask("notes and mail each have a key in env, and web, maps and atlas each have one in headers")
     expect_answer(run, "use entry.get(…) for env and headers, which an entry may lack")
     run.expect(
-        starts(notes)
-        and all((env.get("NOTES_KEY"), env.get("NOTES_MODE")) == (key, " Read  Only ") for env in starts(notes)),
-        received="the notes server did not get NOTES_KEY and NOTES_MODE as its entry has them",
+        starts(notes) and all(env.get(name) == value for env in starts(notes) for name, value in settings.items()),
+        received=f"the notes server did not get all of {show(settings)}",
         expected="a server that is started with its entry's env",
         next_step='pass env=entry.get("env") to StdioTransport',
     )
@@ -68,6 +69,12 @@ def test_keys(servers, model, rng):
         received="mail did not get MAIL_KEY, or maps did not get X-Api-Key",
         expected="every server with all of its own env or headers",
         next_step="pass each entry's env or headers on whole",
+    )
+    run.expect(
+        any(each.headers.get("X-Api-Key") == second for each in maps.requests),
+        received="no request had the key of atlas, whose url is that of maps",
+        expected="a connection for each entry, with its own headers",
+        next_step="make a client for every entry, even if another has the same url",
     )
     for backend in (notes, web, *others, mail, maps):
         seen = f"{starts(backend)} {[request.headers.items() for request in backend.requests]}"
@@ -123,9 +130,12 @@ def test_server_dies(servers, rng):
     first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open", "web__print")]
     then = "web__search", "notes__find", "web__read", "web__save"
     circumstance = "notes and shop died during their calls; web gave tool errors, and results of several blocks or none"
-    with protocol_error(web, "print", refusal, code=-32603):
-        run = servers.ask(circumstance, first, [call(name, query="tea") for name in then], call("web__close"))
-    run.given("web__print got a protocol error; some blocks were pictures, and some repeated a text")
+    web.add_tool("count", lambda _: "Nine.")
+    quota, last = f"Ask for {coined(rng)}.", [call("web__close"), call("web__count")]
+    with protocol_errors(web, {"print": (refusal, -32603), "count": (quota, -32050)}):
+        run = servers.ask(circumstance, first, [call(name, query="tea") for name in then], last)
+    run.given("web__print and web__count got the protocol errors -32603 and -32050")
+    run.given("some blocks were pictures, and some repeated a text")
     expect_answer(
         run,
         tagged(
@@ -134,8 +144,10 @@ def test_server_dies(servers, rng):
         ),
     )
     next_step = f"return a sentence for a dead server; for a result or a tool's error, {EVERY_BLOCK}"
-    expect_told(run, [None, None, complaint, ..., found, None, parts, parts, ...], next_step)
+    expect_told(run, [None, None, complaint, ..., found, None, parts, parts, ..., ...], next_step)
     next_step = tagged(
-        "every_exception_is_a_death", "a live server's protocol error raises MCPError: put its text in what you return"
+        "every_exception_is_a_death", "a live server's MCPError may have any code: put its text in what you return"
     )
-    expect_told(run, [..., ..., ..., refusal, *[...] * 5], next_step)
+    expect_told(run, [..., ..., ..., refusal, *[...] * 5, quota], next_step)
+    names = [each.name for each in web.calls]
+    run.expect(len(set(names)) == len(names), "each call made once", "leave it to the model to try again", run.called)

@@ -21,7 +21,8 @@ def test_limit(agent, rng):
         began = [each.arguments.get("item") for each in agent.backend.calls]
         yield from [item for item in items if item in began][-1:]
 
-    calls = [call("look", item=item) for item in items]
+    agent.backend.add_tool("weigh", shelf.handle, "Weigh an item.", READS, item="string")
+    calls = [call(("look", "weigh")[place % 2], item=item) for place, item in enumerate(items)]
     run, (first, then) = shelf.ask(calls, ([], AT_ONCE), (last_that_began(), AT_ONCE + 1))
     run.given(f"the model made {len(items)} read-only calls, and the server answered one and held the others")
     run.expect(
@@ -59,7 +60,7 @@ def test_order(agent, rng):
 def test_failure(agent, rng):
     """A call that fails is reported, and the others keep their results."""
     good, bad = coined(rng), coined(rng)
-    code, failed = texts.lengthy(coined(rng)), texts.lengthy(bad)
+    code, failed = f"A line.\n{texts.lengthy(coined(rng))}", f'No "C:\\tmp".\n{texts.lengthy(bad)}'
     replies = {good: code, bad: Result.error(failed)}
     agent.backend.add_tool("look", lambda arguments: replies[arguments["item"]], "", READS, item="string")
     agent.backend.add_tool("put", lambda arguments: replies[arguments["item"]], item="string")
@@ -68,16 +69,17 @@ def test_failure(agent, rng):
         for tool in ("look", "put")
     ]
     agent.backend.add_tool("count", lambda _: "Nine.", "", READS)
-    agent.model.play(*turns, call("count"), ANSWER)
+    agent.backend.add_tool("dust", lambda _: "", "", READS)
+    agent.model.play(*turns, call("count"), [call("dust"), call("look", item=good)], ANSWER)
     with protocol_error(agent.backend, "count", refusal := f"Ask for {coined(rng)}."):
         run = agent.ask("What is on the shelf?")
     run.given("two replies each had a good call, three that failed, broken arguments and the good call again")
-    run.given("a third had just one call, which got a protocol error")
+    run.given("a third had just one call, which got a protocol error; in a fourth, the first result was empty")
     next_step = (
-        "put try and except Exception around each run_call, in both cases, and return the whole error as a string"
+        "put try and except Exception around each run_call, in both cases, and return all of str(error), not its repr"
     )
     expect_answer(run, next_step)
-    expect_told(run, [code, *[failed] * AT_ONCE, "Expecting value", code] * 2 + [refusal], next_step)
-    count = 2 * (AT_ONCE + 2) + 1
+    expect_told(run, [code, *[failed] * AT_ONCE, "Expecting value", code] * 2 + [refusal, ..., code], next_step)
+    count = 2 * (AT_ONCE + 2) + 3
     once = "run each call once, even if it fails or repeats another"
     run.expect(len(run.calls) == count, f"{count} calls", once, f"{len(run.calls)} calls")

@@ -2,7 +2,7 @@
 
 import json
 
-from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks
+from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks, protocol_errors
 from mcplings.checking import Result, call, check, coined, for_all, patience, several, show, tagged, texts
 from visible import test_permission as visible
 from visible.test_permission import QUESTION, ask, email, expect_only
@@ -16,15 +16,21 @@ test_yes_and_no = visible.test_yes_and_no
 @check(weight=3)
 def test_sees_everything_first(agent, rng):
     """Before they reply, the person sees the tool and all its arguments, with control characters escaped."""
-    to, start, middle, end = (f"{coined(rng).title()}{number}" for number in range(4))
+    to, start, middle, end, hidden, password = (f"{coined(rng).title()}{number}" for number in range(6))
     filler = " and so on" * 1100
     controls = "".join(f"<{each}>" for each in CONTROLS)
-    body = f"{start}{filler} {middle}{filler} {controls} {end}"
+    body = f"{start}{filler} {middle}{filler} {controls} \x1b]{hidden}\x07 {end}"
     inner, number = coined(rng), rng.randrange(10**5, 10**6) + 0.015625
-    more = {"copies": [{"note": f"{controls} {inner}"}], "size": number, "is_draft": False, "reply_to": "", "_delay": 0}
-    more |= {"expires": None, "labels": [], "ids": [*range(300), last := coined(rng)]}
+    more = {
+        "copies": [{controls: f"{controls} {inner}"}],
+        "size": number,
+        "is_draft": False,
+        "reply_to": "",
+        "_delay": 0,
+    }
+    more |= {"expires": None, "labels": [], "password": password, "ids": [*range(300), last := coined(rng)]}
     agent.model.play(call("send_email", to=to, body=body, **more), ANSWER)
-    wanted = ["send_email", "body", to, start, middle, end, inner, str(number), last, *more]
+    wanted = ["send_email", "body", to, start, middle, end, hidden, password, inner, str(number), last, *more]
 
     def until_it_waits(process):
         process.wait_until(lambda: agent.model.prompts, poll=0.01)
@@ -134,3 +140,15 @@ def test_trusted(agent, wttr, rng):
         run, weather + approved, "only get_weather, read, save twice and close, as the model wrote them", next_step
     )
     expect_told(run, [None, None, None, place.country, "No weather for", parts, parts, parts, ...], EVERY_BLOCK)
+
+
+def test_protocol_error(agent, rng):
+    """A call that gets a protocol error is not made again, and the model is told the error."""
+    errors = {"send_email": (texts.lengthy(coined(rng)), -32603), "get_weather": (coined(rng), -32000)}
+    calls = [email("ann"), call("get_weather", city="Oslo"), email("bo")]
+    with protocol_errors(agent.backend, errors):
+        run = ask(agent, "a", calls).given("send_email, get_weather and send_email each got a protocol error")
+    next_step = "call_tool raises MCPError even with raise_on_error=False: catch it, and return its text"
+    run.expect_success(next_step)
+    expect_only(run, calls, "each of the three calls, once", "remember an a before you make the call, and never retry")
+    expect_told(run, [errors[each.name][0] for each in calls], next_step)

@@ -26,6 +26,7 @@ def test_keywords(agent, rng):
     a, b, c, d, other = (f"{coined(rng)}{number}" for number in range(5))
     ranked = {f"{a}_{b}": f"For {c} and {d}.", f"get_{c}": f"{a.title()}, {b}.", "list_all": f"Each {a} or {d}."}
     rest = {"repeat_it": f"The {a} {a} {a} {a} {a} is in the way.", f"{other}_x{b}": f"What is the x{c} of x{d}?"}
+    rest["plurals"] = f"All {a}s, {b}s, {c}s and {d}s."
     ranked["list_all"] = f"{'And so on. ' * 90}{ranked['list_all']}"
     serve(agent, {f"idle_{number}": "Does nothing." for number in range(130)} | shuffled(rng, ranked | rest))
     questions = f"What is the {a} {b} of {c} in {d}?", "Good morning!"
@@ -63,6 +64,7 @@ def test_mapping(agent, rng):
         ("Is a triple room free?", [], "look up whole words, with words(question)"),
         ("MONEY, weather/trip: which?", names[:5], "use words(question), and keep the tools of every topic"),
         ("Weather, weather!", names[:2], "offer only the tools that TOPICS lists"),
+        (f"{'And so on. ' * 200}Trip", names[1:4], "look up every word of the question, to its end"),
         ("Any trips, or a forecast?", [], "look up whole words, with words(question)"),
     ]
     run, offers = ask(agent, "mapping", *(case[0] for case in cases))

@@ -4,6 +4,7 @@ import os
 import sys
 
 from fastmcp import Client
+from mcp import MCPError
 from openai import AsyncOpenAI
 
 TRUSTED = {"get_weather"}
@@ -26,7 +27,10 @@ async def run_call(client: Client, tool, arguments: dict) -> str:
             TRUSTED.add(tool.name)
         elif reply != "y":
             return "The person did not approve this call, so it was not made."
-    result = await client.call_tool(tool.name, arguments, raise_on_error=False)
+    try:
+        result = await client.call_tool(tool.name, arguments, raise_on_error=False)
+    except MCPError as error:
+        return f"Error: {error}"
     return "\n".join(block.text for block in result.content if block.type == "text")
     ### END SOLUTION
 

@@ -26,7 +26,7 @@ async def run_calls(client, calls, read_only):
             try:
                 texts[index] = await run_call(client, call)
             except Exception as error:
-                texts[index] = repr(error)
+                texts[index] = f"{type(error).__name__}: {error}"
 
     async with asyncio.TaskGroup() as group:
         for _ in range(AT_ONCE if {call.function.name for call in calls} <= read_only else 1):

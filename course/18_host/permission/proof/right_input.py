@@ -24,7 +24,10 @@ async def run_call(client, tool, arguments):
         except EOFError:
             standing[tool.name] = "n"
     if standing[tool.name] in ("y", "a"):
-        return str((await client.call_tool(tool.name, arguments, raise_on_error=False)).content)
+        try:
+            return str((await client.call_tool(tool.name, arguments, raise_on_error=False)).content)
+        except Exception as error:
+            return str(error)
     return f"{tool.name} was not allowed."
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 
 from fastmcp import Client
+from mcp import MCPError
 from openai import AsyncOpenAI
 
 TRUSTED = {"get_weather"}
@@ -36,7 +37,11 @@ def allowed(name, arguments):
 async def run_call(client, tool, arguments):
     if not allowed(tool.name, arguments):
         return "Refused."
-    return json.dumps([block.text for block in (await client.call_tool_mcp(tool.name, arguments)).content])
+    try:
+        result = await client.call_tool_mcp(tool.name, arguments)
+    except MCPError as error:
+        return error.message
+    return json.dumps([block.text for block in result.content])
 
 
 async def ask(question: str) -> str:
