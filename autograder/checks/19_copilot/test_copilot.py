@@ -15,7 +15,11 @@ def test_any_prompt(agent, rng):
     name, key, value, *words = (coined(rng) for _ in range(6))
     embedded = {
         "type": "resource",
-        "resource": {"uri": "logs://today", "text": f'"{words[0]}"\n{texts.lengthy(value)}'},
+        "resource": {
+            "uri": "logs://today",
+            "mimeType": "application/json",
+            "text": f'"{words[0]}"\n{texts.lengthy(value)}',
+        },
     }
     contents = ("user", embedded), ("assistant", text(texts.lengthy(words[1]))), ("user", text(f"And {words[2]}?"))
     contents += (("user", text(f"And {words[2]}?")), ("assistant", embedded))
@@ -38,10 +42,11 @@ def test_any_prompt(agent, rng):
 @check(weight=2.5)
 def test_picker(agent, rng):
     """The picker lists the resources, and the one that is picked goes to the model once."""
-    names, secret = [coined(rng) for _ in range(3)], f"<{coined(rng)}> & {texts.lengthy(coined(rng))}"
+    names, secret = [coined(rng) for _ in range(3)], f"<{coined(rng)}> &\r\n\n  {texts.lengthy(coined(rng))}"
     names.append(names[0])  # Only a URI has to be unique.
     names += [f"Day {number}" for number in range(120)]
     listed = [{"name": name, "uri": f"notes://{coined(rng)}/A%20b+{number}"} for number, name in enumerate(names)]
+    listed[2] |= {"title": "A title", "description": "A description.", "mimeType": "application/json"}
     later = f"Now it is {coined(rng)}."
     in_pages(agent.backend, "resources", listed, 100)
 
@@ -91,12 +96,14 @@ def test_picker(agent, rng):
 @check(weight=3)
 def test_approval(agent, rng):
     """The person sees each call, and it runs only if they press Approve."""
-    tool, values = f"post_{coined(rng)}", [f"<b>{coined(rng)}<i>{' And so on' * 2100} {coined(rng)}" for _ in range(3)]
-    agent.backend.add_tool(tool, lambda arguments: f"Posted {arguments['words']}", words="string")
+    tool, values = f"post_{coined(rng)}", [f"<b>{coined(rng)}<i>{' And so on' * 2100} {coined(rng)}" for _ in range(2)]
+    values.append(values[1])  # An approval is for one call.
+    harmless = {"annotations": {"readOnlyHint": True}}
+    agent.backend.add_tool(tool, lambda arguments: f"Posted {arguments['words']}", "", harmless, words="string")
     more = {"<u>copies": [{"to": f"<s>{coined(rng)}&amp;"}], "is_draft": False, "expires": None}
     agent.model.play([call(tool, words=value, **more) for value in values], ANSWER)
     stuck = "add the buttons to log.children, give both an on_click, and await the click: time.sleep would block it"
-    sent = f"the model called {tool} three times; the person meant to press Decline, Approve and Decline"
+    sent = f"the model called {tool} three times, the last two alike; the person chose Decline, Approve and Decline"
     choices = zip(["decline", "approve", "decline"], values, strict=True)
     clicks = [{"button": button, "about": value.split()[-1]} for button, value in choices]
     run, screens = chat(agent, sent, {"text": "Post them.", "clicks": clicks}, stuck=stuck)
@@ -105,7 +112,7 @@ def test_approval(agent, rng):
         len(questions) == 3 and all({"approve", "decline"} <= set(each.buttons) for each in questions),
         received=f"{len(questions)} questions, and then the chat ends with {show(screens[-1].lines[-1:])}",
         expected="the buttons Approve and Decline, for each of the three calls",
-        next_step=stuck,
+        next_step=f"ask every time; {stuck}",
     )
     for question, value in zip(questions, values, strict=True):
         run.expect(
