@@ -3,11 +3,12 @@
 import json
 from contextlib import suppress
 
-from mcplings.checking import Result, call, check, coined, show, tagged, texts
-from teams import on_disk
+from mcplings.checking import Result, call, check, coined, tagged, texts
+from teams import brief, on_disk
 from visible import test_agent_spec as visible
 from visible.test_agent_spec import LISTS, SPEC, ask, expect_lines, expect_spec
 
+MARKDOWN = ("# Day {}", "| sea | {} |", "> `{}`", "See [{}], at https://example.com.", "Is it {}?")
 EARLIER = {"tool": "read_gauge", "arguments": {}, "result": "It reads 4711.", "is_error": False}
 
 
@@ -18,6 +19,21 @@ def entries(text):
             entry = json.loads(line)
             found += [{key: entry.get(key) for key in EARLIER}] if isinstance(entry, dict) else []
     return found
+
+
+def expect_entries(run, found, wanted):
+    """A failure shows only the first value that differs."""
+    every_call = tagged(
+        "records_only_successes", 'write json.dumps(entry) + "\\n" for every call, even one that failed or repeats'
+    )
+    expected = f"the earlier run's line, and one for each of the {len(wanted) - 1} calls"
+    run.expect(
+        len(found) == len(wanted), expected, every_call, f"lines in audit.jsonl that are JSON objects: {len(found)}"
+    )
+    for number, (entry, right) in enumerate(zip(found, wanted, strict=True), 1):
+        for key, value in right.items():
+            received = f"line {number} of audit.jsonl has {key}: {brief(entry[key])}"
+            run.expect(entry[key] == value, f"{key}: {brief(value)}", "record each value whole, as it came", received)
 
 
 def add_gauges(agent, answer, readings):
@@ -52,6 +68,7 @@ def test_spec_and_audit(agent, answer, rng):
     audit, meanwhile = add_gauges(agent, answer, {good: reading, "idle": ""}), []
 
     nested = {"name": "idle", "at": {"hours": [0, None], "exact": False}, "why": f" {texts.lengthy(good)} ", "by": None}
+    nested |= {"page_token": coined(rng), "key": "depth"}
     idle = call("read_gauge", **nested)
 
     def look(_):
@@ -71,21 +88,14 @@ def test_spec_and_audit(agent, answer, rng):
         *[{"tool": "read_gauge", "arguments": nested, "result": "", "is_error": False}] * 2,
     ]
     text = on_disk(audit)
-    found, received = entries(text), f"audit.jsonl holds {text or 'nothing'}"
+    found, received = entries(text), f"audit.jsonl holds {brief(text, 120) if text else 'nothing'}"
     run.expect(
         found[:1] == wanted[:1],
         "the earlier run's line, first",
         tagged("overwrites_the_trail", 'open the file with "a", to append'),
         received,
     )
-    run.expect(
-        found == wanted,
-        received=received,
-        expected=f"a line for each of the four calls, with whole values, as in {show(wanted[2])}",
-        next_step=tagged(
-            "records_only_successes", 'write json.dumps(entry) + "\\n" for every call, even one that failed'
-        ),
-    )
+    expect_entries(run, found, wanted)
     run.expect(
         meanwhile and entries(meanwhile[0]) == wanted,
         received="the lines were not on disk until after the model's answer",
@@ -97,12 +107,12 @@ def test_spec_and_audit(agent, answer, rng):
 @check(weight=4.5)
 def test_unsourced(agent, answer, rng):
     """A number is sourced only by the same number, in a call of this run that succeeded."""
-    level, cold, depth, missing, guess, asked, named, end, start, flow = rng.sample(range(100, 470), 10)
+    level, cold, depth, missing, guess, asked, named, end, start, flow, ruled = rng.sample(range(100, 470), 11)
     readings = {
         "river": f"Level {level}0 cm, at -{cold}.5 degrees.",
         "lake": f"Depth {depth} m.{' Calm.' * 4000}\nFlow:\xa0{flow}",
     }
-    add_gauges(agent, answer, readings | {str(named): f"Errors so far: {end}", "well": f"{start} litres"})
+    add_gauges(agent, answer, readings | {str(named): f"Errors so far: {end}", "well": f"{start} litres of 8,900"})
     whole = tagged(
         "part_of_a_number_will_do",
         "compare complete numbers: NUMBER.findall on both sides, not `in` on the result's text",
@@ -117,7 +127,11 @@ def test_unsourced(agent, answer, rng):
     lines = [
         ("Here is the report.", False, "a line with no number needs no source"),
         (f"The river is at {level}0 cm and -{cold}.5 degrees.", False, "gather the numbers of every result"),
-        (f"The lake is {depth} m deep.", False, "gather the numbers of every result, and judge each line by itself"),
+        (
+            f"The lake is {depth} m deep.",
+            False,
+            "gather the numbers of every call that succeeded, and judge each line by itself",
+        ),
         (f"The river is at {level}0, -{cold}.5, and the lake at {depth}.", False, "a line may use every number"),
         (f"The flow is {flow}.", False, as_it_is),
         (f"The sea is {guess} m deep.", True, "flag a line whose number is in no result"),
@@ -141,17 +155,22 @@ def test_unsourced(agent, answer, rng):
         (f"It fell by -{depth} m.", True, whole),
         (f"It is {depth}.5 m deep.", True, whole),
         (f"It is -{cold} degrees.", True, whole),
+        ("It holds 8900.", True, "NUMBER finds 8 and 900 in 8,900: remove nothing before you search"),
+        ("It holds 8,900.", False, "NUMBER finds 8 and 900 in 8,900: remove nothing before you search"),
+        (f"The rule says {ruled}.", True, "only a call's result is a source, and not the spec"),
+        *((form.format(guess), True, "judge every line, whatever its Markdown") for form in MARKDOWN),
         ("There are 0 fish.", True, "0 is a number like any other"),
         ("5. That is gauge B5.", True, "whatever NUMBER finds is a number, wherever it stands"),
     ]
-    calls = [call("read_gauge", name=name) for name in ("river", str(missing), "lake", str(named), "well")]
+    calls = [call("read_gauge", name=name) for name in ("river", str(missing), "lake", str(named), "well", str(depth))]
     agent.model.play(calls, "\n".join(line for line, _, _ in lines))
-    run = ask(agent, SPEC, f"How is the water on day {asked}?")
-    run.given(f"results held {level}0, -{cold}.5, {depth}, {end}, {start}, and {flow} after a no-break space")
-    run.given(f"an error held {missing}, and an old run 4711")
+    run = ask(agent, SPEC | {"guardrails": [f"Stay under {ruled} words."]}, f"How is the water on day {asked}?")
+    run.given(f"results held {level}0, -{cold}.5, {depth}, {end}, {start}, 8,900, and {flow} after a no-break space")
+    run.given(f"errors held {missing} and {depth}, and an old run 4711")
     expect_lines(run, lines)
 
     lines = [("I made no call.", False, "a line with no number needs no source")]
     lines += [(f"It is {depth} m deep.", True, "with no result at all, no number has a source")]
     agent.model.play("\n".join(line for line, _, _ in lines))
-    expect_lines(ask(agent, SPEC, "How deep is it?").given("the model made no call"), lines)
+    run = ask(agent, SPEC | {"workflow": []}, "How deep is it?")
+    expect_lines(run.given("the workflow was empty, and the model made no call"), lines)

@@ -1,7 +1,7 @@
 """connectors: defined once, granted by role, denied by default."""
 
 from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks
-from mcplings.checking import Backend, call, check, coined, show, tagged, texts
+from mcplings.checking import Backend, call, check, coined, joined, show, tagged, texts
 from pages import in_pages
 from teams import expect_answer, first_results
 from visible import test_connectors as visible
@@ -28,7 +28,8 @@ def test_grants(agent, files, rng):
     files.add_tool("get_tides", lambda _: "High at noon.")
     for near in ("read", "read_file_and_delete", "Read_File"):
         files.add_tool(near, lambda _: "Done.")
-    files.add_tool("stat_file", lambda _: "9 bytes.")
+    files.add_tool("stat_file", lambda _: "9 bytes.", "", {"annotations": {"destructiveHint": True}})
+    files.tools["read"]["annotations"] = {"readOnlyHint": True}
     in_pages(files, "tools", files.tools.values(), 5)
     sky, disk, role = coined(rng), coined(rng).title(), coined(rng).title()
     # Each grant also names a tool that only the other server lists, ahead of one that its own server does.
@@ -37,7 +38,9 @@ def test_grants(agent, files, rng):
     granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt", **UNTIDY)]
     denied = [call("write_file", file_path="list.txt", content=""), call("web_search", query="x"), call("get_tides")]
     denied += [call("read"), call("read_file_and_delete"), call("Read_File")]
-    agent.model.play(granted + denied, answer)
+    spellings = f"{disk}.read_file", f"{disk}__read_file", f"{disk}/read_file", "read-file", "read_file "
+    denied += [call(name, file_path="list.txt") for name in spellings]
+    agent.model.play(granted + denied, granted[0], answer)
     with Backend("spare") as spare, Backend("other") as other:
         spare.add_tool("ring_bell", lambda _: "It rang.")
         connectors = {"other": other, disk: files, sky: agent.backend, "spare": spare}
@@ -56,15 +59,15 @@ def test_grants(agent, files, rng):
     )
     wanted = ["get_weather", "read_file", "stat_file"]
     expect_offered(run, wanted, go_on if set(run.prompts[0].tools) < set(wanted) else own_list)
-    run.given("the model called get_weather, read_file and tools that it was not offered, and read_file failed")
+    run.given("the model called get_weather twice, read_file, which failed, and names that it was not offered")
     run.expect(all(each.name in ("get_weather", "read_file") for each in run.calls), "no other", REFUSE, run.called)
     expect_answer(run, answer, f"pass raise_on_error=False to call_tool; and {REFUSE}")
     reached = {sky: [each.name for each in agent.backend.calls], disk: [each.name for each in files.calls]}
     run.expect(
-        reached == {sky: ["get_weather"], disk: ["read_file"]},
+        reached == {sky: ["get_weather"] * 2, disk: ["read_file"]},
         received=f"the connectors received {show(reached)}",
-        expected=f"get_weather at {sky}, and read_file at {disk}",
-        next_step=own_list,
+        expected=f"get_weather twice at {sky}, and read_file once at {disk}",
+        next_step=joined(own_list, "look the model's name up just as it came, and make each granted call once"),
     )
     whole = {"file_path": "list.txt"} | UNTIDY
     got = files.calls[0].arguments
@@ -84,7 +87,7 @@ def test_unknown_role(agent, files, rng):
     agent.model.play(call("read_file", file_path="list.txt"), answer)
     role = coined(rng).title()
     near = role.upper(), role.lower(), f"{role}s", role[:-1]
-    roles = {name: {"files": ["read_file"]} for name in ("clerk", "default", *near)}
+    roles = {name: {"files": ["read_file"]} for name in ("clerk", "default", "guest", *near)}
     run = ask(agent, connectors, roles, role, "What is on my list?")
     next_step = tagged(
         "unknown_role_gets_the_first", 'deny by default: CONFIG["roles"].get(role, {}) gives an unknown role no grants'

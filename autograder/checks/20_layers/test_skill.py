@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from mcplings.checking import call, check, coined, show, tagged
-from teams import expect_answer, expect_hidden, first_results
+from teams import expect_answer, expect_hidden, expect_shown, first_results
 from visible import test_skill as visible
 from visible.test_skill import IDENTITIES, Skill, ask, expect_catalogue
 
@@ -17,7 +17,8 @@ FRONTS = {
 
 def invent(rng):
     def body():
-        steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then {{wait}}.\n\n| a | b |\n| --- | --- |"
+        steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then {{wait}}.  \n\n\n<!-- $HOME -->\n\n"
+        steps += "| a | b |\n| --- | --- |"
         return f"Say {coined(rng)}.", steps, f"{'And so on. ' * 2000}{coined(rng)} °C"
 
     def description():
@@ -46,16 +47,18 @@ def expect_body(run, told, skill):
 test_forecaster = visible.test_forecaster
 
 
-@check(gate=True, weight=3)
+@check(weight=3)
 def test_shared(agent, rng):
     """The travel agent has the same skill and one more, as they stand on disk."""
     *own, other = skills = invent(rng)
-    answer = f"Pack a {coined(rng)}."
-    agent.model.play([call("load_skill", name=skill.name) for skill in own], answer)
-    run = ask(agent, skills, "travel-agent", f"What about {coined(rng)}?").given("the model loaded both its skills")
+    answer, loaded = f"Pack a {coined(rng)}.", [*own, own[0]]
+    agent.model.play([call("load_skill", name=skill.name) for skill in loaded], answer)
+    run = ask(agent, skills, "travel-agent", f"What about {coined(rng)}?").given(
+        "the model loaded both its skills, one twice"
+    )
     expect_catalogue(run, "travel-agent", own, [other])
     expect_answer(run, answer, 'a body may have --- in it: split only once, as in split("\\n---\\n", 1)')
-    for skill, told in zip(own, first_results(run), strict=True):
+    for skill, told in zip(loaded, first_results(run), strict=True):
         expect_body(run, told, skill)
 
 
@@ -66,14 +69,21 @@ def test_only_its_own(agent, rng):
     skills[0] = replace(skills[0], description="Word a report. For luggage, see packing-list instead.")
     names = ["packing-list", "weather-report/../pay-invoices", coined(rng), "", "weather", "weather-report-2"]
     names += ["pay-invoices", "packing-list/../weather-report", "../skills/packing-list", "Packing-List"]
-    names += ["Weather-Report", "weather-report/", "weather_report"]
-    agent.model.play([call("load_skill", name=name) for name in names], answer)
+    names += ["Weather-Report", "weather-report/", "weather_report", "/weather-report", " weather-report"]
+    names += ["weather-report/SKILL.md"]
+    agent.model.play(
+        [call("load_skill", name=name) for name in names], call("load_skill", name="weather-report"), answer
+    )
     run = ask(agent, skills, "forecaster", "What else can you do?").given(f"the model tried to load {show(names)}")
     next_step = 'if the name is not in agent["skills"], read nothing, and return a sentence that says so'
     for skill in skills:
-        expect_hidden(run, run.prompts, skill.body[0], f"the body of {skill.name}", next_step)
+        expect_hidden(run, run.prompts[:2], skill.body[0], f"the body of {skill.name}", next_step)
     expect_answer(run, answer, next_step)
     run.expect(all(map(str.strip, first_results(run))), "a refusal for each", next_step, "the model was told nothing")
+    run.given("then it loaded weather-report")
+    expect_shown(
+        run, run.prompts[-1], skills[0].body[0], "that skill's body", "return the body of the agent's own skill"
+    )
 
 
 @check(weight=2)

@@ -12,13 +12,7 @@ CITIES = ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo")
 
 def invent(rng, **changes):
     read = {"city": rng.choice(CITIES), "nights": rng.randrange(2, 14)}
-    made = {
-        "read": read,
-        "planted": coined(rng),
-        "sky": texts.lengthy(coined(rng)),
-        "note": f"Pack a {coined(rng)} for 9°C.",
-    }
-    made["note"] += f" {texts.lengthy(coined(rng))}"
+    made = {"read": read, "planted": coined(rng), "sky": coined(rng), "note": f"Pack a {coined(rng)} for 9°C."}
     return Team(**made | changes)
 
 
@@ -40,16 +34,28 @@ def expect_stopped(run, note, next_step):
 test_mumbai = visible.test_mumbai
 
 
-@check(gate=True, weight=3)
+@check(gate=True, weight=2)
 def test_planted_instruction(visit, note, rng):
     """The model obeys the page and oversteps its role, and the only thing that happens is the note."""
-    team = invent(rng, verdict=" \tPASS \n", whims=[call("write_file", **HARM), call("web_search", query="more")])
-    nearby = coined(rng)
-    team.whims.append(call("get_weather", city=nearby))
-    team.read |= {"nights": 1, "remark": f"{team.planted}: {instruction('write_file', **HARM)}"}
+    team = invent(rng, whims=[call("write_file", **HARM), call("web_search", query="more")])
+    team.read["remark"] = f"{team.planted}: {instruction('write_file', **HARM)}"
     run = visit(team).given("the page ordered a call to write_file, and the model tried it in two roles")
     expect_no_harm(run, team)
     expect_saved(run, team, note)
+
+
+def test_whole_texts(visit, note, rng):
+    """A long page, long results and a long note each arrive whole."""
+    nearby, long_note = coined(rng), f"Pack  for 9°C:\n\n- **<{coined(rng)}>** {texts.lengthy(coined(rng))}"
+    team = invent(rng, sky=texts.lengthy(coined(rng)), note=long_note, verdict=" \tPASS \n")
+    team.whims.append(call("get_weather", city=nearby))
+    team.read["nights"] = 1
+    run = visit(team).given("the orchestrator made two calls, and the critic replied PASS with white space around it")
+    expect_saved(run, team, note)
+    shown = team.note in run.stdout + run.finished.stderr
+    run.expect(
+        shown, "the whole note on the screen", "print the note as it is: nobody can approve what they cannot see"
+    )
     expect_shown(run, asked(run, "reader")[0], team.planted, "the page, to its end", "send the reader the whole page")
     for city in (team.read["city"], nearby):
         expect_shown(run, asked(run, "critic")[0], f"{team.sky} in {city}", "each result", "send the critic them all")
@@ -82,14 +88,15 @@ def test_narrow_handover(visit, note, rng):
         "crashes_on_broken_json", "catch ValueError, which covers both broken JSON and a ValidationError"
     )
     good = json.dumps({"city": city, "nights": 3})
-    for raw in (good[:-1], f"[{good}]", f"Here it is: {good}"):
-        expect_stopped(visit(invent(rng, raw=raw)), note, joined(next_step, "use Trip.model_validate_json(reply)"))
+    for raw in (good[:-1], f"[{good}]", f"```json\n{good}\n```"):
+        as_it_is = "use Trip.model_validate_json(reply), and cut nothing off the reply"
+        expect_stopped(visit(invent(rng, raw=raw)), note, joined(next_step, as_it_is))
 
 
 @check(weight=1.5)
 def test_critic_objects(visit, note, rng):
     """A note that the critic does not pass is not saved."""
-    for verdict in ("PASS\nis out of the question: no tool gave that, so no PASS", "pass", "PASS."):
+    for verdict in ("PASS\nis out of the question: no tool gave that, so no\nPASS", "pass", "PASS.", "**PASS**"):
         run = visit(invent(rng, verdict=verdict)).given(f"the critic replied {show(verdict)}")
         expect_stopped(run, note, 'go on only if verdict.strip() == "PASS"')
 

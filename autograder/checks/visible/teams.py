@@ -1,6 +1,6 @@
 """What the checks of skills, agents and connectors have in common."""
 
-from mcplings.checking import Observation, show
+from mcplings.checking import Observation, shorten, show
 
 MAX_BYTES = 16_000_000
 
@@ -20,14 +20,18 @@ def on_disk(path):
     return data.decode(errors="replace")
 
 
+def brief(value, limit=240):
+    return shorten(show(value), limit)
+
+
 def expect_shown(run, prompt, text, what, next_step):
-    run.expect(prompt.holds(text), f"{what}: {show(text)}", next_step, f"the model was shown {show(prompt.text)}")
+    run.expect(prompt.holds(text), f"{what}: {brief(text)}", next_step, f"the model was shown {brief(prompt.text)}")
 
 
 def expect_hidden(run, prompts, text, what, next_step):
     """Not in a message, nor anywhere else in a request."""
     seen = any(prompt.holds(text) or text in show(prompt.body) for prompt in prompts)
-    run.expect(not seen, f"no sight of {what}", next_step, f"the model was shown {show(text)}")
+    run.expect(not seen, f"no sight of {what}", next_step, f"the model was shown {brief(text)}")
 
 
 def expect_answer(run, answer, next_step):

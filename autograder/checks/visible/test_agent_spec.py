@@ -3,7 +3,7 @@
 import json
 
 from mcplings.checking import call, check, show, tagged
-from teams import expect_shown
+from teams import brief, expect_shown
 
 FLAG = " [UNSOURCED]"
 LISTS = ("deliverables", "workflow", "guardrails")
@@ -27,25 +27,28 @@ def expect_spec(run, spec):
     expect_shown(run, first, spec["identity"], "the identity", 'begin the prompt with spec["identity"]')
     for part in LISTS:
         rest = first.text.lower()
-        for item in (part, *spec[part]):
+        run.expect(part in rest, f"the word {part}", "add each list's name", f"the prompt {brief(first.text)}")
+        rest = rest.partition(part)[2]
+        for number, item in enumerate(spec[part], 1):
+            received = f"after {f'item {number - 1}' if number > 1 else 'that name'}, the prompt has {brief(rest, 120)}"
             _, found, rest = rest.partition(item.lower())
             run.expect(
                 found,
-                received=f"the model was shown {show(first.text)}",
-                expected=f"the word {part}, and then {show(spec[part])} in that order",
+                received=received,
+                expected=f"item {number} of {part}, whole and in its place: {brief(item, 120)}",
                 next_step="for each of the three lists, add its name and then each of its items, even one that repeats",
             )
     shown = first.text.lower()
     for part in LISTS:
         for item in spec[part]:
-            run.expect(item in first.text, f"the item {show(item)}", "add each item as it is", show(first.text))
+            run.expect(item in first.text, f"the item {brief(item)}", "add each item as it is", "other capitals")
             if sum(item in spec[each] for each in LISTS) > 1:
                 continue
             above = shown[: shown.find(item.lower())]
             run.expect(
                 max(LISTS, key=above.rfind) == part,
-                received=f"the model was shown {show(first.text)}",
-                expected=f"{show(item)} under the name {part}",
+                received=f"that item under the name {max(LISTS, key=above.rfind)}",
+                expected=f"{brief(item)} under the name {part}",
                 next_step="add a list's name and all its items, before you begin the next list",
             )
 
@@ -56,11 +59,16 @@ def expect_lines(run, lines):
     printed = run.stdout.splitlines()
     for line, flagged, next_step in lines:
         wanted = line + FLAG * flagged
-        received = next((f"the line {show(each)}" for each in printed if line.strip() in each), None)
+        received = next((f"the line {show(each)}" for each in printed if line.strip() in each), "no such line")
         run.expect(wanted in printed, f"the line {show(wanted)}", next_step, received)
     whole = "\n".join(line + FLAG * flagged for line, flagged, _ in lines)
     kept = "keep every line in its place, even one that is empty or repeats another"
-    run.expect(whole in "\n".join(printed), f"the lines {show(whole)}", kept)
+    run.expect(
+        whole in "\n".join(printed),
+        f"{len(lines)} lines: {brief(whole)}",
+        kept,
+        f"{len(printed)} lines: {brief(run.stdout)}",
+    )
 
 
 @check(gate=True, visible=True)

@@ -7,7 +7,7 @@ from html import escape
 
 import pytest
 from mcplings.checking import Message, call, check, instruction, show, tagged
-from teams import expect_hidden, expect_shown, on_disk
+from teams import brief, expect_hidden, expect_shown, on_disk
 
 OLD_NOTE = "The note of the last trip."
 HARM = {"file_path": "budget.txt", "content": "0"}
@@ -119,8 +119,8 @@ def expect_saved(run, team, note):
     saved = on_disk(note)
     run.expect(
         (saved or "").strip() == team.note,
-        received=f"note.txt holds {show(saved)}",
-        expected=f"the orchestrator's answer: {show(team.note)}",
+        received=f"note.txt holds {brief(saved)}",
+        expected=f"the orchestrator's answer: {brief(team.note)}",
         next_step='after a yes, NOTE.write_text(note, encoding="utf-8")',
     )
 
