@@ -1,5 +1,8 @@
 """agent_card: the agent of lesson 17, published over A2A."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 from mcplings.checking import (
     TRACEBACK,
     Reply,
@@ -9,6 +12,7 @@ from mcplings.checking import (
     call,
     check,
     coined,
+    common,
     show,
     tagged,
     texts,
@@ -64,7 +68,7 @@ def expect_answer(response, answer):
         expected=f"an artifact with the agent's answer, {show(answer)}",
         next_step=tagged(
             "answer_in_the_status",
-            "pass the message's text to ask, and its answer to task.add_artifact([new_text_part(answer)])",
+            "pass the message's text to ask, and its answer, as it is, to task.add_artifact([new_text_part(answer)])",
         ),
     )
 
@@ -74,7 +78,7 @@ test_card = visible.test_card
 test_interface = visible.test_interface
 
 
-@check(gate=True, weight=3)
+@check(gate=True, weight=2)
 def test_answers(site, scenarios, model, rng):
     """A question becomes a completed task, with the agent's answer as its artifact."""
     scenario = scenarios.weather_scenario(rng)
@@ -83,9 +87,13 @@ def test_answers(site, scenarios, model, rng):
     expect_answer(response, scenario.answer)
     asked = model.prompts and model.prompts[0].holds(scenario.question)
     response.expect(asked, "the question reaches the model", "pass context.get_user_input() to ask", "it never did")
-    words, answer = [coined(rng), texts.awkward(rng)], f"{coined(rng)} °C\n\n{'And so on.  ' * 2000}{coined(rng)}"
+
+
+def test_whole_texts(site, model, rng):
+    """Every text part of a message reaches the model, and a long answer comes back whole."""
+    words, answer = [coined(rng), texts.with_each()(rng)], f"{coined(rng)} °C\n\n{'And so on.  ' * 2000}{coined(rng)}"
     model.play(answer)
-    response = send(site, [{"data": {"city": "Oslo"}}, *({"text": each} for each in words)])
+    response = send(site, [{"data": {"city": "Oslo"}}, {"text": " "}, *({"text": each} for each in words)])
     expect_answer(response, answer)
     whole = all(model.prompts[-1].holds(each) for each in words)
     response.expect(whole, "the text of every part", "use context.get_user_input()", show(model.prompts[-1].text))
@@ -106,6 +114,31 @@ def test_working(site, model, rng):
     expect_state(response, "WORKING", tagged("never_starts_work", "await task.start_work() before you call ask"))
 
 
+def test_overlap(site, model, rng):
+    """A message that comes while another is being answered gets a task of its own."""
+    released, answer = threading.Event(), coined(rng)
+
+    def held(request):
+        released.wait()
+        return model.respond(request)
+
+    model.play(answer)
+    with model.answering(held), ThreadPoolExecutor() as threads:
+        try:
+            first = threads.submit(send, site, {"text": coined(rng)}, returnImmediately=False)
+            site.process.wait_until(lambda: model.requests or first.done(), poll=0.005)
+            second = threads.submit(send, site, {"text": ""})
+            site.process.wait_until(second.done, idle_seconds=0.3, poll=0.005)  # It may have to wait for the first.
+        finally:
+            released.set()
+        own = "keep the task and its TaskUpdater in local variables: one Executor serves every message"
+        with common.advising(own):
+            blank, response = second.result(), first.result()
+    expect_state(blank.given("the model was still working on another message"), "REJECTED", own)
+    expect_state(response.given("a blank message came while the model was working"), "COMPLETED", own)
+    expect_answer(response, answer)
+
+
 @check(weight=2)
 def test_failure(site, model, rng):
     """When the agent fails, so does the task, with a reason and no internals."""
@@ -123,6 +156,8 @@ def test_failure(site, model, rng):
         next_step=tagged("leaks_the_exception", "log the exception, and send the caller a sentence of your own"),
     )
     expect_reason(response, "failed")
+    once = "call ask once, and fail the task if it raises"
+    response.expect(len(model.requests) == 1, "one request to the model", once, f"{len(model.requests)} requests")
     for turns, words in (
         ([ToolCall("get_weather", "city")], "Expecting value"),
         ([call("web_search", query="more")] * 5, "The model had no answer after 5 steps"),

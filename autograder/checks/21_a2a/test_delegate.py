@@ -1,19 +1,30 @@
 """delegate: an MCP tool that hands a question to another agent."""
 
+import threading
 import time
 from functools import partial
 
-from mcplings.checking import STALL_SECONDS, Reply, check, coined, common, faults, show, tagged, texts
+import pytest
+from mcplings.checking import STALL_SECONDS, Clock, Reply, check, coined, common, faults, show, tagged, texts
 from peers import Peer, error, interface, message, task, text_of
 from visible import test_delegate as visible
 from visible.test_delegate import SEND, expect_reply
 
 running_peer = visible.running_peer
 peer = visible.peer
-server = visible.server
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
 test_one_question = visible.test_one_question
+
+
+@pytest.fixture(scope="module")
+def clock(answer):
+    return Clock(answer)
+
+
+@pytest.fixture
+def server(answer, peer, clock):
+    return answer.shared(env=peer.env | clock.env | {"UPSTREAM_TIMEOUT": "900"})
 
 
 def lengthy(word):
@@ -21,14 +32,26 @@ def lengthy(word):
     return texts.lengthy(word, 8_800)
 
 
-@check(gate=True, weight=2)
+@check(gate=True)
+def test_any_question(server, peer, rng):
+    """Any question reaches the agent, and its answer comes back."""
+    question, answer = f"Where is {coined(rng)}?", f"It is near {coined(rng)}."
+    peer.result = {"task": task("COMPLETED", artifacts=[[answer]])}
+    call = server.call("ask_agent", text=question)
+    arrived = question in map(text_of, peer.messages)
+    call.expect(arrived, "a message with that text", SEND, f"the agent got {show(peer.messages)}")
+    expect_reply(call, "completed", [answer], "join get_artifact_text(artifact) for each of task.artifacts")
+
+
+@check(weight=2)
 def test_completed(server, peer, rng):
     """The question is sent once, and the answer has the text of every artifact."""
-    question, parts = f"Où est\r\n{lengthy(coined(rng))}", [f"{coined(rng)} {number}." for number in range(4)]
-    parts[1] = lengthy(parts[1])
+    question, parts = f" Où est\r\n{lengthy(coined(rng))}\n", [f"{coined(rng)} {number}." for number in range(4)]
+    parts[1] = f"Plan:\n\n  {lengthy(parts[1])}"
     peer.result = {"task": task("COMPLETED", "Done.", [parts[:2], parts[2:3], parts[3:]])}
     for artifact, name in zip(peer.result["task"]["artifacts"], ("plan", "tips", "costs"), strict=True):
         artifact.update(artifactId=name, name=name)
+    peer.result["task"]["history"] = [message("Let me think.")]
     call = server.call("ask_agent", text=question).given("the task had three artifacts, and the first had two parts")
     got = [(text_of(each), each.get("taskId") or None) for each in peer.messages]
     received = f"the agent got {show(peer.messages)}"
@@ -37,7 +60,9 @@ def test_completed(server, peer, rng):
         call, "completed", parts, "join get_artifact_text(artifact) for each of task.artifacts, and do not sort them"
     )
     alone = "of a completed task, return only the artifacts' text"
-    call.expect("Done." not in call.text, "no status message in the text", alone)
+    call.expect(
+        "Done." not in call.text and "Let me think." not in call.text, "no status or history in the text", alone
+    )
 
     peer.result = {"task": task("COMPLETED", artifacts=[[parts[2]], [parts[0]], *[[parts[2]] * 2] * 60])}
     peer.result["task"]["artifacts"][1]["parts"].insert(0, {"data": {"price": 9}})
@@ -48,6 +73,7 @@ def test_completed(server, peer, rng):
     peer.result = {"task": task("COMPLETED", "Done.")}
     call = server.call("ask_agent", text=question).given("the task was completed, with no artifact")
     expect_reply(call, "completed", [], "a task with no artifacts is completed all the same")
+    call.expect("Done." not in call.text, "no status message in the text", alone)
 
 
 def test_plain_message(server, peer, rng):
@@ -75,6 +101,7 @@ def test_input_required(server, peer, rng):
     every_part = "return that state, with get_message_text(task.status.message), which joins all its parts"
     asked = expect_reply(call, "input_required", ["One more thing.", question], every_part)
     call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
+    call.expect("A draft" not in str(asked["text"]), "no artifact in the text", "return only the status message's text")
 
     ids = {"id": waiting["id"], "contextId": waiting["contextId"]}
     peer.result = {"task": task("COMPLETED", artifacts=[[answer]]) | ids}
@@ -136,8 +163,11 @@ def test_broken_agent(server, peer, rng):
             for fault in (faults.Fault(rng.choice(faults.SERVER_ERRORS), "page"), *faults.DROPS)
         ),
     ):
+        peer.forget_requests()
         with peer.answering(responder):
             call = server.call("ask_agent", text="Hello").given(f"the agent {what}")
+        sent = sum(each.method == "POST" for each in peer.requests)
+        call.expect(sent <= 1, "one message", "never send it again: the agent may have acted on it", f"{sent} messages")
         call.expect_error("catch A2AError, and raise ToolError", without=[peer.url.removeprefix("http://"), secret])
     call = server.call("ask_agent", text="Hello").given("the agent had recovered")
     expect_reply(call, "completed", ["Hello."], "make a new client for each call")
@@ -194,6 +224,36 @@ def test_stalled_agent(answer, peer):
         call.given(f"UPSTREAM_TIMEOUT was 0.2, and the agent took over ten times as long to {what}")
         call.expect_error(advice)
         call.expect_waited()
+
+
+def test_slow_agent(server, peer, clock):
+    """An agent that is slow, but within UPSTREAM_TIMEOUT, is waited for."""
+    advice = "httpx gives up after 5 seconds unless you pass timeout=TIMEOUT; set no shorter limit anywhere"
+    for method, what in (("GET", "its card"), ("POST", "its reply")):
+        call = call_slowly(server, peer, clock, method)
+        call.given(f"UPSTREAM_TIMEOUT was 900, and the agent took 400 seconds over {what}")
+        expect_reply(call, "completed", ["Hello."], advice)
+
+
+def call_slowly(server, peer, clock, method):
+    arrived, released = threading.Event(), threading.Event()
+
+    def respond(request):
+        if request.method == method:
+            arrived.set()
+            released.wait()
+        return peer.respond(request)
+
+    with peer.answering(respond):
+        try:
+            pending = server.begin("ask_agent", {"text": "Hello"})
+            server.wait_until(lambda: arrived.is_set() or pending.done)
+            clock.advance(400)
+            server.begin("no_such_tool", {})  # This wakes its loop, and needs no reply from a program that blocks.
+            server.wait_until(lambda: pending.done, idle_seconds=0.03)
+        finally:
+            released.set()
+        return pending.result()
 
 
 def tell_a_secret(answer, peer):
