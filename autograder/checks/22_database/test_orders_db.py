@@ -12,11 +12,11 @@ test_sample_school = visible.test_sample_school
 test_oneil = visible.test_oneil
 
 
-def add_customer(shop, rng, name, orders):
+def add_customer(shop, rng, name, orders, number=None):
     """Neither the times nor the totals are in the order of the ids."""
     with shop.transaction() as db:
         db.execute("DELETE FROM customers WHERE name = ?", [name])
-        number = rng.randint(10**6, 10**12)
+        number = rng.randint(10**6, 10**12) if number is None else number
         db.execute("INSERT INTO customers VALUES (?, ?, ?, 'IE')", [number, name, f"{number}@example.com"])
         for place in range(orders):
             status, total = ["cancelled", "paid", "shipped", "delivered"][place % 4], [500, 0, 2**53 + 1][place % 3]
@@ -30,7 +30,7 @@ def add_customer(shop, rng, name, orders):
 @check(weight=3)
 @for_all(
     name=texts.awkward,
-    always=[texts.with_each(), "x' OR '1'='1", f" Sample  Shop{' and Sons' * 30} ", "0", "e\u0301ß"],
+    always=[texts.with_each(), "x' OR '1'='1", f" Sample  Shop{' and Sons' * 30} ", "0", "e\u0301ß\t\n\x00."],
     cases=4,
 )
 def test_any_name(server, shop, rng, name):
@@ -42,7 +42,17 @@ def test_any_name(server, shop, rng, name):
 @check(weight=2)
 @for_all(
     name=lambda rng: texts.near(rng, "Sample School"),
-    always=["", "%", "Sample Schoo_", "sample school", "Sample School ", "y' OR '1'='1", "name", "school@example.com"],
+    always=[
+        "",
+        "%",
+        "Sample Schoo_",
+        "sample school",
+        "Sample School ",
+        "y' OR '1'='1",
+        "name",
+        "1",
+        "school@example.com",
+    ],
     cases=2,
 )
 def test_unknown_name(server, name):
@@ -53,8 +63,13 @@ def test_unknown_name(server, name):
 
 def test_no_orders(server, shop, rng):
     """A customer who has ordered nothing gets an empty list."""
-    add_customer(shop, rng, name := f"Sample {coined(rng)}", 0)
-    expect_orders(server, shop, name, "look the customer up first: no orders is not the same as no customer")
+    add_customer(shop, rng, name := f"Sample {coined(rng)}", 0, number=0)
+    expect_orders(
+        server,
+        shop,
+        name,
+        "look the customer up first, and test the row with `is None`: a customer may have no orders, or the id 0",
+    )
 
 
 def test_sees_changes(server, shop, rng):

@@ -4,12 +4,14 @@ from mcplings.checking import check, common, for_all, history, lists_of, one_of,
 from visible import test_paging as visible
 from visible.test_paging import KEYSET, SORTED, expect_page, expect_pages, get_page
 
+SHOWN_ARE_GONE = "all the orders shown were deleted"
 EVENTS = {
     "a new order came in": "INSERT INTO orders VALUES (NULL, 1, 'paid', '2027-01-01T00:00:00Z', 1, 0)",
     "an order came in with the time of the last one shown": "INSERT INTO orders VALUES (NULL, 1, 'paid', :time, 1, 0)",
     "a very old order came in": "INSERT INTO orders VALUES (NULL, 1, 'paid', '2020-01-01T00:00:00Z', 1, 0)",
     "the last order shown was deleted": "DELETE FROM orders WHERE id = :last",
     "the first order of that page was deleted": "DELETE FROM orders WHERE id = :first",
+    SHOWN_ARE_GONE: "DELETE FROM orders WHERE (placed_at, id) >= (:time, :last)",
     "the next order was deleted": """DELETE FROM orders WHERE id = (
         SELECT id FROM orders WHERE (placed_at, id) < (:time, :last) ORDER BY placed_at DESC, id DESC)""",
     "all the orders still to come were deleted": "DELETE FROM orders WHERE (placed_at, id) < (:time, :last)",
@@ -65,7 +67,12 @@ def test_changes_between_pages(server, shop, rng, events):
                 earlier.append(event)
         empty = tagged("empty_page", "a good cursor with no orders after it is no error: give [] and None")
         is_empty = all([time, number] >= seen[-1][::-1] for number, time in shop.run(SORTED))
-        call, orders, cursor = get_page(server, empty if is_empty else advice, limit=50, cursor=cursor)
+        limit = 2 if SHOWN_ARE_GONE in events else 50
+        call, orders, cursor = get_page(server, empty if is_empty else advice, limit=limit, cursor=cursor)
+        if cursor and len(orders) == limit:
+            earlier.append(f"{call.sent} gave {show([number for number, _ in orders])}")
+            call, more, cursor = get_page(server, advice, limit=50, cursor=cursor)
+            orders += more
         stayed = [order for order in shop.run(SORTED) if order in before]
         wanted = [order[0] for order in stayed if order not in seen]
         got = [order[0] for order in orders if order in stayed]
@@ -102,10 +109,14 @@ def test_limit(server, shop, rng, limit):
         server.call("list_orders", limit=limit, cursor=cursor).expect_error(advice)
 
 
-@for_all(cursor=lambda rng: texts.words(rng, 2, 3), always=["page two", "2", "next", "東京", "???"], cases=2)
+@for_all(
+    cursor=lambda rng: texts.words(rng, 2, 3),
+    always=["page two", "2", "next", "東京", "???", "[]", "one, two | three: four"],
+    cases=1,
+)
 def test_made_up_cursor(server, cursor):
     """A text that is plainly no cursor is an error."""
-    advice = "if you cannot decode the cursor, or a part of it is missing, raise ToolError"
+    advice = "if you cannot decode the cursor, or a part of it is missing or of the wrong type, raise ToolError"
     server.call("list_orders", cursor=cursor).expect_error(advice)
 
 

@@ -17,6 +17,7 @@ READS = [
     "SELECT id, status FROM orders WHERE id < 0",
     "SELECT name FROM customers WHERE name LIKE '%?%' OR name LIKE 'O''N%' -- the end",
     "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name",
+    "SELECT rank() OVER (ORDER BY id), date(placed_at), printf('%05d', id), '[1]' FROM orders UNION SELECT 0, 0, 0, 0",
 ]
 WRITES = [
     "WITH one AS (SELECT 1) DELETE FROM refunds",
@@ -27,8 +28,11 @@ WRITES = [
     "DROP TABLE refunds",
     "CREATE TABLE notes AS SELECT 1",
     "ALTER TABLE orders ADD COLUMN note",
+    "CREATE INDEX by_total ON orders (total_cents)",
     "PRAGMA user_version = 7",
 ]
+
+LASTING = ["CREATE TEMP VIEW orders AS SELECT 1 AS id", "PRAGMA case_sensitive_like = ON", "BEGIN"]
 
 shop, server = visible.shop, visible.server
 test_starts = visible.test_starts
@@ -41,7 +45,13 @@ def counting(to):
     return f"WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c{f' WHERE n < {to}' if to else ''})"
 
 
-@check(gate=True)
+@check(gate=True, weight=0)
+def test_a_select(server, shop, rng):
+    """A plain SELECT gives what the database holds."""
+    order = shop.add_order(rng.randint(1, 10**6))
+    expect_table(server, shop, f"SELECT id, total_cents FROM orders WHERE id = {order}", "run the SQL that you get")
+
+
 @for_all(sql=one_of(*READS), always=READS, cases=0)
 def test_any_select(server, shop, sql):
     """Any SELECT works, whatever words it holds."""
@@ -68,9 +78,10 @@ def test_rest_is_not_fetched(server, shop):
 
 def test_mistakes(server, rng):
     """A mistake in the SQL is an error with SQLite's own words."""
-    name, advice = coined(rng) * 300, "catch sqlite3.Error, around the fetch too, and put all its text in a ToolError"
+    name = f"interrupted, not authorized, readonly, locked, {coined(rng) * 300}"
+    advice = "catch sqlite3.Error, around the fetch too, and put all its text in a ToolError, whatever words it has"
     for sql, words in {
-        f"SELECT {name} FROM orders": f"no such column: {name}",
+        f"SELECT [{name}] FROM orders": f"no such column: {name}",
         "SELECT id FROM orders WHERE": "incomplete input",
         "SELECT id FROM orders LIMIT 'ten'": "datatype mismatch",
         f"{counting(9)} SELECT abs(-9223372036854775803 - n) FROM c": "integer overflow",
@@ -124,7 +135,7 @@ def test_no_trace(answer, shop):
     """No call affects a later one."""
     server = answer.serve(env=shop.env)
     with history() as earlier:
-        for sql in ("CREATE TEMP VIEW orders AS SELECT 1 AS id", "PRAGMA case_sensitive_like = ON", "BEGIN"):
+        for sql in LASTING:
             earlier.append(server.call("run_sql", sql=sql).sent)
         for _ in range(2):
             sql = "SELECT id, 'a' LIKE 'A' FROM orders ORDER BY id DESC"
@@ -141,8 +152,11 @@ def test_slow_query(answer, shop):
     slow.given("UPSTREAM_TIMEOUT was 0.2, and that query runs for seconds")
     slow.expect_error(tagged("not_stopped", advice))
     with common.advising(tagged("works_on", f"SQLite must really stop its work, even after the first rows: {advice}")):
-        server.call("run_sql", sql=f"{counting(None)} SELECT n FROM c WHERE n < 4").expect_error(advice)
+        server.call(
+            "run_sql", sql=f"{counting(None)} SELECT n FROM c WHERE n < 4 AND n < (SELECT max(id) FROM orders)"
+        ).expect_error(advice)
         server.wait_until(lambda: False, idle_seconds=0.05)
+    shop.add_order()
     for _ in range(5):  # On a busy machine, even a quick query may meet so short a limit.
         if not (call := server.call("run_sql", sql=f"{counting(6000)} SELECT count(*) FROM c")).is_error:
             break

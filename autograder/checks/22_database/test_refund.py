@@ -1,6 +1,7 @@
 """refund: all or nothing, once for each key, and never more than was paid."""
 
 import time
+from unicodedata import normalize
 
 from mcplings.checking import check, coined, common, for_all, history, lists_of, one_of, tagged, texts
 from visible import test_refund as visible
@@ -53,13 +54,20 @@ def test_retry(answer, server, shop, rng):
     """A repeat gives the first refund_id again, and changes nothing."""
     order, key = shop.add_order(1000), texts.with_each()(rng)
     advice = "look the key up in the refunds table before all else, and return that row's id"
-    number = expect_refund(server, shop, order, 600, key)
-    expect_refund(server, shop, order, 300, key.upper(), "a key in other letters is another key")
+    first = expect_refund(server, shop, order, 600, key)
+    expect_refund(server, shop, order, 200, key.upper(), "a key in other letters is another key")
+    expect_refund(
+        server, shop, order, 100, normalize("NFD", key), "a key whose accents are spelled otherwise is another key"
+    )
     as_it_is = tagged("trims_the_key", "look up and store the key just as it came: spaces round it make another key")
-    expect_refund(server, shop, order, 100, f" {key} ", as_it_is)
+    twin = expect_refund(server, shop, order, 100, f" {key} ", as_it_is)
     before = books(shop)
-    for each, since in [(server, "the rest was refunded"), (answer.serve(env=shop.env), "the server started again")]:
-        call = send(each, order, 600, key).given(f"that very call had worked before, and then {since}")
+    for each, cents, repeated, number, circumstance in [
+        (server, 600, key, first, "and then the rest was refunded"),
+        (server, 100, f" {key} ", twin, "after a refund of the same amount with another key"),
+        (answer.serve(env=shop.env), 600, key, first, "and then the server started again"),
+    ]:
+        call = send(each, order, cents, repeated).given(f"that very call had worked before, {circumstance}")
         expect_books(call, shop, before, before, advice)
         call.expect(call.expect_object("refund_id", next_step=advice)["refund_id"] == number, f"id {number}", advice)
 
@@ -70,7 +78,7 @@ def test_key_of_another_refund(server, shop, rng):
     cents = 3_000_000_001
     expect_refund(server, shop, order, cents, key, "store the whole key, and allow any amount that is left")
     advice = "compare both order_id and amount_cents with the earlier row, and raise ToolError if either differs"
-    for asked in [(order, cents - 1), (order, cents + 1), (other, cents)]:
+    for asked in [(order, cents - 1), (order, cents + 1), (other, cents), (0, cents)]:
         expect_refusal(server, shop, *asked, key, f"that key had refunded {cents} of order {order}", advice)
 
 
@@ -94,7 +102,7 @@ def test_all_or_nothing(server, shop, rng, write):
 def test_at_the_same_time(server, shop, rng):
     """The rules hold while another program is refunding the same order."""
     for calls, total, successes in [
-        ([(600, "a")], 500, 0),
+        ([(600, "a"), (100, "b"), (100, "b")], 600, 2),
         ([(500, "theirs")], 500, 1),
         ([(200, "a"), (200, "b"), (200, "c")], 900, 2),
     ]:
