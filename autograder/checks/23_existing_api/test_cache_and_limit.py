@@ -27,7 +27,7 @@ def new_user(site, issuer, shop_api, rng):
     return lambda at=site: User(at, issuer, shop_api, str(rng.randint(100, 10**9)))
 
 
-@check(gate=True, weight=2)
+@check(weight=2)
 def test_own_cache(site, issuer, shop_api, rng):
     """Each user and each month has an entry of its own, even an empty one."""
     name = coined(rng, 12)
@@ -117,11 +117,42 @@ def test_overlap(site, shop_api, new_user):
     call.expect_error("raise ToolError, so that the model can read why")
 
 
+def test_users_overlap(site, shop_api, new_user):
+    """Two users who ask for the same month at once each get their own orders."""
+    users, released = (new_user(), new_user()), threading.Event()
+
+    def held(request):
+        released.wait()
+        owners = [each for each in users if each.name == request.query.get("customer_id")]
+        return Reply.json({"data": [{"id": int(each.name)} for each in owners], "next": None})
+
+    with shop_api.answering(held), ThreadPoolExecutor() as threads:
+        try:
+            sent = [threads.submit(site.call, "my_orders", {"month": "2025-01"}, each.headers()) for each in users]
+            site.process.wait_until(lambda: len(shop_api.requests) > 1, idle_seconds=0.3, poll=0.005)
+        finally:
+            released.set()
+        calls = [each.result().as_call(AS_IT_WAS) for each in sent]
+    advice = "while a request waits, keep its user and month in local variables, and share it with no other user"
+    for user, call in zip(users, calls, strict=True):
+        call.given(f"as user {user.name}, while another user asked for that month")
+        orders = call.expect_object("orders", next_step=advice)["orders"]
+        call.expect(orders == [int(user.name)], f"that user's own order, {user.name}", advice)
+
+
 @check(needs="test_limit")
 def test_entries_expire(answer, new_user):
     """An entry lasts CACHE_SECONDS, however often it is used, and the limit holds for fetching it again."""
     for seconds in SPANS:
-        if try_expiry(new_user(listen(answer, SETTINGS | {"CACHE_SECONDS": str(seconds), "LIMIT": "3"})), seconds):
+        site = listen(answer, SETTINGS | {"CACHE_SECONDS": str(seconds), "LIMIT": "3"})
+        away, advice = new_user(site), "keep a user's requests for WINDOW_SECONDS, even when their entries have expired"
+        for number in range(1, 4):
+            away.expect_orders(f"2026-{number:02}", True, "allow each user LIMIT requests, which was 3")
+        is_settled = try_expiry(new_user(site), seconds)
+        call, asked = away.call("2026-04")
+        call.given("LIMIT was 3, this user had caused 3 requests, and then only another called for over CACHE_SECONDS")
+        call.expect(not asked, "no request to the API", advice, "one more request")
+        if is_settled:
             return
 
 
@@ -163,7 +194,8 @@ def test_the_window_moves(answer, new_user):
 def try_window(new_user, site, seconds):
     """Gives whether the calls came close enough together to show a fault."""
     advice = tagged("window", "keep the times of the requests that you sent, and drop those older than WINDOW_SECONDS")
-    new_user(site).call("2026-01")  # A first call is slow, since it fetches the issuer's keys.
+    early = new_user(site)
+    early.call("2026-01")  # A first call is slow, since it fetches the issuer's keys.
     user, calls, sent = new_user(site), [], []  # Each has two times, between which the answer must have counted it.
     while len(sent) < 4:
         if calls:
@@ -179,6 +211,7 @@ def try_window(new_user, site, seconds):
         else:
             is_full = len(sent) >= 2 and start - sent[-2][1] < seconds + 0.02
             call.expect(is_full, "a result, since there is room in the window", advice)
+    early.expect_orders("2026-01", False, "keep an entry for CACHE_SECONDS, even once its user's window is empty")
     # One window must hold the second request, a refusal, the third request and the call after that.
     third = calls.index(sent[2])
     return third > 2 and calls[third + 1][1] - sent[1][0] < seconds - 0.02

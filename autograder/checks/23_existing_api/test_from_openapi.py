@@ -2,11 +2,12 @@
 
 import copy
 
-from mcplings.checking import as_object, check, coined, common, show
+from mcplings.checking import as_object, check, coined, common, shorten, show, texts
 from visible import test_from_openapi as visible
 from visible.test_from_openapi import TOOLS, expect_only_the_four
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+NAMES = ("find_orders", "get_order", "get_product", "create_shipment")
 ENDPOINTS = (("get", "orders"), ("get", "orders/{id}"), ("get", "products/{id}"), ("post", "shipments"))
 
 test_starts = visible.test_starts
@@ -19,9 +20,9 @@ def test_each_endpoint(server, shop_api, rng):
     """Each tool calls its endpoint, and gives the reply."""
     word = coined(rng)
     shop_api.records["products"].append({"id": word, "name": coined(rng), "price_cents": 1})
-    shop_api.records["orders"][0] |= {"email": word, "status": coined(rng)}
+    shop_api.records["orders"][0] |= {"email": word, "internal_note": texts.lengthy(coined(rng))}
     for tool, arguments, request, planted in [
-        ("find_orders", {"email": word}, "GET /v1/orders", shop_api.records["orders"][0]["status"]),
+        ("find_orders", {"email": word}, "GET /v1/orders", shop_api.records["orders"][0]["internal_note"]),
         ("get_product", {"id": word}, f"GET /v1/products/{word}", shop_api.records["products"][-1]["name"]),
         ("create_shipment", {"order_id": 1120, "carrier": word}, "POST /v1/shipments", word),
     ]:
@@ -30,7 +31,11 @@ def test_each_endpoint(server, shop_api, rng):
         sent = [f"{each.method} {each.path}" for each in shop_api.requests]
         call.expect_success(advice)
         call.expect(sent == [request], f"one request, {request}", advice, f"the requests {show(sent)}")
-        call.expect(call.holds(planted), f"the API's reply, with {show(planted)} in it", advice)
+        call.expect(
+            call.holds(planted),
+            f"the API's reply, with {shorten(show(planted), 100)} in it",
+            f"{advice}, and leave its reply whole",
+        )
 
 
 def expect_descriptions(server, advice):
@@ -53,6 +58,29 @@ def test_annotations(server):
         notes = as_object(tool.listing.get("annotations"))
         advice = 'set tool.annotations = ToolAnnotations(read_only_hint=route.method == "GET")'
         tool.expect(bool(notes.get("readOnlyHint")) == reads, f"readOnlyHint: {show(reads)}", advice, notes)
+
+
+def change_the_four(document, rng, word):
+    """Each gains parameters in every way that the format has, and one loses some. Gives each tool's parameters."""
+    shared, old, linked, field = (coined(rng) for _ in range(4))
+    document["components"]["parameters"] = {linked: query(linked)}
+    wanted = {}
+    for name, (method, end) in zip(NAMES, ENDPOINTS, strict=True):
+        item = document["paths"][f"/v1/{end}"]
+        item["parameters"], operation = [query(shared)], item[method]
+        kept = [each for each in operation["parameters"] if each["name"] != "month"]
+        added = [query(word), query(old) | {"deprecated": True}, {"$ref": f"#/components/parameters/{linked}"}]
+        operation |= {"description": "Works with the shop's records, as its name says.", "parameters": kept + added}
+        wanted[name] = [*(each["name"] for each in kept), word, shared, old, linked]
+    document["paths"]["/v1/products/{id}"]["get"]["deprecated"] = True
+    body = document["paths"]["/v1/shipments"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    body["properties"] = body["properties"] | {field: {"type": "string"}}
+    wanted["create_shipment"] += body["properties"]
+    return wanted
+
+
+def query(name):
+    return {"name": name, "in": "query", "schema": {"type": "string"}}
 
 
 @check(weight=4)
@@ -90,24 +118,20 @@ def test_the_api_grows(answer, shop_api, rng):
             operation.setdefault("parameters", []).append(ending)
         new.append((path, method, operation))
     del new[-1][2]["operationId"]  # The format does not demand one.
+    new[-2][2]["operationId"] = "create_shipment"
     for path, method, operation in new:
         paths.setdefault(path, {})[method] = operation
-    shared = coined(rng)
-    for method, end in ENDPOINTS:
-        item = paths[f"/v1/{end}"]
-        item[method]["description"] = "Works with the shop's records, as its name says."
-        for owner, name in ((item[method], word), (item, shared)):
-            parameter = {"name": name, "in": "query", "schema": {"type": "string"}}
-            owner["parameters"] = [*owner.get("parameters", []), parameter]
+    wanted = change_the_four(shop_api.document, rng, word)
 
     server = answer.serve()
     gained = f"GET /v1/orders/{word}, GET /v1/orders/{{id}}.{{format}}, HEAD /v1/orders and POST /v2/shipments"
     expect_only_the_four(server, f"tools/list, after the API gained endpoints such as {gained}")
-    for tool in server.tools().values():
+    for name, tool in server.tools().items():
         tool.expect(
-            {word, shared} <= set(tool.parameters),
-            f"the document's new parameters: {word}, on the operation, and {shared}, on its path",
-            "pass the document that you fetch to FastMCP.from_openapi, and choose the endpoints with route_maps",
+            set(tool.parameters) == set(wanted[name]),
+            f"the parameters that the document now has, on the operation or its path: {', '.join(wanted[name])}",
+            "pass the document that you fetch to FastMCP.from_openapi as it is, even what is deprecated, "
+            "and choose the endpoints with route_maps",
             f"the parameters {', '.join(tool.parameters)}",
         )
     expect_descriptions(server, "write the four descriptions yourself: the document may give two endpoints the same")

@@ -22,7 +22,7 @@ class Pages:
         self.email = email or f"{coined(rng)}@example.com"
         self.cursors = ["", *(f"{coined(rng).title()}+{number}/&%41= " for number in range(1, len(sizes)))]
         self.records = [
-            {"id": number, "status": STATUSES[number % 4], "total_cents": number % 3 * 450, coined(rng): 1}
+            {"id": number, "status": STATUSES[number % 4], "total_cents": number % 3 * (2**53 + 1), coined(rng): 1}
             for number in rng.sample(range(1, 9999), sum(sizes))
         ]
         self.asked = []
@@ -126,6 +126,8 @@ def test_long_wait(server, shop_api, rng, wait, attempt):
     pages, header = Pages(shop_api, rng, [1, 1], {1: replies}), f"Retry-After: {wait}" if wait else "no Retry-After"
     call = pages.call(server, f"on try {attempt}, page 2 got a 429 with {header}")
     call.expect_error("unless Retry-After is a number up to 5, raise ToolError without waiting")
+    tries = len(pages.tries(1))
+    call.expect(tries == attempt, "no request after that 429", "raise ToolError at once", f"{tries} tries")
     if isinstance(wait, int):
         advice = tagged("hides_the_wait", "read Retry-After on every try, and tell the model how many seconds to wait")
         call.expect(str(wait) in call.text, f"an error that says {wait}", advice)
@@ -136,7 +138,12 @@ def test_long_wait(server, shop_api, rng, wait, attempt):
     fault=faults.failure,
     page=one_of(1, 0),
     always=[
-        *((faults.Fault(500, "good"), 0), (faults.Fault(404), 1), (faults.Fault(300, "good"), 0)),
+        *(
+            (faults.Fault(500, "good"), 0),
+            (faults.Fault(404), 1),
+            (faults.Fault(503), 1),
+            (faults.Fault(300, "good"), 0),
+        ),
         *((faults.NOT_JSON[0], 1), (faults.DROPS[0], 1)),
     ],
     cases=1,
@@ -145,7 +152,7 @@ def test_failures(server, shop_api, rng, fault, page):
     """Any other failure, on any page, is an error that does not reveal the key or the reply."""
     secret = f"{coined(rng)}.internal"
     status = 401 if fault.stage else fault.status
-    leaking = Reply.json({"error": f"{secret} refused {shop_api.key}"}, status)
+    leaking = Reply.json({"error": f"{secret} refused {shop_api.key}"}, status, {"Retry-After": "0"})
     if status == 200:
         leaking = Reply.text(f"{secret} refused {shop_api.key}", 200, "text/html")
     steps = [(lambda request: fault.reply(shop_api, request), fault), (leaking, f"answered {status} with a complaint")]
@@ -156,6 +163,9 @@ def test_failures(server, shop_api, rng, fault, page):
         call = pages.call(server, f"for page {page + 1}, the API {words}")
         advice = tagged("half_a_list", "raise ToolError: a model would take part of the list for all of it")
         call.expect_error(advice, without=[shop_api.key, secret])
+        if step is leaking and status != 429:
+            tries = len(pages.tries(page))
+            call.expect(tries == 1, "one try", "ask again only after a 429, whatever the headers say", f"{tries} tries")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -19,7 +19,7 @@ def fetch(query, tries=3):
         with urlopen(Request(url, headers={"Authorization": f"Bearer {os.environ['SHOP_API_KEY']}"})) as reply:
             return json.load(reply)
     except HTTPError as error:
-        wait = "0" if error.code >= 500 else error.headers.get("Retry-After")
+        wait = error.headers.get("Retry-After") if error.code == 429 else None
         if tries == 1 or wait not in list("012345"):
             raise RuntimeError(f"HTTP {error.code}, retry after {wait}") from None
     time.sleep(int(wait))
