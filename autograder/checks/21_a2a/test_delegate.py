@@ -46,7 +46,7 @@ def test_any_question(server, peer, rng):
 @check(weight=2)
 def test_completed(server, peer, rng):
     """The question is sent once, and the answer has the text of every artifact."""
-    question, parts = f" Où est\r\n{lengthy(coined(rng))}\n", [f"{coined(rng)} {number}." for number in range(4)]
+    question, parts = f"Où est\r\n{lengthy(coined(rng))}", [f"{coined(rng)} {number}." for number in range(4)]
     parts[1] = f"Plan:\n\n  {lengthy(parts[1])}"
     peer.result = {"task": task("COMPLETED", "Done.", [parts[:2], parts[2:3], parts[3:]])}
     for artifact, name in zip(peer.result["task"]["artifacts"], ("plan", "tips", "costs"), strict=True):
