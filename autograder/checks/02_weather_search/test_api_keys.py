@@ -14,9 +14,13 @@ test_key_from_environment = visible.test_key_from_environment
 @check(weight=2)
 def test_key_from_dotenv(answer, serper, rng, key):
     """The key can come from a .env file beside the program, and is as secret from there."""
-    beside, elsewhere = f'# My keys\nSERPER_API_KEY="{key}"\n', "SERPER_API_KEY=another-projects-key\n"
+    beside = f'# SERPER_API_KEY=old\n\nexport SERPER_API_KEY="{key}" # mine\n'
+    elsewhere = "SERPER_API_KEY=another-projects-key\n"
     server = answer.serve(env={"SERPER_API_KEY": None}, files={".env": beside}, cwd_files={".env": elsewhere})
-    circumstance = "the key was in a .env beside the program, which was started from a folder with a .env of its own"
+    circumstance = (
+        'a .env beside the program had the line export SERPER_API_KEY="…" # mine, '
+        "and the program was started from a folder with a .env of its own"
+    )
     advice = 'call load_dotenv() before you read the key, with no path: ".env" would mean the current folder'
     expect_search_with(key, server, serper, rng, circumstance, advice)
     with serper.answering(lambda _: Reply.json({"message": f"Bad key {key}"}, 403)):
@@ -80,6 +84,10 @@ def discreet_server(answer, serper, rng, key):
             call = server.call("web_search", query=texts.word(rng, 6))
         call.given("the service answered 200 with no hits, and quoted the key")
         call.expect(not call.holds(key), "a reply without the key", "leave the reply's body out of the message")
+    serper.script(Reply.json({"error": {"details": [f"Bad key {key}"]}}, 401, {"WWW-Authenticate": f"Bad {key}"}))
+    call = server.call("web_search", query=texts.word(rng, 6))
+    call.given("the service answered 401, and quoted the key in a header and deep in its body")
+    call.expect(not call.holds(key), "a reply without the key", "report only the status")
     return server
 
 

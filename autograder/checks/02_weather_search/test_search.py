@@ -17,6 +17,15 @@ from mcplings.checking import (
 from visible import test_search as visible
 
 FIELDS = ("query", "results", "knowledge_graph")
+FROM_ORGANIC = 'build each result from an item of the reply\'s "organic" list'
+ELSEWHERE = {"title": "Elsewhere", "link": "https://elsewhere.example/", "snippet": "Not an organic hit."}
+OTHER_SECTIONS = {
+    "searchParameters": {"q": "a corrected query"},
+    "answerBox": ELSEWHERE | {"answer": "42", "description": "Not the graph's."},
+    "topStories": [ELSEWHERE],
+    "peopleAlsoAsk": [ELSEWHERE | {"question": "Why?"}],
+    "relatedSearches": [{"query": "more"}],
+}
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -24,11 +33,11 @@ key = visible.key
 server = visible.server
 
 
-def search(server, rng, serper, next_step, hits, graph=None, query="python"):
+def search(server, rng, serper, next_step, hits, graph=None, query="python", sections=OTHER_SECTIONS):
     """Plant a page under a new query, search for it, and give the call and its data. None leaves a key out."""
     query = f"{query} {texts.word(rng, 6)}" + " " * query.startswith(" ")
     organic = hits and [hit | {"position": position} for position, hit in enumerate(hits, 1)]
-    page = {"organic": organic, "knowledgeGraph": graph, "relatedSearches": [{"query": "more"}]}
+    page = {"organic": organic, "knowledgeGraph": graph, **sections}
     serper.pages[query] = {key: value for key, value in page.items() if value is not None}
     call = server.call("web_search", query=query)
     found = call.expect_object(*FIELDS, next_step=next_step)
@@ -55,6 +64,11 @@ def twice(rng):
     return [first, first, first | {"snippet": "Another part of the page."}]
 
 
+def some_bare(rng):
+    """Five hits with a snippet are to be had, but they are not the first five."""
+    return [hit(rng), bare_hit(rng), *(hit(rng) for _ in range(10))]
+
+
 def long_text(rng):
     return texts.of_length(rng, 20_000)
 
@@ -62,7 +76,9 @@ def long_text(rng):
 def untidy(rng):
     link = "https://Docs.example/a%20b/?utm_source=x&q=1+2#Top"
     return [
-        {"title": "Q&amp;A:  <b>" + "very " * 60 + "long</b>", "link": link, "snippet": f"One\n{long_text(rng)} ..."}
+        {"title": "Q&amp;A:  <b>" + "very " * 60 + "long</b>", "link": link, "snippet": f"One\n{long_text(rng)} ..."},
+        hit(rng) | {"date": "2 days ago", "sitelinks": [ELSEWHERE]},
+        {"title": "", "link": "http://old.example/report.PDF", "snippet": " Outer spaces "},
     ]
 
 
@@ -93,23 +109,35 @@ def expect_hits(call, results, hits, next_step):
 test_request = visible.test_request
 
 
-@check(gate=True, weight=3)
+def plain_hit(rng):
+    name = texts.word(rng, 8, 10)
+    return {"title": name.title(), "link": f"https://{name}.example/", "snippet": f"All about {name}."}
+
+
+@check(gate=True, weight=2)
+def test_results(server, serper, rng):
+    """It returns the query, and each hit's title, link and snippet."""
+    hits = [plain_hit(rng) for _ in range(3)]
+    call, found = search(server, rng, serper, FROM_ORGANIC, hits, {"description": "A topic."}, sections={})
+    expect_hits(call, found["results"], hits, FROM_ORGANIC)
+
+
 @for_all(
     query=texts.awkward,
     hits=lists_of(hit, 1, 5),
     always=[(" Two  Words", untidy), (texts.with_each(), lists_of(hit, 5, 5)), ("many words " * 90, twice)],
-    cases=2,
+    cases=1,
 )
-def test_results(server, serper, rng, query, hits):
-    """It returns the query, and each hit's title, link and snippet."""
-    advice = 'build each result from an item of the reply\'s "organic" list'
+def test_nothing_is_tidied(server, serper, rng, query, hits):
+    """The query and the hits are passed on as they are, even if long, untidy or repeated."""
+    advice = f"{FROM_ORGANIC}, in its order, and change or drop nothing"
     call, found = search(server, rng, serper, advice, hits, {"description": "A topic."}, query)
     sent = [as_object(request.json).get("q") for request in serper.requests]
     call.expect(found["query"] in sent, "the query in q, as it was given", "send it unchanged", f"q: {show(sent)}")
     expect_hits(call, found["results"], hits, advice)
 
 
-@for_all(hits=lists_of(hit, 6, 12), always=[lists_of(hit, 6, 6)], cases=1)
+@for_all(hits=lists_of(hit, 6, 12), always=[lists_of(hit, 6, 6), some_bare], cases=0)
 def test_at_most_five(server, serper, rng, hits):
     """It keeps the first five hits when the service sends more."""
     advice = "cut the list with [:5], since num is only a wish"
@@ -117,7 +145,7 @@ def test_at_most_five(server, serper, rng, hits):
     expect_hits(call.given(f"the service sent {len(hits)} hits"), found["results"], hits[:5], advice)
 
 
-@for_all(hits=lists_of(any_hit, 1, 5), always=[lambda rng: [bare_hit(rng), hit(rng), bare_hit(rng)]], cases=2)
+@for_all(hits=lists_of(any_hit, 1, 5), always=[lambda rng: [bare_hit(rng), hit(rng), bare_hit(rng)]], cases=1)
 def test_hit_without_snippet(server, serper, rng, hits):
     """A hit with no snippet is kept."""
     advice = 'read it with hit.get("snippet", "")'
@@ -143,7 +171,7 @@ def test_no_hits(server, serper, rng, hits):
     hits=lists_of(hit, 1, 2),
     always=[
         (None, ...),
-        ({"title": "Python", "type": "Topic"}, ...),
+        ({"title": "Python", "type": "Topic", "descriptionSource": "Wikipedia", "attributes": {"By": "Guido"}}, ...),
         (lambda rng: {"description": long_text(rng)}, []),
         (..., None),
         (None, []),
@@ -152,7 +180,7 @@ def test_no_hits(server, serper, rng, hits):
 )
 def test_knowledge_graph(server, serper, rng, graph, hits):
     """knowledge_graph is the graph's description, or null if there is none."""
-    advice = 'read it with page.get("knowledgeGraph", {}).get("description"), whether or not there are hits'
+    advice = 'read only page.get("knowledgeGraph", {}).get("description"), whether or not there are hits'
     call, found = search(server, rng, serper, advice, hits, graph)
     wanted, got = (graph or {}).get("description"), found["knowledge_graph"]
     expect_whole(call, "description", got, wanted or "")

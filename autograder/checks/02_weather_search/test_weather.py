@@ -32,14 +32,18 @@ def weather(rng):
 
 
 ZEROS = {"temp_c": 0, "feels_like_c": 0, "humidity": 0, "wind_kmph": 0}
-EXTREMES = {"temp_c": -21, "humidity": 100, "condition": "Light Rain, Mist", "country": "Isle of Man"}
+EXTREMES = {
+    "temp_c": -68,
+    "feels_like_c": -101,
+    "humidity": 100,
+    "wind_kmph": 408,
+    "condition": "Moderate or heavy rain in area with thunder, Light Rain, Mist",
+    "country": "South Georgia and the South Sandwich Islands",
+}
 CITY_STATE = {"name": "Singapore", "country": "Singapore", "temp_c": 31, "feels_like_c": 31}
 
 
-@check(gate=True, weight=4)
-@for_all(facts=weather, always=[ZEROS, EXTREMES, CITY_STATE], cases=2)
-def test_any_city(server, wttr, rng, facts):
-    """The weather is what the service reports for the city asked."""
+def expect_report(server, wttr, rng, facts):
     city = wttr.unknown_city(rng)
     place = wttr.plant(rng, asked_as=city, **facts)
     converted = place.temp_f
@@ -63,6 +67,24 @@ def test_any_city(server, wttr, rng, facts):
     call.expect(city in seen, f"a request about {show(city)}", advice, f"the service was asked about {show(seen)}")
     call.given(f"the service found it in the area {place.name}, and its temp_F was {place.temp_f}")
     expect_weather(call, place, city)
+
+
+def mild_weather(rng):
+    felt = {"feels_like_c": rng.randint(26, 35), "humidity": rng.randint(40, 90), "wind_kmph": rng.randint(2, 30)}
+    return {"temp_c": rng.randint(10, 25), "condition": "Sunny", "country": "Peru", **felt}
+
+
+@check(gate=True, weight=3)
+@for_all(facts=mild_weather, cases=1)
+def test_any_city(server, wttr, rng, facts):
+    """The weather is what the service reports for the city asked."""
+    expect_report(server, wttr, rng, facts)
+
+
+@for_all(facts=weather, always=[ZEROS, EXTREMES, CITY_STATE], cases=1)
+def test_unusual_weather(server, wttr, rng, facts):
+    """Zeros, extremes and a city that is a country are written like any other."""
+    expect_report(server, wttr, rng, facts)
 
 
 @for_all(city=texts.awkward, always=[texts.with_each(texts.ONE_LINE[start::2]) for start in (0, 1)], cases=2)
