@@ -8,6 +8,7 @@ from visible import test_describe_parameters as visible
 DESCRIBE = 'add description="…" to its Field'
 UNITS = ("metric", "imperial")
 DEGREES = {"latitude": 90, "longitude": 180}
+HAIR = 1e-12
 
 test_starts = visible.test_starts
 test_has_forecast = visible.test_has_forecast
@@ -42,6 +43,17 @@ def test_days(server, wttr, rng, days):
     expect_agreement(server, "get_forecast", {"city": wttr.plant(rng).name, "days": days}, days in (1, 2, 3), advice)
 
 
+@check(needs="test_days")
+def test_city(server, wttr):
+    """city is any string, and nothing else."""
+    for city in ("Å", "St. John's (東京 2), by " + "Taumatawhakatangihangakoauauotamatea" * 8):
+        wttr.places[city.casefold()] = wttr.places["oslo"]
+        server.call("get_forecast", city=city).expect_success("a city's name may be short or long, in any script")
+    wttr.places["none"] = wttr.places["123"] = wttr.places["oslo"]
+    for city in (None, 123):
+        expect_agreement(server, "get_forecast", {"city": city}, False, "hint city as str, and convert nothing to one")
+
+
 def other_units(rng):
     return texts.near(rng, rng.choice(UNITS))
 
@@ -71,6 +83,10 @@ def test_position_nests(server):
         expect_type(tool, name, fields[name], "number")
         expect_not_null(tool, name, fields[name])
         expect_required(tool, name, required(position))
+        others = {other: 1 for other in DEGREES if other != name}
+        for given in (others, others | {name: None}):
+            advice = f"let {name} be a plain float, and fill nothing in for it"
+            expect_agreement(server, "format_position", {"position": given}, False, advice)
 
 
 @check(needs="test_position_nests")
@@ -93,16 +109,19 @@ def degrees(end):
     longitude=degrees(180),
     always=[
         (0, 0),
-        *((latitude, 0.5) for latitude in numbers.edges(-90, 90, step=0.000001)),
-        *((0.5, longitude) for longitude in numbers.edges(-180, 180, step=0.000001)),
+        (90, -180),
+        (-12.3456789012, 0.000000001),
+        *((latitude, 0.5) for latitude in numbers.edges(-90, 90, step=HAIR)),
+        *((0.5, longitude) for longitude in numbers.edges(-180, 180, step=HAIR)),
     ],
-    cases=4,
+    cases=1,
 )
 def test_position_ranges(server, latitude, longitude):
     """latitude runs from -90 to 90, and longitude from -180 to 180."""
     position = {"latitude": latitude, "longitude": longitude}
     allowed = all(abs(position[name]) <= end for name, end in DEGREES.items())
     advice = "give latitude Field(ge=-90, le=90) and longitude Field(ge=-180, le=180); gt and lt leave out the ends"
+    advice += ", and rounding lets in what is just outside"
     expect_agreement(server, "format_position", {"position": position}, allowed, advice)
 
 

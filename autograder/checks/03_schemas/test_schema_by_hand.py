@@ -5,14 +5,15 @@ from visible import test_schema_by_hand as visible
 from visible.test_schema_by_hand import SIMPLE, expect_schema, simple
 
 NAMES = ["city", "days", "type", "items", "default", "required", "title", "_page", "userId", "args", "self"]
+NAMES += ["cls", "ctx", "context", "kwargs", "größe", "from_"]
 VALUES = {"str": texts.awkward, "int": numbers.whole, "float": numbers.fraction, "bool": lambda rng: True}
 FALSY = {"str": "", "int": 0, "float": 0.0, "bool": False}
 
 
-def expect_hints(answer, hints, next_step):
+def expect_hints(answer, hints, next_step, names=NAMES[:2], **options):
     """One run for a whole list of hints, since a run costs far more than a parameter."""
-    names = (NAMES[place] if place < len(NAMES) else f"value_{place}" for place in range(len(hints)))
-    expect_schema(answer, dict(zip(names, hints, strict=True)), next_step)
+    names = [names[place] if place < len(names) else f"value_{place}" for place in range(len(hints))]
+    expect_schema(answer, dict(zip(names, hints, strict=True)), next_step, **options)
 
 
 # Each generator gives a hint as source text, and its schema.
@@ -73,6 +74,7 @@ def all_of(*hints):
 PLAIN = [simple(name) for name in SIMPLE]
 LETTERS = literal_of(["b", "a"])
 LITERALS = [LETTERS, literal_of(["only"]), literal_of([10, 2, 0]), literal_of(["a", "A", " a", ""])]
+LITERALS += [literal_of(["1", 1]), literal_of([f"size {number}" for number in range(120)])]
 DEEP = list_of(list_of(list_of(list_of(list_of(list_of(PLAIN[1]))))))
 INSIDE_ONE_ANOTHER = [
     list_of(LETTERS),
@@ -88,6 +90,10 @@ INSIDE_ONE_ANOTHER = [
     ("list[int]", list_of(PLAIN[1])[1] | {"default": [3, 1, 1]}),
     simple("str", default=" As  it is "),
     simple("float", default=0.123456789012),
+    ("list[int]", list_of(PLAIN[1])[1] | {"default": None}),
+    (LETTERS[0], LETTERS[1] | {"default": None}),
+    simple("float", default=2),
+    simple("bool", default=True),
 ]
 
 test_runs = visible.test_runs
@@ -114,7 +120,7 @@ def test_simple_types(answer, hints):
 def test_defaults(answer, hints):
     """A parameter with a default is optional, and shows its default."""
     advice = "test `parameter.default is parameter.empty`, and not its truth; and make a new dict for each parameter"
-    expect_hints(answer, hints, advice)
+    expect_hints(answer, hints, advice, NAMES)
 
 
 def nested_list(rng):
@@ -152,4 +158,6 @@ def test_descriptions(answer, hints, words):
 @for_all(hints=lists_of(perhaps_optional(any_hint), 6, 12), always=[all_of(*INSIDE_ONE_ANOTHER)], cases=2)
 def test_hints_inside_hints(answer, hints):
     """The kinds of hint work inside one another."""
-    expect_hints(answer, hints, "let schema_of call itself for the inner hint, whatever that is")
+    expect_hints(
+        answer, hints, "let schema_of call itself for the inner hint, whatever that is", NAMES, positional_only=True
+    )

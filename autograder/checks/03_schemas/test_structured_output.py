@@ -32,13 +32,24 @@ test_mumbai = visible.test_mumbai
     condition=one_of("Sunny", "Patchy rain nearby", "Light Rain, Mist"),
     area=texts.awkward,
     always=[(0, 0, ..., ...), (-68, 100, "Light Rain, Mist", "Rio de Janeiro"), (54, ..., "Partly cloudy", "São Tomé")],
-    cases=3,
+    cases=1,
 )
 def test_any_city(server, wttr, rng, celsius, humidity, condition, area):
     """The result is what the service reports, below zero too."""
     city = wttr.unknown_city(rng)
     place = wttr.plant(rng, asked_as=city, name=area, temp_c=celsius, humidity=humidity, condition=condition)
     expect_conditions(server, city, place)
+
+
+def test_weather_changes(server, wttr, rng):
+    """Each call holds what the service reports at that time."""
+    city = wttr.unknown_city(rng)
+    expect_conditions(server, city, wttr.plant(rng, name=city, temp_c=3))
+    with common.advising("call fetch(city) each time, and keep nothing: the weather has changed since the last call"):
+        expect_conditions(server, city, wttr.plant(rng, name=city, temp_c=9))
+    with wttr.failing(503):
+        call = server.call("get_conditions", city=city).given("the service, which had known that city, answered 503")
+    call.expect_error("let the ToolError from fetch through: an earlier report is not the weather now")
 
 
 def test_unknown_city(server, wttr, rng):

@@ -34,7 +34,7 @@ def printed_schema(answer, line):
     return schema
 
 
-def expect_schema(answer, parameters, next_step):
+def expect_schema(answer, parameters, next_step, positional_only=False):
     """`parameters` gives each name its hint, as source text, and its schema."""
     written = [
         f"{name}: {hint}" + (f" = {schema['default']!r}" if "default" in schema else "")
@@ -43,6 +43,8 @@ def expect_schema(answer, parameters, next_step):
     optional = ["default" in schema for _, schema in parameters.values()]
     if optional != sorted(optional):  # Python then wants them passed by name.
         written.insert(optional.index(True) + 1, "*")
+    if positional_only and written:
+        written.insert(1, "/")
     line = f"def tool({', '.join(written)}) -> str: ..."
     schema = printed_schema(answer, line)
 

@@ -14,7 +14,8 @@ def convert(hint):
 
 
 tool = runpy.run_path(sys.argv[1])["tool"]
-properties = {name: convert(hint) for name, hint in tool.__annotations__.items() if name != "return"}
+names = tool.__code__.co_varnames[: tool.__code__.co_argcount + tool.__code__.co_kwonlyargcount]
+properties = {name: convert(tool.__annotations__[name]) for name in names}
 required = list(properties)[: tool.__code__.co_argcount]
 for default in reversed(tool.__defaults__ or ()):
     properties[required.pop()]["default"] = default

@@ -12,8 +12,9 @@ async def find(
     limit: Annotated[int, Field(ge=1, le=100)] = 10,
     active_only: bool = Field(default=True, description="Leave out closed accounts"),
     offset: int = 0,
-) -> dict:
-    return {"query": query, "limit": limit, "active_only": active_only, "offset": offset}
+) -> list[str]:
+    names = [f"user{number:02}" for number in range(1, 31) if number % 3 or not active_only]
+    return [name for name in names if query in name][offset : offset + limit]
 
 
 server.run()
