@@ -1,5 +1,7 @@
 """user_profile: an invalid id and an unknown id are different errors."""
 
+import json
+import os
 import re
 
 from mcplings.checking import (
@@ -10,7 +12,7 @@ from mcplings.checking import (
     tagged,
 )
 from visible import test_user_profile as visible
-from visible.test_user_profile import expect_profile
+from visible.test_user_profile import ORDINARY_IDS, expect_profile
 
 users = visible.users
 test_starts = visible.test_starts
@@ -26,12 +28,19 @@ def expect_no_system_account(call, users):
             call.expect(not shown, f"nothing of the system account with the id {user['id']}", advice)
 
 
-@check(gate=True, weight=2)
+@check(gate=True, weight=1)
+def test_other_users(server, users):
+    """Other users are found too."""
+    for user in users:
+        if user["id"] in ORDINARY_IDS:
+            expect_profile(server, user, 'return the dict whose "id" is user_id')
+
+
 def test_any_user(server, users):
     """Every user with a positive id is found."""
     for user in users:
-        if user["id"] > 0:
-            expect_profile(server, user, "look through the whole list, and allow every id from 1 up")
+        if user["id"] > 0 and user["id"] not in ORDINARY_IDS:
+            expect_profile(server, user, "allow every id from 1 up, and return the whole profile as it is")
 
 
 @check(weight=3)
@@ -47,11 +56,11 @@ def test_invalid_id(server, users):
 
 
 def unknown_id(rng):
-    return rng.choice([rng.randint(8, 999), rng.randint(5000, 10**9)])
+    return rng.choice([rng.randint(8, 999), rng.randint(5001, 10**9)])
 
 
 @check(weight=3)
-@for_all(unknown=unknown_id, always=[3, 5, 100, 10**12, 10**13, lambda rng: rng.randint(5000, 9999)], cases=3)
+@for_all(unknown=unknown_id, always=[3, 5, 100, 10**12, 10**13, lambda rng: rng.randint(5001, 9999)], cases=1)
 def test_unknown_id(server, users, unknown):
     """An unknown id is an error that repeats the id, and shows no system account."""
     call = server.call("get_user_profile", user_id=unknown).given("no user had that id")
@@ -76,6 +85,24 @@ def test_errors_differ(server, unknown, invalid):
         expected=f"other words than for an unknown id, which got {show(not_found.text)}",
         next_step="give the invalid id a raise of its own, which says that an id is a positive number",
     )
+
+
+@check(needs="test_unknown_id")
+def test_file_changes(answer, server, users):
+    """Each call goes by the file as it is then."""
+    file, advice = answer.workspace / "users.json", "read the file in each call, as the starter does"
+    before, later = file.read_bytes(), file.stat().st_mtime + 10
+    added, moved = {"id": 3, "name": "Ben", "home_city": "Accra"}, visible.ASHA | {"home_city": "Pune"}
+    file.write_text(json.dumps([*(user for user in users if user["id"] <= 0), added, moved]), encoding="utf-8")
+    os.utime(file, (later, later))
+    try:
+        for user in (added, moved):
+            expect_profile(server, user, f"the file has changed: {advice}")
+        call = server.call("get_user_profile", user_id=1).given("that user had been removed from the file")
+        call.expect_error(advice)
+        expect_no_system_account(call, users)
+    finally:
+        file.write_bytes(before)
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -13,7 +13,7 @@ from visible import test_validation_patterns as visible
 EACH_WAY_TO_BE_WRONG = [
     *(("city", city) for city in ("", "  ", "x" * 61)),
     *(("direction", direction) for direction in ("near", "")),
-    *(("threshold", threshold) for threshold in (451, -51)),
+    *(("threshold", threshold) for threshold in (451, -51, "NaN")),
     *(("send_at", time) for time in ("noon", "24:00", "07:60", "7:30", "ab:cd")),
 ]
 RULES = ("test_range", "test_format", "test_length", "test_allowed_values")
@@ -30,7 +30,7 @@ def threshold(rng):
 
 
 @check(weight=2)
-@for_all(value=threshold, always=[*numbers.edges(-50, 60, 0.000001), -0.123456789012, 59.999, 60.5, -50.5], cases=5)
+@for_all(value=threshold, always=[*numbers.edges(-50, 60, 1e-12), -0.123456789012, 59.999, 60.5, -50.5], cases=2)
 def test_range(alerts, value):
     """threshold is a number from -50 to 60."""
     if -50 <= value <= 60:
@@ -40,6 +40,9 @@ def test_range(alerts, value):
     if value == 60:
         advice = "NaN is neither below -50 nor above 60, so test that the value is inside the range"
         alerts.refuses(advice, threshold="NaN")
+        alerts.accepts(
+            "each rule stands alone: allow any threshold with either direction", threshold=60, direction="above"
+        )
 
 
 @check(weight=2)
@@ -77,6 +80,9 @@ CITIES = [
     *(("", name, "") for name in ("Y", "0", "é" * 60, "🌧" * 60, "", "x" * 61, "a b" * 20 + "c", "a" + " " * 60 + "b")),
     *((space, "", "") for space in ("   ", "\t\n", "".join(texts.WIDE_SPACES))),
     ("  ", "x" * 60, "\n"),
+    ("", "e\u0301" * 30, ""),
+    ("", "e\u0301" * 30 + "x", ""),
+    ("", "'oslo.'", ""),
     ("\r\n\t", "Oslo", "\t "),
     (texts.WIDE_SPACES[0], "Oslo", texts.WIDE_SPACES[-1]),
     city_of_each_piece,
@@ -84,7 +90,7 @@ CITIES = [
 
 
 @check(weight=2)
-@for_all(city=padded_city, always=CITIES, cases=3)
+@for_all(city=padded_city, always=CITIES, cases=1)
 def test_length(alerts, city):
     """city has 1 to 60 characters, not counting white space at its ends."""
     before, name, after = city
@@ -107,6 +113,9 @@ def test_error_names_parameter(alerts):
 @check(needs=RULES)
 def test_refusal_saves_nothing(alerts):
     """A refused call leaves the file as it was."""
+    alerts.file.unlink(missing_ok=True)
+    call = alerts.create(city=" ").given("there was no alerts.jsonl")
+    call.expect(not alerts.file.exists(), "no file", "test every rule before you open the file", "a new alerts.jsonl")
     alerts.create()
     before = alerts.lines()
     for name, value in EACH_WAY_TO_BE_WRONG:

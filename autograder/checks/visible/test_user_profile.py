@@ -7,17 +7,20 @@ import pytest
 from mcplings.checking import check, common, show, tagged
 
 ASHA = {"id": 7, "name": "Asha", "home_city": "Mumbai"}
+ORDINARY_IDS = (1001, 1000)
 
 
 @pytest.fixture(scope="module", autouse=True)
 def users(answer, pytestconfig):
-    """Written before the server starts, since an answer may read the file only once."""
+    """Written before the server starts."""
     rng = Random(pytestconfig.option.seed)
-    ids = [-rng.randint(2, 99), 0, *rng.sample(range(1000, 5000), 2), 1, 4, 2, 10**12 + 1, -1]
+    ids = [-rng.randint(2, 99), 0, *rng.sample(range(1002, 5000), 2), 1, 4, 2, 10**12 + 1, 2**53 - 1, -1]
     users = [
         {"id": id, "name": f"Zoë  van {rng.randbytes(4).hex()}", "home_city": rng.randbytes(4).hex()} for id in ids
     ]
     users.append({"id": 6, "name": " o'Neil ", "home_city": ""})
+    users.append({"id": 5000, "name": "System", "home_city": "None"})
+    users += [{"id": id, "name": f"Ana {rng.randbytes(4).hex()}", "home_city": "Lima"} for id in ORDINARY_IDS]
     crowd = [{"id": 10**10 + number, "name": "Kim", "home_city": "Seoul"} for number in range(1200)]
     (answer.workspace / "users.json").write_text(json.dumps([*users, *crowd, ASHA]), encoding="utf-8")
     return users

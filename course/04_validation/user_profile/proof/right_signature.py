@@ -1,4 +1,4 @@
-"""The range in the signature, a Pydantic result, and the file read once."""
+"""The range in the signature, and a Pydantic result."""
 
 import json
 import os
@@ -15,17 +15,16 @@ class Profile(BaseModel):
     units: str = "metric"
 
 
-with open(os.path.join(os.environ["WORKSPACE_ROOT"], "users.json"), encoding="utf-8") as file:
-    USERS = {user["id"]: Profile(**user) for user in json.load(file)}
-
 mcp = FastMCP("users")
 
 
 @mcp.tool
 async def get_user_profile(user_id: Annotated[int, Field(gt=0)]) -> Profile:
-    if user_id not in USERS:
+    with open(os.path.join(os.environ["WORKSPACE_ROOT"], "users.json"), encoding="utf-8") as file:
+        users = {user["id"]: Profile(**user) for user in json.load(file)}
+    if user_id not in users:
         raise LookupError(f"Nobody is number {user_id:,}")
-    return USERS[user_id]
+    return users[user_id]
 
 
 mcp.run()
