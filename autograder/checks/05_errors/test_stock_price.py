@@ -39,7 +39,8 @@ def failure(server, stocks, symbol, circumstance, responder, hidden=()):
 
 
 def expect_discreet_error(call, stocks, hidden=()):
-    call.expect_error(without=[stocks.url.removeprefix("http://"), "127.0.0.1", stocks.key, *hidden])
+    advice = tagged("raise_tool_error", 'raise ToolError("…") unless the status is 200 and "c" holds a number')
+    call.expect_error(advice, without=[stocks.url.removeprefix("http://"), "127.0.0.1", stocks.key, *hidden])
     call.expect(
         call.text != MASKED,
         "an error that says what went wrong",
@@ -73,8 +74,13 @@ def quote(rng):
     return texts.any_case(rng, texts.word(rng, 1, 5)), abs(numbers.fraction(rng))
 
 
-@check(gate=True, weight=2)
-@for_all(quote=quote, always=[("Z", 0.0000001), ("azmqa", 731_250), ("aZb", 12.3456789012)], cases=3)
+@check(gate=True, weight=1)
+def test_other_symbol(server, stocks, symbol):
+    """Another symbol has its own price."""
+    expect_price(server, symbol, stocks.prices[symbol], "pass the symbol to request_quote")
+
+
+@for_all(quote=quote, always=[("Z", 0.0000001), ("azmqa", 731_250), ("aZb", 12.3456789012)], cases=2)
 def test_any_symbol(server, stocks, quote):
     """Any symbol of 1 to 5 letters works, in either case."""
     symbol, price = quote
@@ -128,6 +134,9 @@ def test_other_failures(server, stocks, symbol, rng):
         "the service sent JSON with no price": Reply.json({"host": secret}),
         "the service sent a price of null": Reply.json({"c": None}),
         "the service sent a list in place of a price": Reply.json([secret]),
+        "the service sent words in place of a price": Reply.json({"c": f"N/A, see {secret}"}),
+        "the service sent an object in place of a price": Reply.json({"c": {"host": secret}}),
+        "the service sent yesterday's price, and none under c": Reply.json({"pc": 1.5, "o": 1.5, "price": 1.5}),
     }
     for status in (500, 429, rng.choice(faults.CLIENT_ERRORS)):
         replies[f"the service answered {status}"] = Reply.json({"error": f"{secret} is down"}, status)
@@ -157,6 +166,9 @@ def test_unknown_symbol(server, stocks, symbol):
     )
     expect_own_words(call, others, advice)
     call.expect(symbol in call.text, f"an error that names {symbol}", "put {symbol} in the message")
+    closed = Reply.json({"c": 0.0, "pc": 12.5, "o": 12.5, "t": 1_700_000_000})
+    other = failure(server, stocks, symbol, "the service sent a price of 0.0, beside yesterday's", lambda _: closed)
+    other.expect(symbol in other.text, f"an error that names {symbol}", 'go by "c" alone')
     null = failure(server, stocks, symbol, "the service sent a price of null", lambda _: Reply.json({"c": None}))
     advice = tagged("null_is_taken_for_zero", "test price == 0: `not price` is also true of None, which is no price")
     expect_own_words(call, [null], advice)
@@ -173,7 +185,14 @@ def test_rate_limit(server, stocks, symbol):
     invalid = server.call("get_stock_price", symbol=f"{symbol}1").given("the symbol was invalid")
     expect_own_words(call, [invalid], "say in words that the model should wait")
     advice = "test for 429 before you deal with the other statuses, and say in words that the model should wait"
-    expect_own_words(call, general_failures(server, stocks, symbol), advice)
+    page = partial(faults.NOT_JSON[0].reply, stocks)
+    others = [
+        *general_failures(server, stocks, symbol),
+        failure(server, stocks, symbol, "the service sent a page", page),
+    ]
+    expect_own_words(call, others, advice)
+    call = failure(server, stocks, symbol, "the service answered 429 in plain text", lambda _: Reply.text("Slow", 429))
+    expect_own_words(call, others, "test for 429 before you read the body as JSON")
 
 
 @check(needs="test_other_failures", background=True)
@@ -201,7 +220,11 @@ def test_details_are_logged(server, stocks, symbol, rng):
     for status in (500, 502, 503, 504, 599):
         incident = f"incident-{rng.randbytes(4).hex()}"
         body = "The backend failed.\n" * 1000 * (status == 599) + incident
-        reply = Reply.json({"trace": body}, status) if status == 502 else Reply.text(body, status)
+        reply = (
+            Reply.json({"c": 0, "error": "Failed", "trace": body}, status)
+            if status == 502
+            else Reply.text(body, status)
+        )
         with stocks.answering(lambda _, reply=reply: reply):
             call = server.call("get_stock_price", symbol=symbol)
         call.given(f"the service answered {status} with {len(reply.body):,} bytes, and {incident} at their end").expect(

@@ -67,9 +67,9 @@ def play(wttr, hiccups):
 
 LOOKS_UNKNOWN = [
     ('answered 500, "cache: location not found"', Reply.text("cache: location not found", 500)),
+    ('answered 500, "location service is down"', Reply.text("location service is down", 500)),
 ]
 HICCUPS = [
-    [faults.Fault(503)],
     [faults.Fault(500), faults.Fault(502, "page")],
     [faults.Fault(520, "good"), faults.Fault(501, "empty")],
     [faults.Fault(599), faults.Fault(504)],
@@ -78,14 +78,24 @@ HICCUPS = [
 ]
 
 
-@check(gate=True, weight=3)
-@for_all(hiccups=lists_of(hiccup, 1, 2), always=HICCUPS, cases=2)
-def test_hiccups_are_retried(server, wttr, rng, hiccups):
-    """A dropped connection or a status of 500 or above is tried again."""
+def expect_retried(server, wttr, rng, hiccups):
     place, circumstance = wttr.plant(rng), play(wttr, hiccups)
     call = server.call("get_weather", city=place.name).given(f"{circumstance}, and would then have answered")
     expect_weather(call, place, "loop three times, and `continue` after a failure of this kind")
     expect_requests(call, wttr, len(hiccups) + 1, "return from inside the loop as soon as a request works")
+
+
+@check(gate=True, weight=1)
+def test_one_retry(server, wttr, rng):
+    """After a 503, it asks again."""
+    expect_retried(server, wttr, rng, [faults.Fault(503)])
+
+
+@check(weight=2)
+@for_all(hiccups=lists_of(hiccup, 1, 2), always=HICCUPS, cases=1)
+def test_hiccups_are_retried(server, wttr, rng, hiccups):
+    """A dropped connection or a status of 500 or above is tried again."""
+    expect_retried(server, wttr, rng, hiccups)
 
 
 def test_retries_are_bounded(server, wttr, rng):
@@ -142,10 +152,12 @@ def test_pause_between_requests(answer, wttr, rng):
 
 def test_unknown_city(server, wttr, rng):
     """An unknown city fails at once, and is named."""
-    city = f"são {wttr.unknown_city(rng)} (north)"
+    city = (
+        f"são {wttr.unknown_city(rng)} (north of the river, by the old mill at the far end of the long road to the sea)"
+    )
     for circumstance, reply in {
         "the service answered 404": wttr.error(404),
-        'the service answered 500, "location not found: …"': wttr.respond,
+        'the service answered 500, "location not found"': Reply.text("location not found", 500),
     }.items():
         why = tagged(
             "retries_an_unknown_city",
@@ -212,6 +224,11 @@ def test_web_page(server, wttr, rng):
             expected="an error with neither the page nor the JSON parser's complaint in it",
             next_step="put response.json() in a try, and turn its ValueError into a ToolError of your own",
         )
+    with always(wttr, page):
+        circumstance = play(wttr, [faults.Fault(503)])
+        call = server.call("get_weather", city=wttr.plant(rng).name).given(f"{circumstance}, and then sent a web page")
+    expect_requests(call, wttr, 2, "raise ToolError at once, on any attempt: the page would come again")
+    call.expect_error(without=[words, "Expecting value"])
 
 
 @check(weight=0)
@@ -229,12 +246,23 @@ def test_alert_is_sent(server, alerts, rng):
     )
 
 
+@check(weight=0, needs="test_alert_is_sent")
+def test_each_alert_is_sent(server, alerts):
+    """Each call sends its text, and any reply with the status 200 means that it was sent."""
+    for words, reply in (("no body", Reply.text("")), ("the body {}", Reply.json({}))):
+        with always(alerts, reply):
+            call = server.call("send_alert", text="Ice on the roads").given(f"the service answered 200 with {words}")
+        expect_requests(call, alerts, 1, "send once for each call: a user may want the same text on two days")
+        call.expect_success("go by the status alone, and leave the body unread")
+
+
 @check(weight=2, needs="test_alert_is_sent")
 def test_alert_is_never_repeated(server, alerts):
     """A text that may have arrived is not sent again."""
     for circumstance, reply in {
         "the text was delivered, and then the connection dropped": alerts.lose_reply,
         "the service answered 503": alerts.error(503),
+        "the service reset the connection": partial(faults.DROPS[2].reply, alerts),
         **{f"the service answered {status}": Reply.json({}, status) for status in (400, 404, 429, 500, 502)},
         **{
             f"the service answered {status} with Retry-After: 1": Reply.text(

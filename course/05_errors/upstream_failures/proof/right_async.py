@@ -42,7 +42,7 @@ async def get_weather(city: str) -> str:
 async def send_alert(text: str) -> dict:
     try:
         response = await http.post(os.environ["ALERTS_URL"] + "/messages", json={"text": text})
-        return response.raise_for_status().json()
+        return {"status": response.raise_for_status().status_code}
     except Exception:
         raise ToolError("Perhaps not sent.") from None
 
