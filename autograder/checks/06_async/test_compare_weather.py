@@ -87,12 +87,28 @@ def ask(server, wttr, rng, outcomes):
     always=[
         ([None, "unknown"], [faults.Fault(404, "good")]),
         ([faults.DROPS[0]], [faults.NOT_JSON[0], faults.Fault(503, "good"), None]),
+        ([faults.Fault(429), faults.Fault(401), faults.NO_DATA, *["unknown"] * 6], []),
     ],
-    cases=2,
+    cases=1,
 )
 def test_one_failure_keeps_the_rest(server, wttr, rng, before, after):
     """A city that fails goes under errors, and the others are kept."""
     expect_comparison(*ask(server, wttr, rng, [*before, None, *after]), KEEP_FAILURES)
+
+
+@check(needs="test_one_failure_keeps_the_rest", background=True)
+def test_slow_city_is_kept(server, wttr, rng):
+    """A slow city is waited for, although another has failed or another call has come and gone."""
+    slow, unknown, others = plant(wttr, rng, 1), wttr.unknown_city(rng), plant(wttr, rng, 1)
+    with holding(wttr, slow):
+        first = server.begin("compare_weather", {"cities": [unknown, *slow]})
+        server.wait_until(lambda: set(slow) <= set(asked(wttr)) or first.done)
+        second = server.begin("compare_weather", {"cities": list(others)})
+        server.wait_until(lambda: second.done, BRIEFLY)
+    advice = "wait for every city, and keep the client and the results inside the tool, so that each call has its own"
+    call = first.result().given(f"{unknown} was unknown, the other city was slow, and a second call ran meanwhile")
+    expect_comparison(call, slow, [unknown], advice)
+    expect_comparison(second.result().given("another call was still running"), others, next_step=advice)
 
 
 @check(needs="test_one_failure_keeps_the_rest")

@@ -3,7 +3,9 @@
 from holding import BRIEFLY, asked, holding
 from mcplings.checking import Observation, check, common, show, tagged
 from visible import test_progress as visible
-from visible.test_progress import expect_export, plant
+from visible.test_progress import REPORT, expect_export, in_words, plant, reports
+
+LONG_LIST, WATCHED = 1200, 12
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -36,7 +38,22 @@ def test_one_at_a_time(server, wttr, rng):
 test_progress_is_reported = visible.test_progress_is_reported
 
 
-@check(weight=5)
+@check(needs="test_progress_is_reported")
+def test_any_list(server, answer, wttr, rng):
+    """The file is as the starter writes it, for odd names, repeated names and no names."""
+    rows = plant(wttr, rng, 3) | {wttr.plant(rng, name=f"Cold, {wttr.unknown_city(rng)}", temp_c=0).name: "0"}
+    expect_export(server, answer, rows, [*rows, *list(rows)[:2]])
+    expect_export(server, answer, {f'"Big"  {wttr.unknown_city(rng)} ': ""})
+    call, file = server.call("export_weather", cities=[]), answer.workspace / "weather.csv"
+    call.given("there was an earlier weather.csv").expect(
+        call.is_error or (file.is_file() and not file.read_text(encoding="utf-8-sig", errors="replace").strip()),
+        received=f"{call.summary}, but there is no empty weather.csv",
+        expected="a weather.csv with no rows",
+        next_step="write the file even if there is no row: the earlier rows would pass for this call's",
+    )
+
+
+@check(weight=4)
 def test_cancellation(server, answer, wttr, rng):
     """A cancelled call asks about no further city, and leaves the folder as it was."""
     file = answer.workspace / "weather.csv"
@@ -64,6 +81,23 @@ def test_cancellation(server, answer, wttr, rng):
             ),
         )
     expect_export(server, answer, plant(wttr, rng, 2))
+
+
+@check(weight=0, needs=("test_progress_is_reported", "test_cancellation"))
+def test_long_list(server, wttr, rng):
+    """In a long list too, each city is reported."""
+    cities, token = [f"{wttr.unknown_city(rng)}{number}" for number in range(LONG_LIST)], rng.randbytes(4).hex()
+    wanted = [(done, LONG_LIST) for done in range(1, WATCHED + 1)]
+    with holding(wttr, [cities[WATCHED]]):
+        pending = server.begin("export_weather", {"cities": cities}, meta={"progressToken": token})
+        server.wait_until(lambda: cities[WATCHED] in asked(wttr) or pending.done)
+        server.wait_until(lambda: len(reports(server, token)) >= WATCHED, BRIEFLY)
+        so_far = reports(server, token)
+        pending.cancel()
+        server.request("tools/list", {})
+    Observation(f"export_weather with {LONG_LIST:,} cities; the service had answered about {WATCHED} of them").expect(
+        so_far == wanted, received=in_words(so_far), expected=in_words(wanted), next_step=REPORT
+    )
 
 
 def cancel_at(server, wttr, cities, city):

@@ -8,6 +8,7 @@ from mcplings.checking import (
     check,
     common,
     faults,
+    show,
     tagged,
     texts,
 )
@@ -23,9 +24,21 @@ test_tools_still_work = visible.test_tools_still_work
 
 
 @check(gate=True, weight=0)
+def test_retry_as_before(server, wttr, rng):
+    """A 503 is still tried once more."""
+    place = wttr.plant(rng)
+    wttr.script(wttr.error(503))
+    call = server.call("get_temperature", city=place.name).given("the service answered 503 once")
+    expect_temperature(call, place, "after the pause, ask again and await the reply")
+
+
+test_weather_request = visible.test_weather_request
+
+
+@check(needs="test_weather_request")
 def test_failures_as_before(server, wttr, serper, rng):
-    """A 503 is tried once more, and a failing service is still an error."""
-    place = wttr.plant(rng, name=f"São {wttr.unknown_city(rng)}", temp_c=0)
+    """Only a 503 is tried again, and a failing service is still an error."""
+    place = wttr.plant(rng, name=f"São {wttr.unknown_city(rng)}/North #2", temp_c=0)
     wttr.script(wttr.error(503))
     call = server.call("get_temperature", city=place.name).given("the service answered 503 once")
     expect_temperature(call, place, "keep the starter's URL; after the pause, ask again and await the reply")
@@ -41,12 +54,9 @@ def test_failures_as_before(server, wttr, serper, rng):
     call = server.call("get_temperature", city=wttr.plant(rng).name).given("the service answered 429, Retry-After: 1")
     seen = len(wttr.requests)
     call.expect(seen == 1, "one request", "ask once more, and only after a 503", f"{seen} requests")
-    for fault in (faults.Fault(500), faults.Fault(403), faults.DROPS[0]):
+    for fault in (faults.Fault(503), faults.Fault(403), faults.DROPS[0]):
         with fault.at(serper):
             server.call("web_search", query=texts.words(rng)).given(f"the service {fault}").expect_error()
-
-
-test_weather_request = visible.test_weather_request
 
 
 @check(needs="test_weather_request")
@@ -99,6 +109,33 @@ def test_search_request(server, serper):
     advice = "await asyncio.to_thread(search_titles, query); writing async before a blocking function changes nothing"
     for call in expect_overlap(server, serper, "web_search", {"query": "python"}, advice):
         call.expect_success()
+
+
+@check(weight=0, needs=("test_weather_request", "test_search_request"))
+def test_several_calls(server, wttr, serper, rng):
+    """Several calls of both tools wait at once, and each gets its own result."""
+    places = [wttr.plant(rng, temp_c=temp) for temp in (-3, 0)]
+    pages = {(query := f" C++  & {texts.word(rng, 8, 10)} "): serper.plant(rng, query, hits) for hits in (0, 1, 12)}
+    for page in pages.values():
+        page["organic"] *= 2
+    with wttr.stalling(None), serper.stalling(None):
+        searches = [server.begin("web_search", {"query": query}) for query in pages]
+        readings = [server.begin("get_temperature", {"city": place.name}) for place in places]
+        wanted = len(searches) + len(readings)
+        server.wait_until(lambda: len(wttr.requests) + len(serper.requests) >= wanted, BRIEFLY)
+        seen = len(wttr.requests) + len(serper.requests)
+    searches, readings = [each.result() for each in searches], [each.result() for each in readings]
+    Observation(f"{wanted} calls at once; both services held back their replies").expect(
+        seen >= wanted,
+        received=f"{seen} request(s), and then the server waited",
+        expected=f"{wanted} requests",
+        next_step="let no call wait for another: use no lock, and no pool of just a few threads",
+    )
+    for call, place in zip(readings, places, strict=True):
+        expect_temperature(call, place)
+    for call, page in zip(searches, pages.values(), strict=True):
+        titles, advice = [hit["title"] for hit in page["organic"]], "return what search_titles(query) gives, as it is"
+        call.expect((call.expect_success(advice) or []) == titles, show(titles), advice)
 
 
 @check(weight=0, background=True)

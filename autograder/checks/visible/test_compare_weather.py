@@ -26,6 +26,12 @@ def expect_comparison(call, places, failed=(), next_step="read the error: it say
     for city, reason in errors.items():
         has_reason = reason and str(reason).strip() not in ("", "None")
         call.expect(has_reason, f"a reason why {city} failed", "store str(error)", f"{city}: {show(reason)}")
+        borrowed = city.strip().casefold() not in (said := str(reason).casefold()) and any(
+            other.strip().casefold() in said for other in errors
+        )
+        call.expect(
+            not borrowed, f"the reason why {city} failed", "keep each error with its city", f"{city}: {show(reason)}"
+        )
 
 
 @check(gate=True, weight=0, visible=True)

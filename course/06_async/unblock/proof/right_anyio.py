@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from urllib.parse import quote
 
 import anyio
 import httpx
@@ -15,7 +16,7 @@ serper = httpx.AsyncClient(base_url=os.environ["SERPER_URL"], headers={"X-API-KE
 
 @mcp.tool
 async def get_temperature(city: str) -> str:
-    ask = partial(httpx.get, f"{os.environ['WTTR_URL']}/{city}?format=j1", timeout=LIMIT)
+    ask = partial(httpx.get, f"{os.environ['WTTR_URL']}/{quote(city, safe='')}?format=j1", timeout=LIMIT)
     response = await anyio.to_thread.run_sync(ask)
     if response.status_code == 503:
         await anyio.sleep(float(os.environ["RETRY_PAUSE"]))

@@ -12,7 +12,7 @@ mcp = FastMCP("weather-search")
 
 @mcp.tool
 def get_temperature(city: str) -> str:
-    url = f"{os.environ['WTTR_URL']}/{requests.utils.quote(city)}?format=j1"
+    url = f"{os.environ['WTTR_URL']}/{requests.utils.quote(city, safe='')}?format=j1"
     if (response := requests.get(url, timeout=LIMIT)).status_code == 503:
         time.sleep(float(os.environ["RETRY_PAUSE"]))
         response = requests.get(url, timeout=LIMIT)
