@@ -57,7 +57,7 @@ def analyze_data(
         axes.axvline(median, color="black", linestyle="--", label="median")
         axes.set(xlabel="value", ylabel="count")
 
-    summary = f"Count {len(data)}, mean {mean:.12g}, median {median:.12g}, lowest {low:.12g}, highest {high:.12g}."
+    summary = f"Count {len(data)}, mean {mean:.15g}, median {median:.15g}, lowest {low:.15g}, highest {high:.15g}."
     return [summary, chart(histogram)]
 
 

@@ -5,10 +5,13 @@ import statistics
 from mcplings.checking import (
     check,
     common,
+    joined,
 )
-from pictures import expect_another_picture, expect_png, expect_the_same_picture
+from pictures import FRESH, expect_another_picture, expect_png, expect_the_same_picture
 from visible import test_analyze_data as visible
 from visible.test_analyze_data import expect_statistics
+
+CROWD = 1050
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -26,14 +29,21 @@ def skewed(rng, count):
 test_example = visible.test_example
 
 
-@check(gate=True, weight=3)
+@check(gate=True, weight=1)
+def test_other_numbers(server, rng):
+    """The mean and the median are right for other numbers."""
+    data = sorted(rng.sample(range(20, 200, 4), 4))
+    expect_statistics(server.call("analyze_data", data=data), data)
+
+
+@check(weight=2)
 def test_any_numbers(server, rng):
     """The mean and the median are right for any numbers, even a single one."""
     few = skewed(rng, 3)
     repeated = [0, 0, 0, *few, few[0], few[0], -few[1]]
     long = [rng.randint(0, 99) for _ in range(1200)] + [rng.randint(800, 999) + 0.37 for _ in range(1301)]
-    large, negative = [value + 7_000_000 for value in skewed(rng, 4)], [-value for value in skewed(rng, 5)]
-    for data in (skewed(rng, 8), negative + large * 2, repeated, long, [rng.randint(-900, -100) / 100]):
+    large, negative = [value + 70_000_000_000 for value in skewed(rng, 4)], [-value for value in skewed(rng, 5)]
+    for data in (negative + large * 2, repeated, long, [rng.randint(-900, -100) / 100]):
         expect_statistics(server.call("analyze_data", data=data), data)
 
 
@@ -48,12 +58,15 @@ def test_png(server, rng):
 def test_picture_shows_the_data(answer, rng):
     """Other numbers give another picture, and the same numbers give the same one."""
     server = answer.serve()  # Its first picture has nothing left over in it.
-    data = skewed(rng, 6)
+    crowd = [round(rng.uniform(-40, 40), 2) for _ in range(CROWD)]
+    data = crowd + skewed(rng, 6)
     first = server.call("analyze_data", data=data)
-    other = server.call("analyze_data", data=[-value for value in skewed(rng, 6)])
-    expect_another_picture(first, other.given("the call before had other numbers"), "draw `data`, and then save")
+    other = server.call("analyze_data", data=crowd + [-value for value in skewed(rng, 6)])
+    other.given("the call before ended in other numbers")
+    expect_another_picture(first, other, "draw all of `data`, and then save")
     again = server.call("analyze_data", data=data).given("these numbers were also sent two calls ago")
-    expect_the_same_picture(first, again)
+    with common.advising(joined(FRESH, "and draw no random sample")):
+        expect_the_same_picture(first, again)
     each = [-100, -90, -60, -50, -40, -10, 0]
     alike = [server.call("analyze_data", data=each + [-50 - gap, -50 + gap] * 4) for gap in (40, 10)]
     alike[1].given("the call before repeated -90 and -10, and had the same mean, median and range")

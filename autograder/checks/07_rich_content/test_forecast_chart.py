@@ -41,10 +41,14 @@ def days_of(*temperatures, dates=("2026-06-01", "2026-06-02", "2026-06-03")):
     return [{"date": date, "min_c": low, "max_c": high} for date, (low, high) in zip(dates, temperatures, strict=True)]
 
 
-@check(gate=True, weight=3)
+@check(gate=True, weight=2)
 def test_any_city(server, wttr, rng):
     """The days are what the service reports for the city asked."""
     expect_days(server, wttr, wttr.plant(rng).name)
+
+
+def test_order_and_signs(server, wttr, rng):
+    """The days keep the service's order, and their zeros and signs."""
     days = days_of(
         (0, rng.randint(10, 19)), (-rng.randint(10, 30), 0), (9, 10), dates=("2026-06-03", "2026-06-01", "2026-06-02")
     )
@@ -102,8 +106,8 @@ def test_picture(answer, wttr, rng):
 def test_link(server, wttr, rng):
     """A resource link leads to the city's full report, whatever is in its name."""
     for odd in ("{}", "São {}/Bienne #2", "{}+東京? 50%25 & co"):
-        place = wttr.plant(rng, name=odd.format(wttr.unknown_city(rng)))
-        call = server.call("forecast_chart", city=place.name)
+        place = wttr.plant(rng, asked_as=(city := odd.format(wttr.unknown_city(rng))))
+        call = server.call("forecast_chart", city=city).given(f"the service found it in the area {place.name}")
         call.expect_success()
         links = [block for block in call.content if block.get("type") == "resource_link"]
         call.expect(links, tagged("link_as_text", "a resource_link block among the content"), LINK)
@@ -112,7 +116,7 @@ def test_link(server, wttr, rng):
         call.expect(
             place.country in show(as_object(reply.get("result")).get("contents")),
             received=f"a link to {show(uri)}; reading it gave {show(reply.get('error', 'something else'))}",
-            expected=f"a link that the host can read, to the report for {show(place.name)}",
+            expected=f"a link that the host can read, to the report for {show(city)}",
             next_step=LINK,
         )
 
