@@ -56,8 +56,14 @@ def plain_path(rng):
     return paths.Spelling(rng.choice(WITHOUT_DOTS) + relative, relative)
 
 
-@check(gate=True, weight=2)
-@for_all(spelling=plain_path, always=paths.each_way(WITHOUT_DOTS), cases=3)
+@check(gate=True, weight=1)
+def test_other_file(answer, server, rng):
+    """It deletes another file of the workspace."""
+    name = new_name(rng)
+    expect_deleted(answer, server, name, make(answer.workspace / name), "call unlink() on ROOT / filepath")
+
+
+@for_all(spelling=plain_path, always=paths.each_way(WITHOUT_DOTS), cases=2)
 def test_any_file(answer, server, spelling):
     """It deletes the file asked and no other, also in a subfolder or by its absolute path."""
     root = answer.workspace
@@ -84,6 +90,9 @@ def test_dots_in_a_name(answer, server):
         (" Zürich.txt", "Zürich.txt"),
         ("a%20b+c", "a b c"),
         ("~", "a~"),
+        ("$HOME", "HOME"),
+        ("cafe\u0301.txt", "cafe.txt"),
+        ("'quoted'", "quoted"),
     ):
         make(answer.workspace / twin)
         expect_deleted(answer, server, name, make(answer.workspace / name), "take the name just as it is given")
@@ -155,6 +164,10 @@ def test_linked_root(answer, rng):
     call = server.call("delete_file", filepath=f"{root}/{new_name(rng)}").given("there was no such file")
     with common.advising("name `filepath` in the error as it was given, and not the resolved path"):
         call.expect_error(without=[str(answer.workspace)])
+    outside = make(root.parent / new_name(rng))
+    call = server.call("delete_file", filepath=str(outside)).given("that file was beside the link, and so outside")
+    call.expect(outside.exists(), "an error, and nothing deleted", CONTAIN, "it deleted the file")
+    call.expect_error()
 
 
 def test_folder_or_missing(answer, server, rng):
@@ -166,9 +179,14 @@ def test_folder_or_missing(answer, server, rng):
         (new_name(rng), "there was no such file"),
         ("nowhere/a.txt", "there was no such folder"),
         (f"reports/{inner.name}/a.txt", "that went through a file"),
+        (inner.name, "only a subfolder had a file of that name"),
+        (f"reports/{inner.stem}", "only a name with .txt after it was there"),
+        (f"reports/[n]{inner.name[1:]}", "there was no such file, though a pattern would match one"),
+        (f"reports/../{new_name(rng)}", "there was no such file"),
         ("empty", "that was an empty folder"),
         ("reports", "that was a folder"),
         (".", "that is the workspace itself"),
+        ("", "that names no file"),
     ):
         call = expect_refused(answer, server, filepath, circumstance, advice)
         with common.advising(f"{advice}, and name `filepath` in the error, as it was given"):

@@ -7,7 +7,7 @@ from mcplings.checking import (
     texts,
 )
 from visible import test_git_log as visible
-from visible.test_git_log import expect_commits
+from visible.test_git_log import START, expect_commits
 
 MOST = 50
 STATUS = tagged(
@@ -33,21 +33,31 @@ def expect_no_trace(call, answer, marker, next_step):
 test_example = visible.test_example
 
 
-@check(gate=True, weight=3)
+@check(gate=True, weight=1)
+def test_branch(server, repository, rng):
+    """It lists the commits of a branch."""
+    wanted = repository.invent(rng, "wind")
+    expect_commits(server.call("git_log", revision="wind"), wanted, "pass the revision to git log")
+
+
+@check(weight=2)
 def test_revision(server, repository, rng):
     """It lists the commits of the revision asked: a branch, a hash or HEAD~2."""
-    branch, tag = f"fix/part-{rng.randint(100, 999)}--é+@#=,1", f"v{rng.randint(1, 9)}.0"
-    main, other = repository.invent(rng), repository.invent(rng, branch)
+    branch, tag = f"Fix/part-{rng.randint(100, 999)}--é+@#=,1", f"v{rng.randint(1, 9)}.0"
+    main, other = repository.invent(rng), repository.invent(rng, branch, start=START + 1)
     robot = ("-c", "user.name=Robot", "-c", "user.email=r@example.org")
     repository.git(*robot, "tag", "-fam", "A release", tag, "main~")
-    merge = repository.git(*robot, "commit-tree", "-p", "main", "-p", "main~", "-m", "Merge", "main^{tree}").strip()
+    merge = repository.git(*robot, "commit-tree", "-p", "main", "-p", branch, "-m", "Merge", "main^{tree}").strip()
+    by_date = [commit for pair in zip(other, main, strict=True) for commit in pair]
+    call = server.call("git_log", revision=merge).given("that commit merged two branches")
+    advice = "leave git's choice and order as they are: the commits of both sides of a merge belong to it"
+    expect_commits(call, [{"hash": merge, "author": "Robot", "subject": "Merge"}, *by_date], advice)
     for revision, wanted in {
-        merge: [{"hash": merge, "author": "Robot", "subject": "Merge"}, *main],
+        f"{merge}^2": other,
         branch: other,
         other[1]["hash"]: other[1:],
         other[2]["hash"][:12]: other[2:],
         "HEAD~2": main[2:],
-        "HEAD^": main[1:],
         "@": main,
         tag: main[1:],
         f"main^{{/{main[3]['subject'].split()[-1]}}}": main[3:],
@@ -85,6 +95,7 @@ def test_odd_subjects(server, repository, rng):
         "split_at_bars",
         'separate the fields with %x00, which no subject can hold; pass encoding="utf-8", and split lines at "\\n"',
     )
+    (repository.folder / ".mailmap").write_text("Another Name <author@example.org>\n", encoding="utf-8")  # For %aN.
     wanted = repository.write("main", entries)
     expect_commits(server.call("git_log"), wanted, advice)
     call = server.call("git_log", revision="main^{/Use a}")
@@ -98,7 +109,7 @@ def test_odd_subjects(server, repository, rng):
 def test_unknown_revision(server, repository, rng):
     """An unknown revision is a tool error, even if a file has that name."""
     repository.invent(rng)
-    for revision in (f"nowhere-{rng.randint(100, 999)}", "HEAD~99", rng.randbytes(20).hex()):
+    for revision in (f"nowhere-{rng.randint(100, 999)}", "master", "mai", "HEAD~99", rng.randbytes(20).hex()):
         server.call("git_log", revision=revision).expect_error(STATUS)
     (repository.folder / "notes.txt").touch()
     call = server.call("git_log", revision="notes.txt").given("that is a file's name, and no revision's")

@@ -51,8 +51,25 @@ NOTHING_YET = EDGES | {"tasks": [{"title": "A", "status": "todo"}], "budget": {"
 LARGE = EDGES | {"tasks": EDGES["tasks"] * 300, "team": EDGES["team"] * 100}
 
 
-@check(gate=True, weight=3)
-@for_all(project=parts, always=[EDGES, NOTHING_YET, LARGE], cases=1)
+MORE_FIELDS = {
+    "tasks": [
+        {"title": "Get it done", "status": "todo", "subtasks": [{"status": "done"}]},
+        {"title": "", "status": "done"},
+    ],
+    "budget": {"total": 2**40 + 0.5, "spent": 0.25, "remaining": 7, "currency": "EUR"},
+    "team": [{"name": "ops", "people": 1, "lead": "Kim"}, {"name": "Ops", "people": 9}],
+}
+
+
+@check(gate=True, weight=1)
+def test_other_project(server, projects, rng):
+    """Another project has its own status."""
+    project = projects.plant(rng, name := new_id(rng))
+    expect_status(server.call("project_status", project_id=name), project)
+
+
+@check(weight=2)
+@for_all(project=parts, always=[EDGES, NOTHING_YET, LARGE, MORE_FIELDS], cases=0)
 def test_any_project(server, projects, rng, project):
     """The status is what the tracker reports for the project asked."""
     projects.projects[name := new_id(rng)] = project
@@ -84,7 +101,8 @@ def test_empty_parts(server, projects, rng):
     project = projects.plant(rng, name := new_id(rng))
     project.update(tasks=[], team=[])
     expect_status(server.call("project_status", project_id=name).given("its tasks and team were []"), project)
-    for lost in (["budget"], ["tasks", "budget"], ["budget", "team"]):
+    project["budget"] = {"total": 0, "spent": 0}
+    for lost in (["tasks", "team"], ["tasks", "budget"], ["budget", "team"]):
         projects.projects[name := new_id(rng)] = project
         call = call_with(server, projects, name, dict.fromkeys(lost, faults.Fault(500)))
         advice = "test with `is None`, since an empty list is false too"
@@ -99,6 +117,11 @@ def test_fetched_together(server, projects, rng):
         pending = server.begin("project_status", {"project_id": name})
         together = server.wait_until(lambda: set(map(projects.part_of, projects.requests)) >= set(PARTS))
         seen = ", ".join(map(str, projects.requests)) or "no request"
+        other_project = projects.plant(rng, other_name := new_id(rng))
+        other = server.begin("project_status", {"project_id": other_name})
+        if together:
+            server.wait_until(lambda: len(projects.requests) >= 2 * len(PARTS), idle_seconds=0.1)
+    other_call = other.result().given("another call was running")
     call = pending.result().given("the tracker held its replies until it had all three requests")
     call.expect(
         together,
@@ -109,7 +132,9 @@ def test_fetched_together(server, projects, rng):
             "start all three with asyncio.gather, on an httpx.AsyncClient: httpx.get would block the others",
         ),
     )
-    expect_status(call, project)
+    advice = "keep the client and the results inside the tool, so that each call has its own"
+    expect_status(call.given("a second call ran meanwhile"), project, next_step=advice)
+    expect_status(other_call, other_project, next_step=advice)
 
 
 def broken_parts(rng):
@@ -140,7 +165,7 @@ BROKEN = [
 
 
 @check(weight=2)
-@for_all(broken=broken_parts, always=BROKEN, cases=2)
+@for_all(broken=broken_parts, always=BROKEN, cases=1)
 def test_a_part_fails(server, projects, rng, broken):
     """A part that fails is None and is named, and the others are kept."""
     project = projects.plant(rng, name := new_id(rng))
@@ -157,6 +182,12 @@ def test_every_part_fails(server, projects, rng):
     projects.plant(rng, name := new_id(rng))
     broken = dict(zip(PARTS, (faults.Fault(500), faults.DROPS[0], faults.NOT_JSON[0]), strict=True))
     call_with(server, projects, name, broken).expect_error(advice)
+    call = server.call("project_status", project_id=name).given("the tracker had failed, and was now well again")
+    expect_status(call, projects.projects[name], next_step="keep nothing from a failed call")
+    projects.requests.clear()
+    call = call_with(server, projects, name, broken)
+    if projects.requests:  # A cache may answer without asking.
+        call.expect_error("a part that failed is None, even if an earlier call had it")
 
 
 @check(needs="test_every_part_fails", background=True)

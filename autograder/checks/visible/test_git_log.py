@@ -1,5 +1,6 @@
 """git_log: the checks that students get."""
 
+import itertools
 import os
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 from mcplings.checking import Failure, as_objects, check, common, show
 
 KEYS = ("hash", "author", "subject")
+START = 1_700_000_000
 
 
 @dataclass
@@ -23,10 +25,10 @@ class Repository:
         done = subprocess.run(command, cwd=self.folder, env=env, input=stdin.encode(), capture_output=True, check=True)
         return done.stdout.decode()
 
-    def write(self, branch, entries):
+    def write(self, branch, entries, start=START):
         """Make a branch of commits from (author, subject) pairs, newest first. Gives what git_log should."""
         stream = ""
-        for second, (author, subject) in enumerate(reversed(entries), start=1_700_000_000):
+        for second, (author, subject) in zip(itertools.count(start, 2), reversed(entries)):
             message = subject and f"{subject}\n\nA body, which is not the subject.\n"
             stream += f"commit refs/heads/{branch}\nauthor {author} <author@example.org> {second} +0000\n"
             stream += f"committer Robot <robot@example.org> {second} +0000\ndata {len(message.encode())}\n{message}\n"
@@ -34,9 +36,9 @@ class Repository:
         hashes = self.git("rev-list", f"refs/heads/{branch}").split()
         return [dict(zip(KEYS, (hash_, *entry), strict=True)) for hash_, entry in zip(hashes, entries, strict=True)]
 
-    def invent(self, rng, branch="main", count=4):
+    def invent(self, rng, branch="main", count=4, start=START):
         words = [f"{rng.getrandbits(32):x}" for _ in range(count)]
-        return self.write(branch, [(f"Author {word[:3]}", f"Fix part {word}") for word in words])
+        return self.write(branch, [(f"Author {word[:3]}", f"Fix part {word}") for word in words], start)
 
 
 @pytest.fixture(scope="module", autouse=True)
