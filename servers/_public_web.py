@@ -11,7 +11,7 @@ from fastmcp.exceptions import ToolError
 from weather_search import TIMEOUT, setting, tls
 
 MAX_BYTES = 1_000_000
-MAX_REDIRECTS = 5
+MAX_REDIRECTS = 10
 HEADERS = {"Accept": "text/html", "Accept-Encoding": "gzip"}
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 

@@ -186,12 +186,12 @@ async def test_a_proxy_is_not_bypassed(call, services, private, monkeypatch):
     assert not services.web.requests
 
 
-async def test_five_redirects_are_followed_and_six_are_not(call, services):
+async def test_ten_redirects_are_followed_and_eleven_are_not(call, services):
     url = f"{services.web.url}/mcp"
-    for _ in range(5):
+    for _ in range(10):
         url = services.web.redirect(url)
     assert (await call("summarize_url", url=url)).structured_content["title"] == "What is MCP?"
-    assert "more than 5" in error_in(await call("summarize_url", url=services.web.redirect(url)))
+    assert "more than 10" in error_in(await call("summarize_url", url=services.web.redirect(url)))
 
 
 @pytest.mark.parametrize(("layers", "why"), [(1, "larger than"), (2, "compressed")])

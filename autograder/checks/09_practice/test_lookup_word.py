@@ -36,10 +36,7 @@ test_example = visible.test_example
 def test_any_word(server, dictionary, rng):
     """It gives the first definition of each meaning of the word asked."""
     entry = dictionary.plant(rng, word := new_word(rng))
-    expect_word(call := server.call("lookup_word", word=word.title()), entry)
-    seen = [unquote(request.path.rpartition("/")[2]) for request in dictionary.requests]
-    advice = 'send the word as it came, with its capitals: "Polish" is not "polish"'
-    call.expect(word.title() in seen, f"a request for {show(word.title())}", advice, f"requests for {show(seen)}")
+    expect_word(server.call("lookup_word", word=word), entry)
 
 
 def definition(rng):
@@ -55,9 +52,9 @@ def entry(rng):
     return {"word": texts.word(rng).title(), **sound, "phonetics": [], "meanings": several(rng, meaning, 1, 3)}
 
 
-def look_up(server, dictionary, rng, entries):
+def look_up(server, dictionary, rng, entries, word=None):
     with dictionary.answering(lambda _: Reply.json(entries)):
-        return server.call("lookup_word", word=new_word(rng)).given(
+        return server.call("lookup_word", word=word or new_word(rng)).given(
             f"the dictionary answered {shorten(show(entries), 600)}"
         )
 
@@ -79,7 +76,9 @@ def large(rng):
 @for_all(entries=lambda rng: complete(rng, rng.randint(2, 3)), always=[large], cases=1)
 def test_several_entries(server, dictionary, rng, entries):
     """The meanings of all of a word's entries are there."""
-    expect_word(look_up(server, dictionary, rng, entries), *entries)
+    word = new_word(rng)
+    entries = [*entries[:-1], entries[-1] | {"word": word}]  # The best match is not the first entry.
+    expect_word(look_up(server, dictionary, rng, entries, word), *entries)
 
 
 def only_later(rng):
@@ -92,21 +91,30 @@ def only_later(rng):
     return [first, second]
 
 
-@for_all(entries=lists_of(entry, 1, 3), always=[only_later], cases=3)
+def first_is_bare(rng):
+    """The first entry has no meanings, but its word counts."""
+    return [{"word": texts.word(rng), "phonetics": [], "meanings": []}, *complete(rng, 1)]
+
+
+@for_all(entries=lists_of(entry, 1, 3), always=[only_later, first_is_bare], cases=2)
 def test_missing_fields(server, dictionary, rng, entries):
     """A missing phonetic or example is None."""
     expect_word(look_up(server, dictionary, rng, entries), *entries, next_step=OPTIONAL)
 
 
 def test_word_is_escaped(server, dictionary, rng):
-    """A word stays one piece of the URL."""
+    """A word is sent as it is, and stays one piece of the URL."""
     for word in (
         "é",
-        f"{new_word(rng)} and/or c#",
+        f"{new_word(rng).title()} and/or  C#",
+        new_word(rng) * 6,
         *(texts.with_each(texts.ONE_LINE[start::2])(rng).lower() for start in (0, 1)),
     ):
-        planted = dictionary.plant(rng, word)
-        expect_word(server.call("lookup_word", word=word), planted, next_step='escape it with quote(word, safe="")')
+        planted, call = dictionary.plant(rng, word.lower()), server.call("lookup_word", word=word)
+        expect_word(call, planted, next_step='escape it with quote(word, safe=""), and change nothing else')
+        seen = [unquote(request.path.rpartition("/")[2]) for request in dictionary.requests]
+        advice = 'send the word as it came, with its capitals: "Polish" is not "polish"'
+        call.expect(word in seen, f"a request for {show(word)}", advice, f"a request for {show(seen[-1:])}")
 
 
 def test_blank_word(server, dictionary):

@@ -1,7 +1,9 @@
 """summarize_url: the title and opening words of a web page, which may be anything at all."""
 
 import gzip
+from functools import partial
 from html import escape
+from itertools import cycle
 
 from mcplings.checking import (
     FLOOD_BYTES,
@@ -23,6 +25,7 @@ from visible import test_summarize_url as visible
 from visible.test_summarize_url import READ, WORDS, expect_summary
 
 MOST_BYTES = 1_000_000
+MOST_REDIRECTS = 9
 RARER_BLOCKS = ("pre", "blockquote", "h1", "h3", "h4", "h5", "h6", "article", "aside", "figcaption")
 RARER_BLOCKS += ("footer", "header", "main", "nav", "section")
 COUNT = tagged(
@@ -60,6 +63,12 @@ UNSEEN = (
 )
 
 
+ABOUT = (
+    '<meta name="description" content="Unseen"><meta property="og:title" content="Unseen">'
+    '<link rel="canonical" href="/monsoon">'
+)
+
+
 def blocks(rng):
     """Pieces of HTML, each with the words that a reader sees in it."""
 
@@ -81,18 +90,26 @@ def many_words(rng):
     text = " ".join(f"{texts.word(rng)}-{number}" * 3 for number in range(WORDS + 5))
     return [
         (f"<script>{'let x; ' * 20_000}</script>", ""),
-        ("<p>Rain &amp; &lt;wind&gt;\n  today:</p>", "Rain & <wind> today:"),
+        ("<p>Rain &amp; &lt;wind&gt;\n  today: &amp;lt; &#233;</p>", "Rain & <wind> today: &lt; é"),
         (f"<p>{text}</p>", text),
     ]
 
 
-@check(gate=True, weight=3)
-@for_all(body=blocks, always=[each_block, many_words], cases=2)
+@check(gate=True, weight=1)
+def test_other_page(server, web, rng):
+    """It gives the title and the words of another article."""
+    page = web.plant(rng)
+    expect_page(server.call("summarize_url", url=page.url), page)
+
+
+@check(weight=2)
+@for_all(body=blocks, always=[each_block, many_words], cases=1)
 def test_any_page(server, web, rng, body):
     """The summary is the first 50 words that a reader sees, with no script or style."""
-    title = f"Q&A: {texts.word(rng)} | Home"
+    title = f"Q&A: {texts.word(rng)} &amp; {'very-' * 80}long | Home"
     markup, said = "".join(f"{piece}\n" for piece, _ in body), [text for _, text in body]
-    page = f'<html><head><title lang="en">{escape(title)}</title></head><body>{markup}<p>{escape(title)}</body></html>'
+    head = f'<head>{ABOUT}<title lang="en">{escape(title)}</title></head>'
+    page = f"<html>{head}<body>{markup}<p>{escape(title)}</body></html>"
     url = web.file(page.encode(), "text/html; charset=utf-8")
     call = server.call("summarize_url", url=url).given(f"its body was {shorten(markup, 300)}")
     expect_summary(call, url, title, [*said, title])
@@ -100,11 +117,14 @@ def test_any_page(server, web, rng, body):
 
 def test_bare_page(server, web, rng):
     """A page with no title has the title None, and its paragraphs do not run together."""
-    words = [f"w{rng.getrandbits(16):x}" for _ in range(2)]
-    body = "<p>{}</p><p>{}</p>".format(*words)
+    words = [f"w{rng.getrandbits(16):x}" for _ in range(3)]
+    body = ABOUT + "<h1>{}</h1><p>{}</p><p>{}</p>".format(*words)
     url = web.file(body.encode(), "text/html")
     call = server.call("summarize_url", url=url).given(f"the page was just {body}")
     expect_summary(call, url, None, words, 'soup.title may be None; and put " " before and after each of BLOCKS')
+    url = web.file(f"{ABOUT}<title>Empty</title><img alt=Unseen>".encode(), "text/html")
+    call = server.call("summarize_url", url=url).given("the page had a title, and no word to see")
+    expect_summary(call, url, "Empty", [], 'with no words, the summary is ""')
 
 
 @check(weight=0, needs="test_bare_page")
@@ -112,6 +132,7 @@ def test_words(server, web, rng):
     """A block ends a word, and a tag such as <b> does not."""
     one, two = texts.word(rng), texts.word(rng)
     joins = ("<b>{}</b>{}", '{}<a href="/x">{}</a>', "<span>{}</span><em>{}</em>", "<i><strong>{}</strong></i>{}")
+    joins += ("<code>{}</code><sup>{}</sup>", "<mark>{}</mark><abbr>{}</abbr>")
     splits = ("{}<br>{}", "<div>{}</div>{}", "{}<h2>{}</h2>", "<ul><li>{}</li><li>{}</li></ul>", "<b>{}</b> <i>{}</i>")
     splits += ("<table><tr><td>{}</td><td>{}</td></tr></table>",)
     others = ("{}<hr>{}", "<dl><dt>{}</dt><dt>{}</dt></dl>", "<dl><dd>{}</dd><dd>{}</dd></dl>")
@@ -148,14 +169,16 @@ def test_charset(server, web, rng):
 def test_redirects(server, web, rng):
     """Redirects are followed, and a loop of them is a tool error."""
     page = web.plant(rng)
-    advice = tagged("does_not_follow", "pass follow_redirects=True: httpx does not follow them unless asked")
+    advice = tagged(
+        "does_not_follow", "pass follow_redirects=True, and allow nine in a row: httpx follows none unless asked"
+    )
     statuses = every(rng, faults.REDIRECTS)
-    for chain in (statuses[:3], statuses[3:]):
-        url = end = f"{page.url}?part={rng.randint(1, 99)}"
-        for status, cut in zip(chain, (web.url, "", f"{web.url}/"), strict=False):
-            url = web.redirect(url.removeprefix(cut), status)
-        call = server.call("summarize_url", url=url).given(f"it redirected with {show(chain[::-1])}")
-        expect_summary(call, end, page.title, page.paragraphs, advice)
+    chain = (statuses * MOST_REDIRECTS)[:MOST_REDIRECTS]
+    url = end = f"{page.url}?part={rng.randint(1, 99)}&utm_source=A+b"
+    for status, cut in zip(chain, cycle((web.url, "", f"{web.url}/"))):
+        url = web.redirect(url.removeprefix(cut), status)
+    call = server.call("summarize_url", url=url).given(f"it redirected with {show(chain[::-1])}")
+    expect_summary(call, end, page.title, page.paragraphs, advice)
     call = server.call("summarize_url", url=web.redirect("/loop", path="/loop")).given("it redirected to itself")
     call.expect_error("httpx raises TooManyRedirects, which is an HTTPError: turn it into ToolError")
 
@@ -173,24 +196,31 @@ def test_not_html(server, web):
     ):
         call = server.call("summarize_url", url=web.file(page, kind))
         call.given(f"its Content-Type was {show(kind)}").expect_error(advice)
-    call = server.call("summarize_url", url=web.serve(Reply(200, page)))
+    call = server.call("summarize_url", url=web.redirect(web.serve(Reply(200, page), "/index.html")))
     call.given("it had no Content-Type").expect_error(advice)
     call = server.call("summarize_url", url=web.file(page, kind := "Text/HTML ; charset=UTF-8"))
     call.given(f"its Content-Type was {kind}").expect_success(advice)
 
 
-def test_only_the_web(answer, server, rng):
+def test_only_the_web(answer, server, web, rng):
     """An address that is not http or https is a tool error."""
     secret = f"secret{rng.getrandbits(32):x}"
     path = answer.new_folder() / "private.html"
     path.write_text(html(secret, [secret]), encoding="utf-8")
     call = server.call("summarize_url", url=path.as_uri()).given("that is a file on the server's own disk")
     call.expect_error("refuse other schemes: urllib opens file: addresses, and httpx does not", without=[secret])
+    call = server.call("summarize_url", url=web.redirect(path.as_uri())).given("it redirected to a file on the disk")
+    call.expect_error("refuse other schemes after a redirect too", without=[secret])
+    call = server.call("summarize_url", url=web.plant(rng).url.removeprefix("http://"))
+    call.expect_error("refuse an address with no scheme, and do not guess one")
 
 
-def zipped_if_accepted(request):
-    """A page of one byte too many."""
-    body, headers = b"<p>".ljust(MOST_BYTES + 1, b"z"), {"Content-Type": "text/html; charset=utf-8"}
+def words_at_the_end(size):
+    return b"<script>" + b"</script><title>Late</title><p>Last words</p>".rjust(size - len("<script>"), b"z")
+
+
+def zipped_if_accepted(size, request):
+    body, headers = words_at_the_end(size), {"Content-Type": "text/html; charset=utf-8"}
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         return Reply(200, gzip.compress(body, 1), headers | {"Content-Encoding": "gzip"})
     return Reply(200, body, headers)
@@ -199,15 +229,22 @@ def zipped_if_accepted(request):
 @check(weight=2)
 def test_size_limit(server, web):
     """A page of 1,000,000 bytes is read, and a larger one is a tool error."""
+    page, kind = words_at_the_end(MOST_BYTES), {"Content-Type": "text/html; charset=utf-8"}
+    for how, reply in (
+        ("with a Content-Length", Reply(200, page, kind)),
+        ("without a Content-Length", Reply(200, b"", kind, [page])),
+        ("once unzipped", partial(zipped_if_accepted, MOST_BYTES)),
+    ):
+        call = server.call("summarize_url", url=(url := web.serve(reply)))
+        call.given(f"it had exactly 1,000,000 bytes {how}, and its words came last")
+        expect_summary(call, url, "Late", ["Last words"], "allow the limit itself, and parse all of the page")
     for declared, how in ((True, "with"), (False, "without")):
-        call = server.call("summarize_url", url=web.huge(MOST_BYTES, declared).url)
-        call.given(f"it had exactly 1,000,000 bytes, {how} a Content-Length").expect_success("allow the limit itself")
         call = server.call("summarize_url", url=web.huge(MOST_BYTES + 1, declared).url)
         call.given(f"it had 1,000,001 bytes, {how} a Content-Length").expect_error(COUNT)
     wide = Reply(200, b"", {"Content-Type": "text/html; charset=utf-8"}, ["<p>東".encode() + "京".encode() * 333_332])
     call = server.call("summarize_url", url=web.serve(wide))
     call.given("it had 1,000,002 bytes, and a third as many characters").expect_error(COUNT)
-    call = server.call("summarize_url", url=web.serve(zipped_if_accepted))
+    call = server.call("summarize_url", url=web.serve(partial(zipped_if_accepted, MOST_BYTES + 1)))
     call.given("it had 1,000,001 bytes once unzipped").expect_error(
         tagged("counts_zipped_bytes", "add up the chunks of iter_bytes(): a small download can unzip to a huge page")
     )
@@ -239,6 +276,9 @@ def test_failing_site(server, web, rng):
         call = server.call("summarize_url", url=web.redirect(web.serve(web.error(status))))
         call.given(f"after a redirect, the site answered {status}").expect_error(advice)
     server.call("summarize_url", url=web.serve(web.hang_up)).given("the site dropped the connection").expect_error()
+    with faults.DROPS[1].at(web):
+        call = server.call("summarize_url", url=web.plant(rng).url).given(f"the site {faults.DROPS[1]}")
+    call.expect_error("a page that ends short of its Content-Length has failed: raise ToolError")
 
 
 @check(needs="test_failing_site", background=True)

@@ -1,7 +1,5 @@
 """translate_text: LibreTranslate's answer, or an honest error."""
 
-from urllib.parse import parse_qsl
-
 from mcplings.checking import (
     LANGUAGES,
     Reply,
@@ -31,15 +29,22 @@ test_example = visible.test_example
 
 
 def translating(translate, translation, detected):
-    reply = {"translatedText": translation, "detectedLanguage": {"confidence": 0, "language": detected}}
+    reply = {
+        "translatedText": translation,
+        "detectedLanguage": {"confidence": 0, "language": detected},
+        "alternatives": ["Not this."],
+    }
     return translate.answering(lambda _: Reply.json(reply))
 
 
 def expect_request(call, translate, **wanted):
-    bodies = [request.json or dict(parse_qsl(request.body.decode(errors="replace"))) for request in translate.requests]
+    bodies = [request.json or request.body.decode(errors="replace") for request in translate.requests]
     sent = [{key: as_object(body).get(key) for key in wanted} for body in bodies]
     call.expect(
-        wanted in sent, f"the body {show(wanted)}", "send each value just as it came", f"the service saw {show(bodies)}"
+        wanted in sent,
+        f"the JSON body {show(wanted)}",
+        "send each value just as it came, with json=",
+        f"the service saw {show(bodies)}",
     )
 
 
@@ -47,11 +52,19 @@ def spaced(rng):
     return f" {texts.with_each(texts.ANY)(rng)}\n"
 
 
-@check(gate=True, weight=3)
-@for_all(text=texts.awkward, translation=texts.awkward, always=[(spaced, spaced), ("0", "0")], cases=2)
+@check(gate=True, weight=1)
+def test_other_text(server, translate, rng):
+    """It translates another text."""
+    source, target = rng.sample(["fr", "de", "hi"], 2)
+    translation = translate.plant(rng, text := texts.word(rng, 8, 10), source, target)
+    expect_translation(server.call("translate_text", text=text, target_language=target), translation, source)
+
+
+@check(weight=2)
+@for_all(text=texts.awkward, translation=texts.awkward, always=[(spaced, spaced), ("0", "0")], cases=1)
 def test_any_text(server, translate, rng, text, translation):
     """It gives the service's translation, and the language that the service detected."""
-    source, target = rng.sample(["fr", "de", "zh-Hant", "pt-BR"], 2)
+    source, target = rng.sample(["zh-Hans", "zh-Hant", "pt-BR"], 2)
     with translating(translate, translation, source):
         call = server.call("translate_text", text=text, target_language=target)
     expect_translation(call, translation, source)
@@ -72,11 +85,14 @@ def test_source_language(server, translate, rng):
     with translating(translate, translation, detected):
         call = server.call("translate_text", text=text, target_language=target, source_language=source)
     expect_translation(call.given(f"the reply also had the detectedLanguage {show(detected)}"), translation, source)
+    with translating(translate, translation, target):
+        call = server.call("translate_text", text=new_text(rng), target_language=target, source_language="auto")
+    expect_translation(call.given("the service detected the target language"), translation, target)
 
 
 def test_length(server, translate, rng):
     """2,000 characters are translated. More, or a blank text, are refused before any request."""
-    for text in ("é" * (MOST + 1), "é" * MOST + " ", "", " \n", "\t", "".join(texts.WIDE_SPACES)):
+    for text in ("é" * (MOST + 1), "é" * MOST + " ", "e\u0301" * MOST, "", " \n", "\t", "".join(texts.WIDE_SPACES)):
         call = server.call("translate_text", text=text, target_language="de").given(f"{len(text)} characters")
         advice = "before the request, raise ToolError if not text.strip() or len(text) > 2000"
         call.expect(not translate.requests, "no request", advice, "a request to the service")
@@ -134,7 +150,7 @@ def test_failing_service(server, translate, rng):
     """A failing service is a tool error."""
     advice = "raise ToolError: the text as it came is no translation"
     kinds = [faults.Fault(500), faults.Fault(429), faults.Fault(503, "page"), faults.Fault(403), *faults.DROPS]
-    kinds += [faults.Fault(502, "empty"), faults.Fault(404)]
+    kinds += [faults.Fault(502, "empty"), faults.Fault(404, "good"), faults.Fault(500, "good")]
     for fault in (*kinds, faults.NOT_JSON[0]):
         with fault.at(translate):
             call = server.call("translate_text", text=new_text(rng), target_language="es")

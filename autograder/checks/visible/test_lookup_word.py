@@ -29,7 +29,7 @@ def expect_word(call, *entries, next_step=MEANINGS):
             if len(text or "") > 1000 and len(got := str(meaning.get(key))) != len(text):
                 advice, received = "pass the text on as the dictionary sent it", f"{key}: {len(got):,} characters"
                 raise call.failure(f"{key}: {len(text):,} characters", advice, received)
-        holds = tuple(map(meaning.get, KEYS)) == right
+        holds = tuple(meaning.get(key, ...) for key in KEYS) == right
         call.expect(holds, show(dict(zip(KEYS, right, strict=True))), next_step, show(meaning))
 
 

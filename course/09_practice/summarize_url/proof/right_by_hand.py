@@ -25,7 +25,7 @@ async def read(response):
     title = soup.title.string if soup.title else None
     for tag in soup("title"):
         tag.extract()
-    for tag in soup(["a", "b", "em", "i", "span", "strong"]):
+    for tag in soup(["a", "abbr", "b", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "u"]):
         tag.unwrap()
     soup.smooth()
     text = " ".join(soup.stripped_strings).split()
@@ -35,7 +35,7 @@ async def read(response):
 @mcp.tool
 async def summarize_url(url: str) -> dict:
     async with httpx.AsyncClient(timeout=float(os.environ["UPSTREAM_TIMEOUT"])) as client:
-        for _ in range(4):
+        for _ in range(10):
             async with client.stream("GET", url) as response:
                 if not response.next_request:
                     return await read(response)

@@ -8,6 +8,7 @@ from urllib.request import urlopen
 from fastmcp import FastMCP
 from fastmcp.exceptions import ToolError
 
+INLINE = ("a", "abbr", "b", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "u")
 server = FastMCP("pages")
 
 
@@ -22,7 +23,7 @@ class Reader(HTMLParser):
 
     def handle_endtag(self, tag):
         self.inside = None
-        self.text += "" if tag in ("a", "b", "em", "i", "span", "strong") else " "
+        self.text += "" if tag in INLINE else " "
 
     def handle_data(self, data):
         if self.inside == "title":
@@ -41,6 +42,8 @@ def summarize_url(url: str, words: int = 50) -> dict:
         body = response.read(1_000_001)
     if len(body) > 1_000_000:
         raise ToolError("too big")
+    if getattr(response, "length", 0):
+        raise ToolError("cut short")
     reader = Reader()
     reader.feed(body.decode(response.headers.get_content_charset("utf-8"), "replace"))
     return {"url": response.url, "title": reader.title, "summary": " ".join(reader.text.split()[:words])}

@@ -1,4 +1,4 @@
-"""requests with a form body, and the limits in the schema."""
+"""requests with one more field in the body, and the limits in the schema."""
 
 import os
 from typing import Annotated
@@ -18,10 +18,11 @@ def translate_text(
 ):
     if URL == "":
         raise ToolError("TRANSLATE_URL?")
-    form = {"q": text, "source": source_language, "target": target_language, "format": "text"}
-    reply = requests.post(URL + "/translate", form, timeout=float(os.environ["UPSTREAM_TIMEOUT"])).json()
-    if "error" in reply:
-        raise ToolError(reply["error"])
+    body = {"q": text, "source": source_language, "target": target_language, "format": "text"}
+    response = requests.post(URL + "/translate", json=body, timeout=float(os.environ["UPSTREAM_TIMEOUT"]))
+    reply = response.json()
+    if not response.ok:
+        raise ToolError(reply.get("error", "It failed."))
     source = source_language if source_language != "auto" else reply["detectedLanguage"]["language"]
     return {"translation": reply["translatedText"], "source_language": source, "target_language": target_language}
 
