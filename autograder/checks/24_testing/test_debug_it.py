@@ -62,8 +62,8 @@ def test_any_case(server, code):
     """The country may be in small letters."""
     call, total = quote(server, code, [(1, 0.5)])
     expect_total(call, total, "look it up as country.upper()")
-    call, total = quote(server, code, [(2, 0.5)], express=False)
-    expect_total(call, total, "look it up as country.upper()")
+    call, total = quote(server, code, [(2, 0.5)] * 2, express=True)
+    expect_total(call, total * 3 // 2, "look it up as country.upper(), for express too")
 
 
 @check(weight=2)

@@ -73,7 +73,7 @@ class RetriesMissing(Parcels):
     fault, advice = "asks again after a 404", COUNT
 
     def is_retried(self, code):
-        return code >= 404
+        return code == 404 or code >= 500
 
 
 class RetriesSlow(Parcels):
@@ -97,13 +97,24 @@ class Only500(Parcels):
         return code == 500
 
 
-class KeyOnce(Parcels):
-    fault = "leaves the key out when it asks again"
-    advice = "after a retry, look at the header of every request that the carrier got"
+class ThirdDiffers(Parcels):
+    advice = "let the carrier fail twice, and look at the method, the path and the key of every request that it got"
 
     def step(self, number, replies):
         step = super().step(number, replies)
-        return step | {"headers": {}} if replies and "path" in step else step
+        return step | self.change if len(replies) == 2 and "path" in step else step
+
+
+class ThirdHasNoKey(ThirdDiffers):
+    fault, change = "leaves the key out of its third request", {"headers": {}}
+
+
+class ThirdPosts(ThirdDiffers):
+    fault, change = "sends its third request as a POST", {"method": "POST"}
+
+
+class ThirdHasOtherPath(ThirdDiffers):
+    fault, change = "asks for /parcel in its third request", {"path": "/parcel"}
 
 
 class TwoTries(Parcels):
@@ -112,14 +123,6 @@ class TwoTries(Parcels):
 
 class FourTries(Parcels):
     fault, advice, tries = "makes four requests", COUNT, 4
-
-
-class IgnoresTheRetry(Parcels):
-    fault = "asks again, but reports the first failure whatever comes"
-    advice = "let the carrier fail first and then answer well, and look at the result"
-
-    def status(self, replies):
-        return super().status(replies[:1])
 
 
 class IgnoresTheThird(Parcels):
@@ -166,17 +169,17 @@ RETRIES = {
     "after a timeout": RetriesSlow,
     "none after a 500": Above500,
     "none above 500": Only500,
-    "one without the key": KeyOnce,
     "too few": TwoTries,
     "too many": FourTries,
-    "one that is ignored": IgnoresTheRetry,
     "a last one that is ignored": IgnoresTheThird,
 }
+THIRD = {"key": ThirdHasNoKey, "method": ThirdPosts, "path": ThirdHasOtherPath}
 
 
 @pytest.fixture(scope="module")
 def outcomes(answer, pytestconfig):
-    return visible.outcomes_of(answer, pytestconfig, [NoKey, *LEAKS.values(), *(GOOD_DAY | ERRORS | RETRIES).values()])
+    faulty = [kind for group in (GOOD_DAY, ERRORS, RETRIES, THIRD, LEAKS) for kind in group.values()]
+    return visible.outcomes_of(answer, pytestconfig, [NoKey, *faulty])
 
 
 test_right_servers = visible.test_right_servers
@@ -199,6 +202,12 @@ def test_errors(outcomes, failure):
 def test_retries(outcomes, fault):
     """They catch a fault in the retries: {fault}."""
     expect_caught(outcomes, RETRIES[fault])
+
+
+@pytest.mark.parametrize("part", THIRD)
+def test_third_request(outcomes, part):
+    """They catch a wrong {part} in the third request."""
+    expect_caught(outcomes, THIRD[part])
 
 
 @pytest.mark.parametrize("failure", LEAKS)

@@ -26,15 +26,6 @@ class TakesFromAll(Stockroom):
         return reply
 
 
-class OneId(Stockroom):
-    fault = "gives every reservation the same id"
-    advice = "reserve twice on one server, and compare the two ids"
-
-    def new_id(self):
-        self.count = 0
-        return super().new_id()
-
-
 class IdComesBack(Stockroom):
     fault = "gives out the id of a released reservation again"
     advice = "reserve, release, reserve again, and compare the two ids"
@@ -84,31 +75,45 @@ class KeepsTheLast(Stockroom):
 
 
 class Oversells(Stockroom):
-    fault, advice = "gives out one more than it has", EDGE
+    fault = "gives out one more than is left, while some of the product is reserved"
+    advice = "reserve some of a product, and then ask for exactly one more than is left"
 
     def fits(self, sku, quantity):
-        return quantity <= self.stock[sku] + 1
+        return quantity <= self.stock[sku] + self.is_reserved(sku)
 
 
-class FirstStock(Stockroom):
-    fault = "compares a quantity with the stock that it began with"
-    advice = "reserve some of a product, and then ask for one more than is left"
+class SoldOutIsUnknown(Stockroom):
+    fault = "refuses get_stock once the last item is reserved"
+    advice = 'reserve all of a product, and then expect {"left": 0} from get_stock'
 
-    def fits(self, sku, quantity):
-        return quantity <= self.stock[sku] + sum(count for other, count in self.held.values() if other == sku)
+    def get_stock(self, sku):
+        return super().get_stock(None if self.is_reserved(sku) and not self.stock[sku] else sku)
 
 
 class RefusalCosts(Stockroom):
-    fault = "takes the quantity from the stock even when it refuses"
-    advice = "after a reserve that is refused, ask get_stock"
-
     def reserve(self, sku, quantity):
         try:
             return super().reserve(sku, quantity)
         except Refused:
-            if sku in self.stock:
-                self.stock[sku] -= quantity or 1
+            if sku in self.stock and self.costs(quantity):
+                self.stock[sku] -= quantity
             raise
+
+
+class TooLargeCosts(RefusalCosts):
+    fault = "refuses a quantity over 10, but takes it from the stock"
+    advice = "after a reserve of 11 is refused, ask get_stock"
+
+    def costs(self, quantity):
+        return quantity > max(self.allowed)
+
+
+class TooFewCosts(RefusalCosts):
+    fault = "refuses a quantity from 1 to 10 that is more than is left, but takes it from the stock"
+    advice = "after a reserve of 6 is refused where 5 are left, ask get_stock"
+
+    def costs(self, quantity):
+        return quantity in self.allowed
 
 
 class UnknownIsEmpty(Stockroom):
@@ -170,16 +175,11 @@ class ReleasesTwice(Stockroom):
 RESERVING = {
     "a wrong count": OldCount,
     "other products": TakesFromAll,
-    "one id for all": OneId,
     "an old id": IdComesBack,
 }
 QUANTITIES = {"-1": Negative, "0": Zero, "1": NotOne, "10": NotTen, "11": Eleven}
-STOCK = {
-    "the last item": KeepsTheLast,
-    "one too many": Oversells,
-    "after a reservation": FirstStock,
-    "a refusal that takes stock": RefusalCosts,
-}
+STOCK = {"the last item": KeepsTheLast, "one too many": Oversells, "none left": SoldOutIsUnknown}
+REFUSALS = {"too large": TooLargeCosts, "more than is left": TooFewCosts}
 UNKNOWN = {"get_stock": UnknownIsEmpty, "reserve": UnknownIsReserved}
 RELEASING = {
     "nothing comes back": PutsNothingBack,
@@ -191,7 +191,7 @@ RELEASING = {
 
 @pytest.fixture(scope="module")
 def outcomes(answer, pytestconfig):
-    faulty = [TakesNothing, *(RESERVING | QUANTITIES | STOCK | UNKNOWN | RELEASING).values()]
+    faulty = [TakesNothing, *(RESERVING | QUANTITIES | STOCK | REFUSALS | UNKNOWN | RELEASING).values()]
     return visible.outcomes_of(answer, pytestconfig, faulty)
 
 
@@ -215,6 +215,12 @@ def test_quantities(outcomes, quantity):
 def test_short_stock(outcomes, fault):
     """They catch a fault when stock is short: {fault}."""
     expect_caught(outcomes, STOCK[fault])
+
+
+@pytest.mark.parametrize("reason", REFUSALS)
+def test_refusals(outcomes, reason):
+    """They catch a refusal that takes stock, for a quantity that is {reason}."""
+    expect_caught(outcomes, REFUSALS[reason])
 
 
 @pytest.mark.parametrize("tool", UNKNOWN)

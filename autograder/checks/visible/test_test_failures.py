@@ -31,6 +31,7 @@ def make_server(transport, api_key):
     return server
 """
 TIMEOUT = 0
+HINT = " Is the X-API-Key header set, and the API key valid?"
 
 
 class Parcels:
@@ -40,7 +41,8 @@ class Parcels:
         self.style, self.key = style, api_key
 
     def refuse(self, *wordings):
-        raise Refused(wordings[self.style])
+        hints = self.style and self.key.lower() not in HINT.lower()  # A test's key may be a word such as "key".
+        raise Refused(wordings[self.style] + (HINT if hints else ""))
 
     def step(self, number, replies):
         """The next request, or else the result."""

@@ -1,5 +1,6 @@
 """write_tests: the right stockroom, and the checks that students get."""
 
+from hashlib import sha256
 from random import Random
 
 import pytest
@@ -44,9 +45,12 @@ class Stockroom:
     def fits(self, sku, quantity):
         return quantity <= self.stock[sku]
 
+    def is_reserved(self, sku):
+        return any(other == sku for other, _ in self.held.values())
+
     def new_id(self):
         self.count += 1
-        return (str(self.count), f"{self.count * 7919:x}-hold")[self.style]
+        return (str(self.count), f"Hold №/{sha256(b'%d' % self.count).hexdigest()}=")[self.style]
 
     def reserve(self, sku, quantity):
         Stockroom.get_stock(self, sku)

@@ -39,7 +39,8 @@ async def test_the_request_and_the_result():
 async def test_the_third_try_can_succeed():
     result, requests = await track(httpx.Response(500), httpx.Response(503), httpx.Response(200, json={"status": "x"}))
     assert result.structured_content == {"number": "P1", "status": "x"}
-    assert [request.headers.get("X-API-Key") for request in requests] == [KEY] * 3
+    sent = [(request.method, request.url.path, request.headers.get("X-API-Key")) for request in requests]
+    assert sent == [("GET", "/parcels/P1", KEY)] * 3
 
 
 @pytest.mark.parametrize(

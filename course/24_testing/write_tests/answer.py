@@ -37,6 +37,7 @@ async def test_the_least_and_the_most_each_get_an_id(call):
 
 async def test_the_last_item_can_be_reserved(call):
     assert (await call("reserve", sku="MUG", quantity=5))["left"] == 0
+    assert await call("get_stock", sku="MUG") == {"left": 0}
     with pytest.raises(ToolError):
         await call("reserve", sku="MUG", quantity=1)
 

@@ -19,6 +19,7 @@ async def test_a_day_in_the_stockroom():
             reply = await ask("reserve", sku="pen", quantity=quantity)
             assert reply == "error" if left is None else reply["left"] == left
             seen.extend([] if left is None else [reply["reservation"]])
+        assert await ask("get_stock", sku="pen") == {"left": 0}
         assert len(set(seen)) == len(seen) == 3
         assert await ask("release", reservation=seen[1]) == {"left": 10}
         assert await ask("release", reservation=seen[1]) == "error"

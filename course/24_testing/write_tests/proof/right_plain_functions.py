@@ -29,11 +29,13 @@ def left(results):
 class Stockroom(unittest.TestCase):
     def test_limits(self):
         steps = [("reserve", "a", quantity) for quantity in (-1, 0, 1, 10, 11)]
-        self.assertEqual(left(play({"a": 99, "b": 1}, *steps, ("get_stock", "b"))), [None, None, 98, 88, None, 1])
+        after = ("get_stock", "a"), ("get_stock", "b")
+        self.assertEqual(left(play({"a": 99, "b": 1}, *steps, *after)), [None, None, 98, 88, None, 88, 1])
 
     def test_short_and_unknown(self):
-        steps = [("reserve", "a", 4), ("reserve", "a", 3), ("reserve", "a", 2), ("reserve", "z", 1), ("get_stock", "z")]
-        self.assertEqual(left(play({"a": 3}, *steps)), [None, 0, None, None, None])
+        steps = [("reserve", "a", 4), ("reserve", "a", 3), ("get_stock", "a"), ("reserve", "a", 1)]
+        steps += [("reserve", "z", 1), ("get_stock", "z")]
+        self.assertEqual(left(play({"a": 3}, *steps)), [None, 0, 0, None, None, None])
 
     def test_release(self):
         steps = [("reserve", "a", 2), ("reserve", "a", 3), ("release", 0), ("release", 0), ("get_stock", "a")]
