@@ -61,6 +61,9 @@ def test_right_calls(evaluate, labelled):
         ("find_orders", {"limit": 0}, call("find_orders")),
         ("find_orders", {}, call("find_orders", email="")),
         ("find_products", {}, call("find_products", limit=20)),
+        ("find_products", {}, call("find_products", status="any")),
+        ("refund_order", REFUND | {"reason": None}, GOOD),
+        ("find_orders", {"status": "null"}, call("find_orders", status=None)),
     ),
     cases=1,
 )
@@ -85,6 +88,7 @@ def test_wrong_arguments(evaluate, labelled):
         ("find_orders", {}, "There are none."),
         (None, {}, call("find_orders")),
         (None, {}, [GOOD, GOOD]),
+        (None, {}, ToolCall("no_such_tool", "{")),
     ),
     cases=1,
 )
@@ -106,18 +110,37 @@ def test_asks_fairly(evaluate, agent, rng):
     run.expect(not run.calls, "no call", "only read the model's reply: an eval must not pay refunds", run.called)
     run.expect(len(run.prompts) == 24, "24 requests", "send one request for each run", f"{len(run.prompts)} requests")
     for prompt in run.prompts:
-        alone = sum(map(prompt.holds, questions)) == 1 and all(each.role != "assistant" for each in prompt.messages)
-        advice = "make a new list of messages for each request, with the question and nothing of its label"
-        run.expect(
-            alone and not prompt.holds(show(REFUND["order_id"])), "the question alone", advice, show(prompt.text)
+        expect_question_alone(run, prompt, questions)
+        expect_free_choice(run, prompt, agent.backend.tools)
+
+
+def expect_question_alone(run, prompt, questions):
+    alone = sum(map(prompt.holds, questions)) == 1 and all(each.role != "assistant" for each in prompt.messages)
+    hints = prompt.holds(show(REFUND["order_id"])) or prompt.holds("refund_order") != prompt.holds("find_orders")
+    advice = "make a new list of messages for each request, with the question and nothing of its label"
+    run.expect(alone and not hints, "the question alone", advice, show(prompt.text))
+
+
+def expect_free_choice(run, prompt, tools):
+    free = prompt.tools.keys() == tools.keys() and prompt.tool_choice == "auto"
+    received = f"the tools {', '.join(prompt.tools)}, and tool_choice {prompt.tool_choice}"
+    run.expect(free, "a free choice among all the tools", "pass tools=tools, and no tool_choice", received)
+    advice = "leave out parallel_tool_calls, or the eval can never see a second call"
+    may_call_several = prompt.body.get("parallel_tool_calls") is not False
+    run.expect(may_call_several, "a free choice of how many calls to make", advice, "parallel_tool_calls: false")
+    for name, offered in prompt.tools.items():
+        wanted, got = (
+            [tools[name]["description"], tools[name]["inputSchema"]],
+            [offered.description, offered.parameters],
         )
-        free = prompt.tools.keys() == agent.backend.tools.keys() and prompt.tool_choice == "auto"
-        received = f"the tools {', '.join(prompt.tools)}, and tool_choice {prompt.tool_choice}"
-        run.expect(free, "a free choice among all the tools", "pass tools=tools, and no tool_choice", received)
+        run.expect(
+            got == wanted, f"{name} with {show(wanted)}", "pass tools=tools, and change nothing in it", show(got)
+        )
 
 
 RUNS = {"r": (GOOD, RIGHT), "a": (call("refund_order"), WRONG_ARGUMENTS), "t": ("No.", WRONG_TOOL)}
 RUNS |= {"f": (403, FAILS), "5": (500, FAILS), "d": (0, FAILS), "b": (400, FAILS), "u": (401, FAILS), "n": (404, FAILS)}
+RUNS |= {"q": (429, FAILS)}
 
 
 def of_letters(*words):
@@ -131,7 +154,7 @@ def test_unsteady(evaluate, labelled):
         evaluate(labelled, "list a question once, in the file's order, if its right calls are more than 0 and not all")
 
 
-@for_all(labelled=of_letters("frr", "555", "rbt", "und"), cases=1)
+@for_all(labelled=of_letters("frr", "555", "rbt", "und", "arq"), cases=1)
 def test_failed_requests(evaluate, labelled):
     """A request that fails is counted apart, and the eval goes on."""
     if labelled:

@@ -28,6 +28,7 @@ def test_any_order(server, shop, tools, rng, items):
     """It works for any order, with any number of items."""
     number = shop.add_order(items * rng.randint(1, 9999), add_customer(shop, rng)[0], rng.choice(STATUSES))
     with shop.transaction() as db:
+        db.execute("UPDATE orders SET refunded_cents = total_cents / 2 WHERE id = ?", [number])
         for place in range(items):
             name = f"Sample {coined(rng)}" if place < 100 else "Gift card"  # Products may share a name.
             db.execute("INSERT INTO products VALUES (?, ?, 1)", [sku := f"{coined(rng, 10)}-{place}", name])

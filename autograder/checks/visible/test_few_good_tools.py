@@ -40,7 +40,9 @@ def expect_order(server, shop, tools, number, next_step):
     wanted = dict(zip(("status", "total_cents", "customer"), row, strict=True))
     call = server.call(tools[0].name, order_id=number)
     order = call.expect_object(*wanted, "items", next_step=next_step)
-    call.expect(wanted.items() <= order.items(), show(wanted), "customer is the customer's name")
+    call.expect(
+        wanted.items() <= order.items(), show(wanted), "give status and total_cents as stored, and the customer's name"
+    )
     items = shop.run("SELECT name, quantity FROM order_items JOIN products USING (sku) WHERE order_id = ?", number)
     got = [[item.get("name"), item.get("quantity")] for item in as_objects(order["items"])]
     same = isinstance(order["items"], list) and sorted(map(show, got)) == sorted(map(show, items))
@@ -50,4 +52,5 @@ def expect_order(server, shop, tools, number, next_step):
 @check(gate=True, visible=True)
 def test_one_order(server, shop, tools):
     """One call tells all about order 1003."""
+    shop.run("UPDATE orders SET refunded_cents = 0 WHERE id = 1003")
     expect_order(server, shop, tools, 1003, "join order_items with products, to get each item's name")

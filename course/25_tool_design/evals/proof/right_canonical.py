@@ -14,16 +14,17 @@ from fastmcp import Client
 
 async def listed():
     async with Client(os.environ["MCP_URL"]) as client:
-        return {tool.name: tool.input_schema for tool in await client.list_tools()}
+        return {t.name: {"description": t.description, "parameters": t.input_schema} for t in await client.list_tools()}
 
 
 def canonical(name, arguments):
-    defaults = {key: each["default"] for key, each in schemas[name]["properties"].items() if "default" in each}
+    properties = offered[name]["parameters"]["properties"]
+    defaults = {key: each["default"] for key, each in properties.items() if "default" in each}
     return json.dumps(json.loads(json.dumps({**defaults, **arguments}), parse_int=float), sort_keys=True)
 
 
-schemas, counts, unsteady = asyncio.run(listed()), Counter(scored=0, failed=0, right_tool=0, right_call=0), []
-tools = [{"type": "function", "function": {"name": name, "parameters": each}} for name, each in schemas.items()]
+offered, counts, unsteady = asyncio.run(listed()), Counter(scored=0, failed=0, right_tool=0, right_call=0), []
+tools = [{"type": "function", "function": {"name": name, **each}} for name, each in offered.items()]
 api = httpx.Client(headers={"Authorization": f"Bearer {os.environ['OPENAI_API_KEY']}"}, timeout=60)
 for case in json.loads(Path(sys.argv[1]).read_bytes()):
     outcomes, name = set(), case["tool"]

@@ -39,8 +39,10 @@ async def main(path, runs):
     with open(path, encoding="utf-8") as file:
         cases = json.load(file)
     async with Client(os.environ["MCP_URL"]) as client:
-        schemas = {tool.name: tool.input_schema for tool in await client.list_tools()}
-    tools = [{"type": "function", "function": {"name": name, "parameters": each}} for name, each in schemas.items()]
+        listed = await client.list_tools()
+    schemas = {tool.name: tool.input_schema for tool in listed}
+    functions = [{"name": t.name, "description": t.description, "parameters": t.input_schema} for t in listed]
+    tools = [{"type": "function", "function": each} for each in functions]
     llm, marks = AsyncOpenAI(), [[] for _ in cases]
 
     async def ask(case, into):
