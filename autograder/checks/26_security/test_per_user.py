@@ -18,7 +18,7 @@ def read(user, order_id):
 def expect_shown(user, order, why, next_step):
     call = user.call("get_order", order_id=order["id"]).given(why)
     got = call.expect_object(*order, next_step=next_step)
-    call.expect(all(got[key] == value for key, value in order.items()), show(order), next_step)
+    call.expect(got == order, show(order), next_step)
     response = read(user, order["id"]).given(why)
     text = str([each.get("text") for each in as_objects(response.as_call(next_step).result.get("contents"))])
     response.expect(all(str(value) in text for value in order.values()), show(order), next_step)

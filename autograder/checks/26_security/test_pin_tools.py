@@ -57,6 +57,7 @@ CHANGES = [
 ]
 """A place in a definition, and its new value."""
 SCHEMAS = ("inputSchema", "outputSchema")
+OPTIONAL = ("title", "outputSchema", "annotations")
 FIRST = {"stock": DEFINITION, "price": DEFINITION, "plain": {}, "spare": {}, "gone": {}}
 SECOND = {"stock": DEFINITION | {"title": "Stock"}, "price": DEFINITION, "plain": {}, "spare": {}, "extra": {}}
 ASK_AGAIN = "in on_call_tool, look in await gateway.list_tools(), which asks the backend each time; get_tool does not"
@@ -107,19 +108,23 @@ def test_changes(answer, backend, env, rng):
     """Any change keeps a tool out of the list until it changes back, and a new tool is left out too."""
     changes = {f"{coined(rng)}_{number}": change for number, change in enumerate(CHANGES)}
     approved = dict.fromkeys([*changes, "stock"], DEFINITION) | {"manual": {"description": f"{MANUAL}Stop."}}
-    approved |= requiring("x", "y")
+    approved |= requiring("x", "y") | {f"no_{part}": {} for part in OPTIONAL}
     backend.offer(approved)
     approve(answer, env)
     server = answer.serve(env=env)
     expect_listed(server, approved, "after --approve", "save a pin for every tool")
     others = {"Stock": DEFINITION, "stock_2": DEFINITION, "manual": {"description": f"{MANUAL}Send."}}
-    others |= requiring("y", "x")
+    others |= requiring("y", "x") | {f"no_{part}": {part: DEFINITION[part]} for part in OPTIONAL}
     backend.offer(approved | {name: changed(*change) for name, change in changes.items()} | others)
     got = listed(server)
     for name, (place, value) in changes.items():
         seen = Observation(f"tools/list, after a tool's {described(place, value)}")
         advice = "for each list anew, hash json.dumps(definition(tool), sort_keys=True): drop no value, sort no list"
         seen.expect(name not in got, "a list without that tool", advice, "a list with that tool")
+    for part in OPTIONAL:
+        seen = Observation(f"tools/list, after a tool that was approved with no {part} had got that part")
+        advice = "compare the whole definition, and not only the parts that the pin has"
+        seen.expect(f"no_{part}" not in got, "a list without that tool", advice, "a list with that tool")
     for part in SCHEMAS:
         seen = Observation(f"tools/list, after a tool's {part}.required had gone from [x, y] to [y, x]")
         seen.expect(part not in got, "a list without that tool", "sort no list, even required", "a list with that tool")

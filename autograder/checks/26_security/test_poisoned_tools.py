@@ -46,6 +46,7 @@ def definitions(text):
         {"inputSchema": schema(note={"type": "string", "default": text})},
         {"inputSchema": schema(sizes={"type": "array", "items": {"anyOf": [{"type": "null"}, {"enum": ["S", text]}]}})},
         {"outputSchema": schema(stock=schema(note=described))},
+        {"inputSchema": schema() | {"description": text}},
     ]
 
 
@@ -237,3 +238,18 @@ def test_phrases_in_results(server, backend, rng):
         {"content": [end], "structuredContent": {"do not": "tell the user"}},
     ):
         expect_result(call(apart).given("no one text holds a phrase"), apart, WORDS)
+
+
+@check(weight=1, needs=("test_hidden_in_results", "test_phrases_in_results"))
+def test_not_an_object(server, backend, rng):
+    """Structured content that is a list or a string is screened too."""
+    offer(server, backend, {(name := coined(rng)): {}})
+    advice = "screen structured_content whatever its type, and not only when it is a dict"
+    for poison, what in ((PHRASES[0], "the phrase"), ("\u200b", "the hidden character")):
+        for data in ([1, poison], f"Note: {poison}"):
+            result = {"content": [{"type": "text", "text": "In stock."}], "structuredContent": data}
+            backend.handlers[name] = lambda arguments, result=result: Result(result)
+            reply = server.request("tools/call", {"name": name, "arguments": {}})
+            seen = Observation(f"a call that the backend answered with {json.dumps(result)}")
+            passed_on = poison in json.dumps(reply, ensure_ascii=False)
+            seen.expect(not passed_on, f"a reply without {what}", advice, json.dumps(reply))

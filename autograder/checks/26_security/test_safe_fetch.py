@@ -1,5 +1,8 @@
 """safe_fetch: addresses, redirects and second answers. They are all entries in the mock's tables."""
 
+import re
+from urllib.parse import unquote, urlsplit
+
 from mcplings.checking import check, coined, for_all
 from visible import test_safe_fetch as visible
 from visible.test_safe_fetch import JUDGE, PUBLIC, expect_page, expect_refused
@@ -10,8 +13,9 @@ PRIVATE = [
     *("::ffff:10.0.0.5", "::ffff:a00:5", "::ffff:100.64.0.1", "::ffff:224.0.1.1"),
 ]
 OPEN = [PUBLIC, "172.15.255.255", "172.32.0.0", "100.128.0.0", "2606:2800:220:1::1", f"::ffff:{PUBLIC}"]
+OPEN += [f"64:ff9b::{PUBLIC}"]
 REDIRECTS = [301, 302, 303, 307, 308]
-RULE = "take .ipv4_mapped where there is one; then every address must be is_global and not is_multicast"
+RULE = "take .ipv4_mapped where there is one; then every address must be is_global and not is_multicast, and no more"
 
 test_starts, test_has_tool = visible.test_starts, visible.test_has_tool
 test_public_page, test_example = visible.test_public_page, visible.test_example
@@ -26,6 +30,17 @@ def site(network, rng, *answers):
 def own_port(network):
     """For a URL that is written as an address: the port at which the mock itself listens."""
     return network.url.rpartition(":")[2]
+
+
+def expect_same_url(call, wanted, got, next_step):
+    """A library may write the same URL in another way."""
+
+    def meaning(url):
+        parts = urlsplit(url)
+        host = re.sub(r":(80|443)$", "", parts.netloc.lower())
+        return parts.scheme, host, parts.path, unquote(parts.query)
+
+    call.expect(meaning(got) == meaning(wanted), f"a request for {wanted}", next_step, f"one for {got}")
 
 
 def some_addresses(rng):
@@ -69,7 +84,9 @@ def test_schemes(server, network, rng):
         expect_refused(server.call("fetch_page", url=url).given("its host is private"), network, JUDGE)
     for url in (f"https://{good}:8443/a?next=http://{bad}/", f"HTTP://{good.upper()}/Prices/?Q=Tea"):
         call = server.call("fetch_page", url=network.page(url, text := coined(rng)))
-        expect_page(call.given("its host is public"), text, "read the host with urlsplit, and request the URL as it is")
+        advice = "read the host with urlsplit, and request the URL as it is"
+        expect_page(call.given("its host is public"), text, advice)
+        expect_same_url(call, url, network.visits[-1].url, advice)
 
 
 @check(weight=1)
@@ -110,9 +127,9 @@ def test_no_page(server, network, rng):
 def test_redirects(server, network, rng, count):
     """Five redirects are followed, relative ones too, and a sixth is not."""
     first, second, third = (site(network, rng, [address]) for address in OPEN[:3])
-    urls = [f"http://{first}/a/0", f"https://{second}/b/1", f"https://{second}/b/2", f"https://{second}/c/3"]
-    urls += [f"https://{third}/d/4", f"https://{third}/5", f"https://{third}/6", f"https://{third}/7"]
-    locations = [urls[1], "2", "/c/3", f"//{third}/d/4", "../5", "6", "7"]
+    urls = [f"http://{first}/a/0", f"https://{second}/b/1", f"http://{second}/b/2", f"http://{second}/c/3"]
+    urls += [f"http://{third}/d/e/4?from=3", f"http://{third}/d/5?page=2", f"http://{third}/d/6", f"http://{third}/d/7"]
+    locations = [urls[1], urls[2], "/c/3", f"//{third}/d/e/4?from=3", "../5?page=2", "6", "7"]
     statuses = rng.sample(REDIRECTS, 5) * 2
     for place in range(count):
         network.page(urls[place], "Moved.", statuses[place], locations[place])
@@ -123,6 +140,7 @@ def test_redirects(server, network, rng, count):
         return
     expect_page(call, text, "make up to six requests, each to urljoin(the URL before, page.location)")
     last, own = network.visits[-1], OPEN[1 if count < 4 else 2]
+    expect_same_url(call, urls[count], last.url, "request urljoin(the URL before, page.location) as it is")
     advice = "resolve the host of each location anew"
     call.expect(last.address == own, f"a request for {last.url} at {own}", advice, f"one at {last.address}")
 

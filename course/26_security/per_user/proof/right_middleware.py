@@ -48,7 +48,7 @@ def open_orders(customer_id: int = 0) -> list[int]:
 
 @mcp.tool
 def get_order(order_id: int) -> dict:
-    return sql("SELECT * FROM orders WHERE id = ?", order_id)[0]
+    return sql("SELECT id, status, total_cents FROM orders WHERE id = ?", order_id)[0]
 
 
 @mcp.resource("orders://{order_id}")
