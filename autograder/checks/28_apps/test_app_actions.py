@@ -1,5 +1,8 @@
 """app_actions: the rule, awkward names, and the policy."""
 
+import sqlite3
+from contextlib import closing
+
 import apps
 from mcplings.checking import as_object, check, coined, for_all, show, texts
 from visible import test_app_actions as visible
@@ -47,6 +50,23 @@ def test_cancel(server, shop):
         got, wanted = shop.status(order_id) + shop.status(other), ["cancelled" if status == "paid" else status, "paid"]
         call.expect(got == wanted, f"this order and another to be {show(wanted)}", advice, show(got))
     server.call("cancel_order", order_id=shop.number()).given("there is no such order").expect_error(advice)
+
+
+@check(weight=1, needs="test_cancel")
+def test_cancel_while_shipping(server, shop):
+    """An order that is shipped while the call waits for the database stays shipped."""
+    order_id = shop.order(*shop.customers("Sample Cafe"))
+    with closing(sqlite3.connect(shop.path, timeout=60)) as warehouse, warehouse:
+        warehouse.execute("PRAGMA synchronous = OFF")
+        warehouse.execute("UPDATE orders SET status = 'shipped' WHERE id = ?", [order_id])  # Others still read paid.
+        pending = server.begin("cancel_order", {"order_id": order_id})
+        server.wait_until(lambda: pending.done, idle_seconds=0.03)
+    call = pending.result().given("another program was just setting the order to shipped")
+    advice = "put AND status = 'paid' in the UPDATE itself: between a SELECT and an UPDATE, the order can change"
+    call.expect(
+        shop.status(order_id) == ["shipped"], "an order that stays shipped", advice, show(shop.status(order_id))
+    )
+    call.expect_error(advice)
 
 
 @check(weight=3)

@@ -31,9 +31,11 @@ async def order_card(order_id: int):
 
 @mcp.tool(meta={"ui": {"visibility": ["app"]}})
 async def cancel_order(order_id: int):
-    if db.execute("SELECT status FROM orders WHERE id = ?", [order_id]).fetchone() != ("paid",):
-        raise ValueError("Not paid")
-    db.execute("UPDATE orders SET status = 'cancelled' WHERE id = ?", [order_id])
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if db.execute("SELECT status FROM orders WHERE id = ?", [order_id]).fetchone() != ("paid",):
+            raise ValueError("Not paid")
+        db.execute("UPDATE orders SET status = 'cancelled' WHERE id = ?", [order_id])
 
 
 mcp.run()
