@@ -3,6 +3,7 @@
 import base64
 import json
 import time
+from itertools import pairwise
 
 from mcplings.checking import Reply, check, texts
 from visible import test_client_credentials as visible
@@ -54,17 +55,18 @@ def test_one_token(answer, orders, issuer, rng):
     """It keeps its token until that is refused, and then gets another."""
     client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 8)
     ids[-1] = ids[0]
-    orders.expire_after = (2, 3, 5, 6, 7)
+    orders.expire_after, issued = (2, 3, 5, 6, 7), []
 
     def short_lived(request):
         reply = orders.issue(request)
         is_token = request.path == "/token" and reply.status == 200
-        return Reply.json(json.loads(reply.body) | {"expires_in": LIFETIME}) if is_token else reply
+        if not is_token:
+            return reply
+        issued.append(time.time())
+        return Reply.json(json.loads(reply.body) | {"expires_in": LIFETIME})
 
-    start = time.time()
     with issuer.answering(short_lived):
         run = orders.run(answer, ids, **client)
-    outlived = time.time() - start >= LIFETIME - 1  # On a slow machine, a token may really have run out.
     run.given(f"expires_in is {LIFETIME}, and the server refuses the token after orders number 2, 3, 5, 6 and 7")
     expect_report(
         run,
@@ -72,7 +74,9 @@ def test_one_token(answer, orders, issuer, rng):
         "print a line for each argument; after a 401, get a new token and call again, as FastMCP's provider does",
     )
     advice = "make one provider and one client, outside the loop, and do not renew a token early"
-    run.expect(outlived or len(orders.tokens) <= 6, "6 tokens in all", advice, f"{len(orders.tokens)} tokens")
+    # On a slow machine a token may really run out, and each that does allows one more.
+    allowed = 6 + sum(later - earlier >= LIFETIME - 1 for earlier, later in pairwise(issued))
+    run.expect(len(issued) <= allowed, f"{allowed} tokens in all", advice, f"{len(issued)} tokens")
     expect_least_scope(run, orders, "ask for orders:read alone each time, for a new token as for the first")
     expect_discretion(run, orders, client["secret"])
 

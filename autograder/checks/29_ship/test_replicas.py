@@ -27,6 +27,7 @@ from visible.test_replicas import call, expect_notes, run_sql
 
 PAST_THE_DEFAULT = 12
 """FastMCP gives the calls in flight two seconds."""
+ODD_NAME = "notes #2 %41.db"
 GRACE = 'pass uvicorn_config={"timeout_graceful_shutdown": STOP_SECONDS}'
 
 database, running, clocks, copies = visible.database, visible.running, visible.clocks, visible.copies
@@ -133,16 +134,33 @@ def test_health(copies, database):
 
 
 @check(background=True)
-def test_makes_no_table(answer):
-    """It does not create the table, even as it starts."""
-    path = answer.new_folder() / "other.db"
+def test_uses_the_file(answer):
+    """It uses the file as it finds it, whatever its name, and does not create the table."""
+    path = answer.new_folder() / ODD_NAME
+    env, site = {"NOTES_DB": str(path)}, None
     run_sql(path, "CREATE TABLE other (id INTEGER)")
     with suppress(Failure):  # It may refuse to start.
-        listen(answer, {"NOTES_DB": str(path)}).send("GET", "/health")
+        site = listen(answer, env)
+        site.send("GET", "/health")
     made = run_sql(path, "SELECT name FROM sqlite_master WHERE lower(name) = 'notes'")
     advice = tagged("makes_the_table", "leave out CREATE TABLE: a copy with the wrong file would then look healthy")
     look = Observation("a start and GET /health, with a NOTES_DB that has no table notes")
     look.expect(not made, "no new table", advice, "the table was created")
+    run_sql(path, visible.TABLE)
+    site = site if site and site.process.alive else listen(answer, env)
+    advice = tagged("odd_name", "pass NOTES_DB to sqlite3.connect as it is, or make a URI of it with Path.as_uri()")
+    call(site, "add_note", order_id=1, text="Ring").given(f"the file is called {ODD_NAME}").expect_success(advice)
+    site.send("GET", "/health").given(f"the file is called {ODD_NAME}").expect_status(200, advice)
+    expect_health_follows_the_tools(site, path)
+
+
+def expect_health_follows_the_tools(site, path):
+    """A connection that is kept open can still read a file that has been moved."""
+    with suppress(PermissionError):  # Windows moves no open file.
+        path.rename(path.with_name("moved.db"))
+    if call(site, "list_notes", order_id=1).is_error:
+        advice = tagged("kept_probe", "in /health, open the database in the same way as the tools do")
+        site.send("GET", "/health").given("the file has been moved, and list_notes fails").expect_status(503, advice)
 
 
 def begin(site, version):

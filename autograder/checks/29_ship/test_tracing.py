@@ -11,13 +11,20 @@ from visible.test_tracing import id_of
 @pytest.fixture(scope="module")
 def played(answer, alerts, pytestconfig):
     rng = Random(pytestconfig.option.seed)
-    outcomes = [200, rng.choice([500, 503]), rng.choice([400, 429]), 302, "dropped", 202, "silent"]
+    outcomes = [200, rng.choice([500, 503]), 400, rng.choice([422, 429]), 302, "dropped", 202, "silent"]
     return visible.play(answer, alerts, rng, outcomes)
 
 
 test_starts = visible.test_starts
 test_still_sends = visible.test_still_sends
 test_one_trace = visible.test_one_trace
+
+
+def test_any_outcome(played):
+    """The tool works as before, and stays in its trace, whatever the text and the service's answer."""
+    for each in played[0][1:]:
+        visible.expect_as_before(each)
+        visible.expect_one_trace(each)
 
 
 def own_span(each):
@@ -43,10 +50,8 @@ def test_own_span(played):
 def test_header(played):
     """The request's traceparent names that span."""
     for each in played[0]:
-        wanted, found = (
-            f"00-{each.trace}-{id_of(own_span(each), 'span_id')}-01",
-            each.requests[0].headers["traceparent"],
-        )
+        wanted = f"00-{each.trace}-{id_of(own_span(each), 'span_id')}-01"
+        found = each.requests[0].headers["traceparent"] if each.requests else None
         advice = "call propagate.inject(headers) inside the span's block, and send those headers"
         each.expect(str(found)[:-2] == wanted[:-2], f"traceparent: {wanted}", advice, f"traceparent: {found}")
 

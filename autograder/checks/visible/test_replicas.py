@@ -6,6 +6,8 @@ from contextlib import closing
 import pytest
 from mcplings.checking import Clock, check, listen, show
 
+TABLE = "CREATE TABLE notes (id INTEGER PRIMARY KEY, order_id INTEGER, text TEXT)"
+
 
 def run_sql(path, sql, *values):
     with closing(sqlite3.connect(path, timeout=30)) as db, db:
@@ -15,7 +17,7 @@ def run_sql(path, sql, *values):
 @pytest.fixture(scope="module")
 def database(answer):
     path = answer.new_folder() / "the notes.db"
-    run_sql(path, "CREATE TABLE notes (id INTEGER PRIMARY KEY, order_id INTEGER, text TEXT)")
+    run_sql(path, TABLE)
     return path
 
 

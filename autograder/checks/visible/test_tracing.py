@@ -115,39 +115,39 @@ def test_starts(played):
     """The server starts, answers, and keeps its stdout clean."""
 
 
+def expect_as_before(each):
+    if each.trouble:
+        each.call.expect_error("keep httpx's raise_for_status(), which refuses a 3xx too, and let it reach the tool")
+    else:
+        each.call.expect_success("keep raise_for_status(), which takes any status from 200 to 299 as a success")
+    bodies = [request.json for request in each.requests]
+    wanted = [{"to": each.phone, "text": each.text}]
+    each.call.expect(bodies == wanted, f"one request, with {wanted[0]}", "send it as before", f"these: {bodies}")
+
+
+def expect_one_trace(each):
+    advice = "give a TracerProvider a span processor with the exporter, and pass it to trace.set_tracer_provider"
+    under_the_host = any(span.get("parent_id") == f"0x{each.parent}" for span in each.spans)
+    each.expect(under_the_host, "a span whose parent is the host's", advice, f"{len(each.spans)} spans in that trace")
+    names = {
+        str(as_object(as_object(span.get("resource")).get("attributes")).get("service.name")) for span in each.spans
+    }
+    naming = 'pass resource=Resource.create({"service.name": "notifier"}) to the provider'
+    naming += ", whatever OTEL_SERVICE_NAME says"
+    each.expect(names == {"notifier"}, "the service.name notifier", naming, f"the service.name {min(names)}")
+    ours = [f"00-{each.trace}-{id_of(span, 'span_id')}" for span in each.spans]
+    passed = [str(call.meta.get("traceparent"))[:-3] for call in each.asked]
+    holds = passed and set(passed) <= set(ours)
+    each.expect(holds, "get_order is called from one of your spans", "call it inside the tool, as before", f"{passed}")
+
+
 @check(gate=True, weight=0, visible=True)
 def test_still_sends(played):
     """notify_customer works as before."""
-    for each in played[0]:
-        if each.trouble:
-            each.call.expect_error(
-                "keep httpx's raise_for_status(), which refuses a 3xx too, and let it reach the tool"
-            )
-        else:
-            each.call.expect_success("keep raise_for_status(), which takes any status from 200 to 299 as a success")
-        bodies = [request.json for request in each.requests]
-        wanted = [{"to": each.phone, "text": each.text}]
-        each.call.expect(bodies == wanted, f"one request, with {wanted[0]}", "send it as before", f"these: {bodies}")
+    expect_as_before(played[0][0])
 
 
 @check(gate=True, weight=3, visible=True)
 def test_one_trace(played):
     """Its spans continue the host's trace, and the next server continues from them."""
-    advice = "give a TracerProvider a span processor with the exporter, and pass it to trace.set_tracer_provider"
-    for each in played[0]:
-        under_the_host = any(span.get("parent_id") == f"0x{each.parent}" for span in each.spans)
-        each.expect(
-            under_the_host, "a span whose parent is the host's", advice, f"{len(each.spans)} spans in that trace"
-        )
-        names = {
-            str(as_object(as_object(span.get("resource")).get("attributes")).get("service.name")) for span in each.spans
-        }
-        naming = 'pass resource=Resource.create({"service.name": "notifier"}) to the provider'
-        naming += ", whatever OTEL_SERVICE_NAME says"
-        each.expect(names == {"notifier"}, "the service.name notifier", naming, f"the service.name {min(names)}")
-        ours = [f"00-{each.trace}-{id_of(span, 'span_id')}" for span in each.spans]
-        passed = [str(call.meta.get("traceparent"))[:-3] for call in each.asked]
-        holds = passed and set(passed) <= set(ours)
-        each.expect(
-            holds, "get_order is called from one of your spans", "call it inside the tool, as before", f"{passed}"
-        )
+    expect_one_trace(played[0][0])
