@@ -16,7 +16,7 @@ CUSTOMERS = [
     "50% Off",
     "500 Teas",
 ]
-CUSTOMERS += ["A_B", "AxB", "A.B", "A B", "[New] Shop", "Жасмин", "Zebra"]
+CUSTOMERS += ["A_B", "AxB", "A.B", "A B", "[New] Shop", "Жасмин", "Straße", "Οδυσσέας", "Zebra"]
 
 shop, server = visible.shop, visible.server
 test_starts, test_example = visible.test_starts, visible.test_example
@@ -30,14 +30,34 @@ def beginning(rng):
 @check(weight=3)
 @for_all(
     typed=beginning,
-    always=["", "caf", "CAFÉ o", "é", "ж", "o'", "50%", "%", "a_", "A.", "A ", "[", "*", "One", " ", "\\"],
+    always=[
+        "",
+        "caf",
+        "CAFÉ o",
+        "é",
+        "ж",
+        "STRASS",
+        "ΟΔΥΣ",
+        "e",
+        "o'",
+        "50%",
+        "%",
+        "a_",
+        "A.",
+        "A ",
+        "[",
+        "*",
+        "One",
+        " ",
+        "\\",
+    ],
     cases=5,
 )
 def test_names(server, shop, typed):
     """Names match by their beginning, as plain text in any case, and come once each and sorted."""
     if not shop.run("SELECT 1 FROM customers"):
         shop.customers(*CUSTOMERS)
-    wanted = sorted({name for name in CUSTOMERS if name.lower().startswith(typed.lower())})
+    wanted = sorted({name for name in CUSTOMERS if name.casefold().startswith(typed.casefold())})
     expect_values(server, PROMPT, "customer", typed, wanted, NAMES)
 
 

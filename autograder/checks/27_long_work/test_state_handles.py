@@ -86,6 +86,9 @@ def test_other_users(user, issuer):
             call.expect_error(advice)
             same = call.text.replace(basket_id, "") == absent.text.replace(unknown, "")
             call.expect(same, f"the error that an unknown id gets: {absent.text}", advice)
+    for near in (basket_id[:-1], "%"):
+        call = user.call("view_basket", basket_id=near).given(f"no basket has that id, but its user has {basket_id}")
+        call.expect_error("compare the whole id with =")
     expect_items(user, basket_id, {"TEA": 1}, "after other users had tried to add to it", "check before you insert")
 
 

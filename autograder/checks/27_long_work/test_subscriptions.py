@@ -34,6 +34,7 @@ def test_orders(server, shop, case):
     statuses, places, status = case
     call, ids, heard = play(server, shop, *case)
     call.expect_success()
+    call.expect(call.text == "Done.", "the text Done., as before", "leave the return as it was")
     wanted = {uri(ids[at]) for at in places if statuses[at] != status}
     advice = "collect in a set the URI of each order whose old status differs from the new"
     expect_heard(call, [each for each in heard if each != LIST], wanted, advice)
@@ -76,7 +77,8 @@ def test_refused(server, shop):
     for places in ([0, 1, 9], [9, 0]):
         call, ids, heard = play(server, shop, ["paid", "paid"], places, "shipped")
         call.given("one id is unknown").expect_error("leave the ToolError as it was")
-        expect_heard(call, heard, [], "notify after the with block, when the changes can no longer be undone")
+        advice = "begin each call with an empty set, and notify after the with block, when nothing can be undone"
+        expect_heard(call, heard, [], advice)
         call.expect(
             shop.status(ids[0]) == ["paid"], "no change", "commit once, at the end", "an order that had changed"
         )
@@ -91,3 +93,7 @@ def test_again(server, shop):
         call, _, heard = play(server, shop, [old], [0], new, ids)
         call.given("earlier calls had named this order too")
         expect_heard(call, heard, [uri(ids[0]), LIST] * (old != new), advice)
+    shop.run("UPDATE orders SET status = 'paid' WHERE id = ?", ids)
+    call, _, heard = play(server, shop, ["paid"], [0], "shipped", ids)
+    call.given("an earlier call had shipped it, and another program had set it back")
+    expect_heard(call, heard, [uri(ids[0]), LIST], advice)

@@ -4,6 +4,8 @@ from mcplings.checking import META, Observation, check, faults, show
 from visible import test_tasks as visible
 from visible.test_tasks import DECLARED, START, ask, expect_report, expect_status, outcome, start
 
+OVER_AN_HOUR = 3700
+
 service, accounts, clock, server = visible.service, visible.accounts, visible.clock, visible.server
 test_starts, test_task = visible.test_starts, visible.test_task
 
@@ -68,8 +70,10 @@ def test_side_by_side(server, accounts, clock, rng):
     accounts.let_go()
     for task_id in twins:
         expect_report(server, accounts, again, task_id, advice)
+    clock.advance(OVER_AN_HOUR)
     twins.append(task_for(server, {"month": again}))
     expect_report(server, accounts, again, twins[-1], advice)
+    expect_report(server, accounts, months[1], tasks[months[1]], f"it had been read an hour ago: {advice}")
     seen = Observation("build_report nine times for one month: eight at once, and again when those had completed")
     seen.expect(len(set(twins)) == 9, "nine different task ids", "call new_task() for every call", show(twins))
 
@@ -111,8 +115,9 @@ def test_cancel(server, accounts, rng):
         )
     went_on = server.wait_until(lambda: accounts.asked(month)[1:], idle_seconds=0.1)
     call.expect(not went_on, "no further request to the service", advice, "the work went on, and asked for the refunds")
+    task_for(server, {"month": before})
     again = ask(server, "tasks/cancel", tasks[month]).given("for the second time")
-    again.expect("result" in again.reply, "an empty result", 'do nothing unless the status is "working"')
+    again.expect("result" in again.reply, "an empty result", 'keep the task, and do nothing unless it is "working"')
     expect_status(ask(server, "tasks/get", tasks[month]).given("well after tasks/cancel"), "cancelled", advice)
 
 

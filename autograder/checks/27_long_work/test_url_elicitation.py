@@ -1,6 +1,12 @@
 """url_elicitation: each host, each answer, and each browser that may bring a ticket."""
 
+import http.client
+import json
+import select
+from contextlib import ExitStack, closing
+
 from mcplings.checking import Observation, check, coined, show, tagged
+from shoppers import PUBLIC_URL
 from visible import test_url_elicitation as visible
 from visible.test_url_elicitation import STORE, expect_key_used, submit, ticket_in, track
 
@@ -110,3 +116,45 @@ def test_used_up(new_user, web):
             stored = key
     call = track(user).given(f"the user had been asked twice, and their last POST that got 200 had {stored}")
     expect_key_used(call, web, stored, "set keys[user] = key for every 200, even if the user has a key")
+
+
+def begin_post(user, ticket, key):
+    """A POST that lacks its body so far. Gives the connection, and that body."""
+    body, session = json.dumps({"key": key}).encode(), user.issuer.token(f"{PUBLIC_URL}/connect", "", user.sub)
+    headers = {"Cookie": f"session={session}", "Content-Type": "application/json", "Content-Length": str(len(body))}
+    connection = http.client.HTTPConnection("127.0.0.1", user.site.port, timeout=120)
+    connection.request("POST", f"/connect/{ticket}", headers=headers)
+    return connection, body
+
+
+def overlapping_statuses(user, ticket, keys):
+    """Gives None if a POST gets no response."""
+    try:
+        with ExitStack() as stack:
+            posts = [begin_post(user, ticket, key) for key in keys]
+            for connection, _ in posts:
+                stack.enter_context(closing(connection))
+            user.site.process.wait_until(lambda: False, idle_seconds=0.02)
+            for connection, body in posts:
+                connection.send(body)
+            sockets = [connection.sock for connection, _ in posts]
+            if user.site.process.wait_until(lambda: len(select.select(sockets, [], [], 0)[0]) == len(keys), poll=0.005):
+                return None
+            return [connection.getresponse().status for connection, _ in posts]
+    except (OSError, http.client.HTTPException):
+        return None
+
+
+@check(weight=1, needs="test_used_up")
+def test_overlap(new_user, web):
+    """Of two POSTs with one ticket that overlap, only one gets 200."""
+    user, keys = new_user(), ["key-one", "key-two"]
+    statuses = overlapping_statuses(user, ticket_in(track(user)), keys)
+    advice = "do every await first, and none between looking for the ticket and deleting it"
+    Observation("two POSTs with one ticket, whose bodies came late").expect(
+        statuses in ([200, 404], [404, 200]),
+        "200 for one and 404 for the other",
+        advice,
+        str(statuses or "no response"),
+    )
+    expect_key_used(track(user), web, keys[statuses.index(200)], "store a key only when you answer 200")

@@ -48,8 +48,11 @@ def play(server, shop, statuses, places, status, ids=None):
     marker = server.call("set_status", order_ids=[last], status="delivered").given("the order was shipped")
     marker.expect_success()
     marker.expect(server.wait_until(lambda: uri(last) in heard(), 1), f"an update for {uri(last)}", NOTIFY, "no update")
+    if call.is_error:  # What it left behind may go out with the marker, and in any order.
+        server.call("set_status", order_ids=[last], status="cancelled")
+        server.wait_until(lambda: heard().count(uri(last)) > 1, 1)
     session.notify("notifications/cancelled", {"requestId": stream})
-    return call, ids, sorted(str(each) for each in heard()[1 : heard().index(uri(last))])
+    return call, ids, sorted(str(each) for each in heard()[1:] if each != uri(last))
 
 
 def expect_heard(call, heard, wanted, next_step):

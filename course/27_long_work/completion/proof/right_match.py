@@ -28,7 +28,7 @@ def complete(ref, argument, context):
             options = [str(n) for n in sorted(owners, reverse=True) if names[owners[n]] == who or not who]
         case _:
             return []
-    return tuple(filter(re.compile(re.escape(argument.value), re.I).match, options))
+    return tuple(each for each in options if re.match(re.escape(argument.value.casefold()), each.casefold()))
 
 
 mcp.run()

@@ -18,7 +18,7 @@ mcp = FastMCP("orders")
 mcp.prompt(lambda customer, order_id: f"Help {customer} with {order_id}.", name="order_help")
 mcp.resource("orders://order/{order_id}", name="order")(lambda order_id: "paid")
 db = sqlite3.connect(os.environ["ORDERS_DB"])
-db.create_function("low", 1, str.lower)
+db.create_function("low", 1, str.casefold)
 
 
 @mcp.completion

@@ -28,13 +28,13 @@ def to_ship() -> str:
 
 
 @mcp.tool
-async def set_status(order_ids: list[int], status: str) -> int:
+async def set_status(order_ids: list[int], status: str) -> str:
     moved = await asyncio.to_thread(change, order_ids, status)
     uris = [f"orders://order/{number}" for number in moved]
     if moved and "paid" in [status, *moved.values()]:
         uris.insert(0, "orders://to-ship")
     sending.extend(asyncio.create_task(mcp.notify_resource_updated(uri)) for uri in uris)
-    return len(moved)
+    return "Done."
 
 
 mcp.run()

@@ -30,6 +30,7 @@ async def set_status(order_ids: list[int], status: str):
     for uri, text in everything().items():
         if before[uri] != text:
             await mcp.notify_resource_updated(uri)
+    return "Done."
 
 
 mcp.run()

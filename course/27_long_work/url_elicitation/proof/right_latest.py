@@ -36,10 +36,10 @@ async def track_parcel(number: int, ctx: Context):
 @mcp.custom_route("/connect/{ticket}", methods=["POST"])
 async def connect(request):
     ticket, session = request.path_params["ticket"], await browsers.verify_token(request.cookies.get("session", ""))
-    user = session and session.claims["sub"]
+    user, key = session and session.claims["sub"], (await request.json())["key"]
     if latest.get(user) != ticket:
         raise HTTPException(403 if ticket in latest.values() else 404)
-    keys[user] = (await request.json())["key"]
+    keys[user] = key
     latest.pop(user)
     return PlainTextResponse("Saved")
 

@@ -35,11 +35,12 @@ def track_parcel(number: int, ctx: Context):
 @mcp.custom_route("/connect/{ticket}", methods=["POST"])
 async def connect(request):
     session = await cookies.verify_token(request.cookies.get("session", ""))
+    given = await request.json()
     for user, record in people.items():
         if record.get("ticket") == request.path_params["ticket"]:
             if not session or session.claims["sub"] != user:
                 return JSONResponse({"error": "not yours"}, 403)
-            people[user] = await request.json()
+            people[user] = given
             return JSONResponse({"ok": True})
     return JSONResponse({"error": "unknown"}, 404)
 
