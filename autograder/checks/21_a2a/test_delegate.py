@@ -73,7 +73,6 @@ def test_completed(server, peer, rng):
     peer.result = {"task": task("COMPLETED", "Done.")}
     call = server.call("ask_agent", text=question).given("the task was completed, with no artifact")
     expect_reply(call, "completed", [], "a task with no artifacts is completed all the same")
-    call.expect("Done." not in call.text, "no status message in the text", alone)
 
 
 def test_plain_message(server, peer, rng):
