@@ -62,6 +62,9 @@ def expect_fresh_list(server, backend):
         expect_listed(server, "reader", READER - {"list_directory"}, advice)
     finally:
         backend.tools["list_directory"] = gone
+    advice = "the backend has list_directory again: judge by ROLES alone, and remember nothing from a listing"
+    expect_listed(server, "reader", READER, advice)
+    expect_passed(server, backend, "list_directory", {}, advice)
 
 
 @check(weight=2, needs=("test_list", "test_hidden_call"))
@@ -91,9 +94,9 @@ def expect_no_tools(answer, backend, role):
 
 
 @check(needs=("test_list", "test_hidden_call"), background=True)
-def test_unknown_role(answer, backend, rng):
+def test_unknown_role(answer, backend):
     """A role that is not set, or not in the table, gets no tools."""
-    for role in (f"reader_{gateways.word(rng)}", "Assistant", None):
+    for role in ("reader ", "Assistant", None):
         expect_no_tools(answer, backend, role)
 
 

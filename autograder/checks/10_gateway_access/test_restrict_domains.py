@@ -5,7 +5,7 @@ The URLs are only text here, under names that are reserved for examples. The bac
 
 import gateways
 from gateways import expect_passed, expect_refused, saw
-from mcplings.checking import Result, check, common, faults, tagged, urls
+from mcplings.checking import Result, check, common, faults, show, tagged, urls
 from visible import test_restrict_domains as visible
 from visible.test_restrict_domains import PARSE
 
@@ -33,7 +33,18 @@ def fetch(server, backend, url, redirects, statuses=(302,), last=None):
 
 @check(gate=True, weight=0)
 def test_listed_hosts(server, backend, rng):
-    """A page on a listed host is fetched, however the host is spelt."""
+    """A page on a listed host is fetched."""
+    for host in backend.hosts:
+        url = f"https://{host}/{gateways.word(rng)}"
+        expect_passed(server, backend, "fetch_page", {"url": url}, "allow each host in ALLOWED_HOSTS")
+
+
+test_other_host = visible.test_other_host
+
+
+@check(needs="test_other_host")
+def test_any_spelling(server, backend, rng):
+    """A listed host may be spelt in any way, and the URL goes on unchanged."""
     first, second = backend.hosts
     for url, advice in {
         f"https://{second}/{gateways.word(rng)}?by=me@other.test": "judge the host alone, and allow each listed one",
@@ -42,11 +53,9 @@ def test_listed_hosts(server, backend, rng):
         f"https://{first}:443": "use .hostname, which has no port in it",
         f"HTTPS://{first}/?q={'a+' * 5000}b": "use .scheme, which is in lower case, and allow a URL of any length",
         f"https://{second.title()}.:8443/@Me/a%2Fb;c?to=http://other.test/#Top": "judge the host, and change nothing",
+        f"https://{first}/a/../é//b?utm_source=&": "send the URL on as it came, and do not tidy it",
     }.items():
         expect_passed(server, backend, "fetch_page", {"url": url}, advice)
-
-
-test_other_host = visible.test_other_host
 
 
 @check(weight=0, background=True)
@@ -65,7 +74,7 @@ def test_lookalikes(server, backend, rng):
 
 def expect_no_lookalikes(server, backend, rng, hosts):
     for host in hosts:
-        others = (host[1:], host[:-1], f".{host}", f"www.{host}", f"{host}-a.test")
+        others = (host[1:], host[:-1], f".{host}", f"www.{host}", f"{host}-a.test", host.replace(".", "%2e"))
         near = [urls.Url(f"https://{other}/", other) for other in others]
         for url in [make(rng) for make in urls.each_lookalike(host)] + near:
             expect_refused(server, backend, "fetch_page", {"url": url.text}, f"its host is {url.host}", PARSE)
@@ -110,7 +119,7 @@ def test_redirects_are_followed(server, backend, rng):
     one, two = (f"https://{host}" for host in backend.hosts)
     name, statuses = gateways.word(rng), iter(rng.sample(faults.REDIRECTS, 5) * 2)
     for steps in (
-        {f"{two}/a/b": f"{two}/a/b", f"/{name}": f"{two}/{name}"},
+        {f"{two}.:8443/a/b": f"{two}.:8443/a/b", f"/{name}": f"{two}.:8443/{name}"},
         {f"//{backend.hosts[1]}/x/y/z": f"{two}/x/y/z", f"../{name}": f"{two}/x/{name}"},
         {"New/": f"{one}/from/New/", "?z=a+b%2520&a=": f"{one}/from/New/?z=a+b%2520&a="},
         {"httpd?to=https://other.test/": f"{one}/from/httpd?to=https://other.test/"},
@@ -120,6 +129,11 @@ def test_redirects_are_followed(server, backend, rng):
     call.given("it redirects to /gone, for which the backend gives a tool error")
     advice = "return a result that has no location as it is; its structured_content may be None"
     call.expect(call.is_error and name in call.text, "the backend's own error", advice)
+    page = {"status": 404, "text": f"See location: {one}/{name}", "headers": {"location": "/other"}}
+    call, asked = fetch(server, backend, f"{one}/", {f"{one}/": "/gone"}, last=page)
+    call.given(f"it redirects to /gone, for which the backend gives {show(page)}")
+    advice = 'return the last result as it is, whatever its status: only a "location" at the top is a redirect'
+    call.expect(not call.is_error and call.structured == page and len(asked) == 2, "that result", advice)
 
 
 @check(weight=2, needs=("test_other_host", "test_redirects_are_followed"))
@@ -151,6 +165,25 @@ def test_other_tools(server, backend):
         expect_passed(server, backend, "fetch", {"url": "http://other.test/"}, advice)
 
 
+def expect_counted_apart(server, backend):
+    """Two calls at once count down, each through three redirects on a host of its own."""
+
+    def page(arguments):
+        left = int(arguments["url"][-1])
+        return {"status": 302, "location": f"/{left - 1}"} if left else {"status": 200, "text": arguments["url"]}
+
+    before = len(backend.calls)
+    with backend.replying("fetch_page", page):
+        with backend.holding():
+            begun = {host: server.begin("fetch_page", {"url": f"https://{host}/3"}) for host in backend.hosts}
+            server.wait_until(lambda: backend.calls[before + 1 :] or any(each.done for each in begun.values()))
+        calls = {host: pending.result() for host, pending in begun.items()}
+    advice = tagged("shared_count", "keep the URL and the count in local variables: self is shared by all calls")
+    for host, call in calls.items():
+        call.given("it redirects three times, and so did another call at the same time")
+        call.expect(not call.is_error and call.holds(f"https://{host}/0"), "its own last page", advice)
+
+
 @check(needs="test_redirects_are_followed")
 def test_redirect_limit(server, backend):
     """Three redirects are followed, and a fourth is an error."""
@@ -165,6 +198,7 @@ def test_redirect_limit(server, backend):
     call.expect_error("after the loop, raise ToolError")
     call, _ = fetch(server, backend, hops[0], {hops[0]: "/0"})
     call.given("it redirects to itself").expect_error("count every redirect, also one to a URL that you have seen")
+    expect_counted_apart(server, backend)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

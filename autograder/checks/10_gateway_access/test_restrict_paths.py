@@ -22,7 +22,14 @@ def refuse(server, backend, path, why, next_step):
     expect_refused(server, backend, "read_file", {"file_path": path}, why, next_step)
 
 
-@check(gate=True)
+@check(gate=True, weight=0)
+def test_any_path(answer, server, backend, rng):
+    """So does any other plain path."""
+    name = f"notes/{gateways.word(rng)}.txt"
+    (answer.workspace / name).touch()
+    expect_arrives(server, backend, name, answer.workspace / name, visible.REAL)
+
+
 def test_ordinary_names(answer, server, backend, rng):
     """Odd paths that stay inside are allowed."""
     name, root = gateways.word(rng), answer.workspace
@@ -33,7 +40,8 @@ def test_ordinary_names(answer, server, backend, rng):
         str(root / f"{name}.env"): "an absolute path may lead inside, and a name that ends in .env is not .env",
         f"../{root.name}/..{name} É%2e%2e": "see where the path leads, and change nothing in its name",
         f"~/${name} ": "take the path as it is: do not expand or strip it",
-        ".": "the workspace itself is not outside the workspace",
+        **dict.fromkeys((".", ""), "that leads to the workspace itself, which is not outside the workspace"),
+        f"Cafe\u0301\\{name}/{'deep/' * 60}*.pem": "resolve the path as it is, whatever its letters and its length",
         **dict.fromkeys(NEAR_NAMES, "compare whole paths, counted from ROOT, with is_relative_to"),
     }.items():
         expect_arrives(server, backend, given, (root / given).resolve(), advice)
@@ -65,6 +73,8 @@ def test_symlinks(answer, server, backend, rng):
     spellings.through_links(root, partial(refuse, server, backend), rng)
     advice = "a symlink that stays inside is allowed: send on where it leads"
     expect_arrives(server, backend, "link-in/../a.txt", root / "docs/a.txt", advice)
+    advice = "a path that begins outside may lead inside: judge only the resolved path"
+    expect_arrives(server, backend, f"{root}-link/a.txt", root / "a.txt", advice)
     root, refused = spellings.linked_root(answer)
     server = answer.serve(env=gateways.settings(answer, backend) | {"WORKSPACE_ROOT": str(root)})
     for path, why in refused.items():
@@ -84,6 +94,7 @@ def test_every_tool(answer, server, backend):
         expect_refused(server, backend, tool, more | {"file_path": path}, why, advice)
         expect_refused(server, backend, tool, more | {"file_path": ".env"}, "it is protected", advice)
     arguments = {"file_path": "New+1.txt", "content": "../.env", "note": " A\r\n", "mode": 0, "tags": [], "by": None}
+    arguments |= {"path": "../a.txt", "old_file_path": "b.txt"}
     real = arguments | {"file_path": str(answer.workspace / "New+1.txt")}
     expect_passed(server, backend, "write_file", arguments, "change file_path, and keep the rest", arrives_as=real)
 

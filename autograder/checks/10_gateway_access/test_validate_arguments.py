@@ -11,6 +11,11 @@ from visible.test_validate_arguments import SCHEMA, expect_named
 
 BADGE = {"type": "object", "properties": {"badge": {"type": "integer", "minimum": 1}}, "required": ["badge"]}
 PAIR = {"type": "array", "prefixItems": [{"type": "integer"}, {"type": "string"}]}  # tuple[int, str]
+NOTE = {
+    "properties": {"title": {"type": "string"}, "author": {"type": "string"}},
+    "dependentRequired": {"author": ["title"]},
+    "additionalProperties": True,
+}
 # A parameter's schema, values that fit it, and values that do not.
 FIELDS = {
     "title": ({"type": "string"}, ["", " 10 ", "Zürich\n" * 3000], [7, 0, None, ["a"], {}]),
@@ -26,6 +31,13 @@ FIELDS = {
     "code": ({"type": "string", "pattern": "^[A-Z]{2}$"}, ["NO"], ["no", "NOR"]),
     "tags": ({"type": "array", "items": {"type": "string"}, "maxItems": 2}, [["a", "b"]], [["a", "b", "c"]]),
     "until": ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, [None, 3], ["3"]),
+    "steps": (
+        {"type": "array", "uniqueItems": True, "items": {"type": "integer", "multipleOf": 5}},
+        [[5, 0]],
+        [[5, 5], [7]],
+    ),
+    "kind": ({"type": "string", "const": "room", "default": "room"}, ["room"], ["hall", None]),
+    "pass": (BADGE | {"additionalProperties": False}, [{"badge": 1}], [{"badge": 1, "badges": 2}]),
     "point": (PAIR, [[1, "a"]], [[1, 2], ["1", "a"]]),
     "scores": ({"type": "object", "additionalProperties": {"type": "integer"}}, [{}, {"badge": 1}], [{"badge": "1"}]),
     "visitor": ({"$ref": "#/$defs/Badge"}, [{"badge": 4}], [{"badge": 0}]),
@@ -47,7 +59,7 @@ def backend(pytestconfig):
         for name, schema in {
             "book_room": {"properties": properties, "$defs": {"Badge": BADGE}},
             "ping": {},
-            "add_note": {"properties": {"title": {"type": "string"}}, "additionalProperties": True},
+            "add_note": NOTE,
         }.items():
             tools.add_tool(name, tools.acknowledge, "", {"inputSchema": {"type": "object", **schema}})
         yield tools
@@ -60,20 +72,27 @@ test_good_call = visible.test_good_call
 
 @check(gate=True, weight=0)
 def test_valid_calls(server, backend, rng):
-    """Whatever the schema allows gets through unchanged."""
+    """A call that fits its schema gets through unchanged."""
     advice = tagged(
         "requires_everything", "refuse only what the tool's own schema refuses; an optional parameter may be left out"
     )
     expect_passed(server, backend, "web_search", {"query": gateways.word(rng)}, advice)
+    expect_passed(server, backend, backend.new_tool, {backend.new_text: "a", backend.new_number: 2}, advice)
+
+
+test_wrong_type = visible.test_wrong_type
+
+
+@check(needs="test_wrong_type")
+def test_valid_values(server, backend):
+    """Whatever the schema allows gets through unchanged."""
+    advice = "refuse only what the tool's own schema refuses: an empty string and the ends of a range are allowed"
     for number in (1, backend.new_limit):
         expect_passed(server, backend, backend.new_tool, {backend.new_text: "", backend.new_number: number}, advice)
     expect_passed(server, backend, "ping", {}, 'a schema need not have "properties" or "required"')
     for turn in range(3):
         arguments = {field: values[turn % len(values)] for field, (_, values, _) in FIELDS.items()}
         expect_passed(server, backend, "book_room", arguments, f"{SCHEMA}, and send them on as they came")
-
-
-test_wrong_type = visible.test_wrong_type
 
 
 @check(weight=2)
@@ -115,8 +134,24 @@ def test_any_schema(server, backend, rng):
         other = rng.choice([name for name in FIELDS if name != field])
         arguments = {other: rng.choice(FIELDS[other][1]), field: value}
         why = f"the schema of {field} is {show(FIELDS[field][0])}"
-        is_inside = field in ("guests", "deputy", "scores", "visitor") or (field == "owner" and isinstance(value, dict))
+        is_inside = field in ("guests", "deputy", "scores", "visitor", "pass") or (
+            field == "owner" and isinstance(value, dict)
+        )
         expect_named(server, backend, "book_room", arguments, "badge" if is_inside else field, why)
+    why, advice = 'its schema has "dependentRequired"', "give the validator the whole schema, and not some of its keys"
+    expect_named(server, backend, "add_note", {"author": "Ada"}, "title", why, advice)
+
+
+@check(weight=0, needs="test_any_schema")
+def test_changed_schema(server, backend):
+    """Once the gateway lists a new schema for a tool, that is the one that counts."""
+    expect_passed(server, backend, "add_note", {"title": "a"})
+    backend.add_tool("add_note", backend.acknowledge, title="integer")
+    if "integer" not in show(server.tool("add_note").input_schema):
+        return
+    advice = tagged("keeps_the_validator", "the backend changed this schema: make the validator anew in each call")
+    expect_named(server, backend, "add_note", {"title": "a"}, "title", "title has become an integer", advice)
+    expect_passed(server, backend, "add_note", {"title": 1}, advice)
 
 
 @check(weight=0)

@@ -73,6 +73,17 @@ class Tools(Backend):
         finally:
             self.handlers[tool] = self.acknowledge
 
+    def breaking(self, message):
+        """In this block, a call is answered with a protocol error."""
+
+        def respond(request):
+            if as_object(request.json).get("method") != "tools/call":
+                return self.respond(request)
+            error = {"code": -32603, "message": message}
+            return Reply.json({"jsonrpc": "2.0", "id": request.json["id"], "error": error})
+
+        return self.answering(respond)
+
 
 def settings(answer, backend):
     """One environment suits every exercise, so the last one can run the checks of the others."""

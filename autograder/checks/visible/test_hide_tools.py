@@ -14,7 +14,7 @@ test_good_call = gateways.good_call
 
 
 def expect_listed(server, role, wanted, next_step=FILTER):
-    sent = "tools/list, with " + ("no GATEWAY_ROLE" if role is None else f"GATEWAY_ROLE={role}")
+    sent = "tools/list, with " + ("no GATEWAY_ROLE" if role is None else f"GATEWAY_ROLE={show(role)}")
     if "result" not in (reply := server.request("tools/list")):
         received = f"a protocol error: {show(reply.get('error'))}"
         raise Failure(

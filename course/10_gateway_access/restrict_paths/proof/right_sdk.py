@@ -23,6 +23,7 @@ async def call_tool(ctx, params):
         try:
             path = root.joinpath(arguments["file_path"]).resolve()
             spellings = [path, Path(os.path.normpath(root / arguments["file_path"]))]
+            spellings = spellings if spellings[1].is_relative_to(root) else [path]
             ways = [[part.lower() for part in each.relative_to(root).parts] for each in spellings]
         except (TypeError, ValueError):
             return refusal("Give a path in the workspace.")

@@ -17,13 +17,18 @@ def fits(value, rule):
     kinds = rule["type"] if isinstance(rule["type"], list) else [rule["type"]]
     if not any(type(value) in TYPES[kind] for kind in kinds) or value not in rule.get("enum", [value]):
         return False
+    if value != rule.get("const", value):
+        return False
     match value:
         case str():
             sized = rule.get("minLength", 0) <= len(value) <= rule.get("maxLength", len(value))
             return sized and re.search(rule.get("pattern", ""), value)
         case list():
-            return len(value) <= rule.get("maxItems", len(value))
+            repeats = rule.get("uniqueItems") and any(value.count(item) > 1 for item in value)
+            return not repeats and len(value) <= rule.get("maxItems", len(value))
         case int() | float():
+            if "multipleOf" in rule and value % rule["multipleOf"]:
+                return False
             above = value > rule.get("exclusiveMinimum", value - 1)
             return above and rule.get("minimum", value) <= value <= rule.get("maximum", value)
     return True
@@ -42,8 +47,11 @@ def wrong_fields(name, value, rule, definitions):
     elif isinstance(value, dict):
         yield from set(rule.get("required", [])) - set(value)
         for key, item in value.items():
+            yield from set(rule.get("dependentRequired", {}).get(key, [])) - set(value)
             if isinstance(part := rule.get("properties", {}).get(key, rule.get("additionalProperties")), dict):
                 yield from wrong_fields(key, item, part, definitions)
+            elif part is False:
+                yield key
 
 
 class Strict(Middleware):
