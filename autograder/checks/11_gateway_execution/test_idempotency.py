@@ -12,6 +12,7 @@ RESERVE = tagged(
     "stores_the_key_afterwards",
     "insert the key's row before the call; a row with no result means that nobody knows what happened",
 )
+UNDISTURBED = "a retry that is cancelled must leave the first call alone: wait on a lock, and not on its task"
 
 backend, clock, server = visible.backend, clocked.clock, clocked.server
 test_starts = visible.test_starts
@@ -26,15 +27,21 @@ def alert(rng):
 def test_new_calls_run(server, backend, rng):
     """A call with no key, or with a new key, always runs."""
     arguments, advice = alert(rng), tagged("is_a_cache", "equal arguments do not make a retry: only an equal key does")
-    name, number = word(rng, 300), rng.randint(1, 10**6)
-    for key in (None, None, name):
-        expect_passed(server, backend, "send_alert", arguments, advice, key)
-    advice = "a key is any text, and only the same text is the same key: give it to SQLite as it is, with ?"
-    for key in (name.upper(), f"{name} ", f"{name[:-1]}%", f"it's é {name}", str(number), f"0{number}"):
+    for key in (None, None, word(rng), word(rng)):
         expect_passed(server, backend, "send_alert", arguments, advice, key)
 
 
 test_retry = visible.test_retry
+
+
+def test_any_key(server, backend, rng):
+    """Keys that differ in any way are different keys."""
+    arguments, name, number = alert(rng), word(rng, 300), rng.randint(1, 10**6)
+    advice = "a key is any text, and only the same text is the same key: give it to SQLite as it is, with ?"
+    for key in (name, name.upper(), f"{name} ", f"{name[:-1]}%", str(number), f"0{number}", f"it's é {name}"):
+        first = expect_passed(server, backend, "send_alert", arguments, advice, key)
+    expect_replayed(server, backend, "send_alert", arguments, key, first, "it was a retry", advice)
+
 
 DEEP = {"b": {"y": 1, "x": None}, "a": [{"d": "é", "c": [{"f": 1.5, "e": False}]}]}
 
@@ -77,6 +84,7 @@ def test_failed_call(server, backend, rng):
         "store the result whether or not it is an error: a call that failed may have done half its work",
     )
     expect_replayed(server, backend, "send_alert", arguments, key, first, "the first such call had failed", advice)
+    expect_refused(server, backend, "send_alert", alert(rng), "its key was used by a call that failed", advice, key)
     key, advice = word(rng), "a key counts for every tool, and for a result that is empty"
     with backend.replying("get_weather", lambda _: Result(content=[])):
         first = send(server, "get_weather", {"city": "Oslo"}, key)
@@ -106,7 +114,7 @@ def expect_types_differ(server, backend, rng):
 @check(weight=2)
 def test_key_reused(server, backend, rng):
     """The same key on a different call is refused, and still serves its own."""
-    details = {"to": ["a", "b"], "level": 1, "note": {"text": "Snow é" + "." * 20_000 + "a"}}
+    details = {"to": ["a", "b"], "level": 1, "id": 2**53 + 1, "note": {"text": "Snow é" + "." * 20_000 + "a"}}
     key, arguments = word(rng), {"city": "Oslo", "message": "Snow", "details": details}
     first = expect_passed(server, backend, "send_alert", arguments, key=key)
     long = details["note"]["text"]
@@ -125,6 +133,9 @@ def test_key_reused(server, backend, rng):
         arguments | {"details": details | {"to": "['a', 'b']"}},
         arguments | {"city": "Snow", "message": "Oslo"},
         arguments | {"city": "OsloS", "message": "now"},
+        *(arguments | {"more": nothing} for nothing in (None, "", {})),
+        arguments | {"_id": 1},
+        arguments | {"details": details | {"id": 2**53}},
         *(arguments | {"city": city} for city in ("oslo", "Oslo ", "Osloé")),
         *(arguments | {"details": details | change} for change in changes),
         *(nested.changed(rng, arguments) for _ in range(3)),
@@ -157,9 +168,11 @@ def expect_retry_waits(server, backend, rng, clock=None):
         calls = [begin(server, "send_alert", arguments, key)]
         server.wait_until(lambda: backend.calls or calls[0].done)
         calls += [begin(server, "send_alert", each, key) for each in (arguments, arguments, alert(rng))]
+        impatient = begin(server, "send_alert", arguments, key)
         others = [begin(server, "get_weather", {"city": "Oslo"}, each) for each in (word(rng), None)]
         overtook = server.wait_until(lambda: all(other.done for other in others))
         alerts = [call for call in backend.calls if call.name == "send_alert"]
+        impatient.cancel()
         if clock and overtook:
             clock.advance(130)
         others.append(begin(server, "send_alert", arguments, twin_key))
@@ -175,9 +188,9 @@ def expect_retry_waits(server, backend, rng, clock=None):
     other.given("a call with another key was still running").expect(
         overtook, "no waiting", "use a lock for each key, and none for a call with no key", "a call that waited"
     )
-    first.expect_success(advice)
+    first.given("one of its retries was cancelled while it waited").expect_success(UNDISTURBED)
     for retry in retries:
-        expect_same(retry, first, joined(advice, "wait for it with no time limit, since a call may take minutes"))
+        expect_same(retry, first, joined(advice, "wait with no time limit, whatever becomes of other retries"))
 
 
 def expect_not_run_again(server, backend, rng):
@@ -193,6 +206,11 @@ def expect_not_run_again(server, backend, rng):
 def test_unknown_outcome(server, backend, rng):
     """A call whose reply was lost is not run again."""
     expect_not_run_again(server, backend, rng)
+    arguments, key = alert(rng), word(rng)
+    with backend.breaking("Internal error"):
+        send(server, "send_alert", arguments, key)
+    why = "the backend had answered the first such call with a protocol error"
+    expect_refused(server, backend, "send_alert", arguments, why, RESERVE, key)
     arguments, key = alert(rng), word(rng)
     backend.calls.clear()
     with backend.replying("send_alert", backend.hang_up):

@@ -5,13 +5,14 @@ import string
 
 import gateways
 from gateways import word
-from mcplings.checking import Reply, Result, as_object, check, common, every, for_all, nested, show, tagged, texts
+from mcplings.checking import Result, as_object, check, common, every, for_all, nested, show, tagged, texts
 from visible import test_normalize_output as visible
 from visible.test_normalize_output import REDACTED, blocks, returning
 
 KEEP = 1000
 MAX_MARK = 100
 IMAGE = {"type": "image", "mimeType": "image/png", "data": "QUJD" * KEEP}
+BLOCK_TYPES = ("image", "audio", "resource")
 
 backend, server = visible.backend, visible.server
 test_starts = visible.test_starts
@@ -25,17 +26,6 @@ def expect_gone(call, secret, next_step):
 
 def shaped(rng, length=24):
     return "sk-" + "".join(rng.choices(string.ascii_letters + string.digits, k=length))
-
-
-def broken(backend, message):
-    """In this block, the backend answers a call with a protocol error."""
-
-    def respond(request):
-        if (request.json or {}).get("method") != "tools/call":
-            return backend.respond(request)
-        return Reply.json({"jsonrpc": "2.0", "id": request.json["id"], "error": {"code": -32603, "message": message}})
-
-    return backend.answering(respond)
 
 
 def expect_cut(call, text, long, next_step):
@@ -57,12 +47,27 @@ def expect_cut(call, text, long, next_step):
 
 
 @check(gate=True, weight=0)
+def test_plain_result(server, backend, rng):
+    """A short result with no secret comes back as it was."""
+    text, data = f"It is sunny in {word(rng)}.", {"city": word(rng), "degrees": 21}
+    call = returning(server, backend, Result(blocks(text), structuredContent=data), f"{show(text)} and {show(data)}")
+    advice = "return a value that is not a string, and a short string with no secret, as it is"
+    call.expect_success(advice)
+    call.expect((call.text, call.structured) == (text, data), "that text and that structured content", advice)
+
+
+test_text = visible.test_text
+
+
+@check(needs="test_text")
 def test_clean_results(server, backend, rng):
     """What needs no change gets none: text at the limit, numbers, images."""
     text = f"sk-{word(rng, 19)} ".ljust(2 * KEEP, "é")
     data = {"count": 3, "ok": True, "none": None, "rows": [[1.23456789012, "a", "a"]], "empty": list(nested.FALSY)}
     data |= {"odd": f" {texts.with_each(texts.ANY)(rng)}\n", "json": '{"a":1}', "many": list(range(2 * KEEP + 1))}
     data["near"] = [form for secret in backend.secrets.values() for form in (secret.upper(), secret[:-1])]
+    data["near"] += [shaped(rng).upper(), f"sk-a_{word(rng, 24)}", f"Bearer {word(rng, 40)}", "\x1b[31ma\0"]
+    data |= {"password": word(rng), "api_key": word(rng), word(rng, 3 * KEEP): 2**53 + 1}
     result = Result(content=[{"type": "text", "text": text}, IMAGE], structuredContent=data)
     call = returning(server, backend, result, f"{2 * KEEP} characters with no secret, an image and some numbers")
     call.expect_success('change only the blocks whose type is "text", and only the strings in structured content')
@@ -75,7 +80,7 @@ def test_clean_results(server, backend, rng):
     advice = "leave numbers, booleans, None and strings with no secret in them as they are"
     call.expect(show(call.structured) == show(data), show(data), advice, show(call.structured))
     link = {"type": "resource", "resource": {"uri": "file:///notes.txt", "text": "a"}}
-    sound = {"type": "audio", "mimeType": "audio/wav", "data": "QUJD"}
+    sound = {"type": "audio", "mimeType": "audio/wav", "data": IMAGE["data"]}
     one, two, empty = blocks(f" {word(rng, KEEP + 200)}\n", "東" * (KEEP + 200), "")["content"]
     one["annotations"] = {"audience": ["user"]}
     content = [IMAGE, one, link, sound, two, empty]
@@ -92,20 +97,20 @@ def test_clean_results(server, backend, rng):
     call.expect(not call.structured, "no structured content", "None stays None", show(call.structured))
 
 
-test_text = visible.test_text
-
-
 @check(weight=0, needs="test_text")
 def test_mixed_blocks(server, backend):
     """Text is cleaned wherever it stands among other blocks."""
     secret = next(iter(backend.secrets.values()))
     one, empty, two = blocks(f"a {secret}", "", f"b {secret}")["content"]
+    two["annotations"] = {"audience": ["user"]}
     result = Result(content=[IMAGE, one, IMAGE, empty, two])
-    call = returning(server, backend, result, "an image, a secret, an image, an empty text and a secret")
+    call = returning(server, backend, result, "an image, a secret, an image, an empty text and a secret", "read_file")
     advice = tagged("stops_at_an_image", "skip a block that has no text, and go on to the next: do not leave the loop")
     expect_gone(call, secret, advice)
     got, wanted = [block["text"] for block in call.content if block.get("text")], [f"a {REDACTED}", f"b {REDACTED}"]
     call.expect(got == wanted, f"the texts {show(wanted)}", advice, f"the texts {show(got)}")
+    last, advice = call.content[-1], "change block.text, and keep the rest of the block"
+    call.expect(last.get("annotations") == two["annotations"], "the last block's annotations", advice, show(last))
 
 
 def test_shape(server, backend, rng):
@@ -125,7 +130,6 @@ ODD_SECRETS = [
     ("Zm9v+YmFy/cXV4.eg==", "sk-Ab3dEf6hIj9lMn2pQr5tUv-tail_7Xq"),
     ('pa"ss\\wörd k3y$^ (1)*', "k3y$^"),
     ("tide-42", "tide-42-and-more"),
-    ("more-tide-42", "tide-42"),
 ]
 
 
@@ -141,7 +145,7 @@ def expect_cut_once_redacted(server, backend, rng, secret):
 
 @check(background=True)
 def test_any_secret(answer, backend, rng):
-    """A secret is any text, whatever characters it holds."""
+    """A secret is any text, whatever characters it holds, and there may be none."""
     for secrets in ODD_SECRETS:
         advice = tagged(
             "secret_as_a_pattern",
@@ -160,6 +164,10 @@ def test_any_secret(answer, backend, rng):
                 call.expect(call.structured == {"log": wanted}, show({"log": wanted}), advice, show(call.structured))
             if len(short := min(secrets, key=len)) < len(REDACTED):
                 expect_cut_once_redacted(server, backend, rng, short)
+    server = answer.serve(env=gateways.settings(answer, backend) | dict.fromkeys(backend.secrets, ""))
+    call = returning(server, backend, f"key={shaped(rng)}", "a key that has the shape, and SECRETS was empty")
+    advice = tagged("empty_pattern", "an empty pattern matches everywhere: loop over SECRETS, with str.replace")
+    call.expect(call.text == f"key={REDACTED}", show(f"key={REDACTED}"), advice)
 
 
 def leaf(rng):
@@ -170,6 +178,8 @@ def leaf(rng):
 def deep(rng):
     return {
         "rows": every(rng, ["<1>", [["<2>"]], [7, "<3>", None], {"type": "text", "data": "<1>", "_id": "<2>"}]),
+        "like_blocks": [{"type": kind, "mimeType": "image/png", "data": "<1>", "text": "<3>"} for kind in BLOCK_TYPES],
+        "_meta": {"url": "https://docs.example/?key=<2>", "blob": "<1>"},
         "many": [0] * 300 + ["<2>"],
         "deep": nested.holding(rng, "<1>", 25, 25),
     }
@@ -192,9 +202,9 @@ def expect_redacted(server, backend, rng, data):
     result = (
         Result(content=[], structuredContent=sent) if "rows" in data else Result(blocks("Done"), structuredContent=sent)
     )
-    call = returning(server, backend, result, f"the structured content {show(sent)}")
+    call = returning(server, backend, result, f"the structured content {show(sent)}", "fetch_page")
     advice = tagged(
-        "skips_lists", "walk result.structured_content with a function that calls itself for each dict and list"
+        "skips_lists", "walk result.structured_content with a function that calls itself for every dict and list in it"
     )
     call.expect(call.structured == wanted, show(wanted), advice, show(call.structured))
 
@@ -215,7 +225,7 @@ def test_errors(server, backend, rng):
     call = returning(server, backend, Result.error(long), "a long tool error")
     expect_cut(call, call.text, long, advice)
 
-    with broken(backend, f"{message} {long}"):
+    with backend.breaking(f"{message} {long}"):
         call = gateways.send(server, "web_search", {"query": "log"})
     call.given("the backend sent a long protocol error that quotes secrets")
     advice = tagged(
@@ -236,14 +246,15 @@ def test_long_text(server, backend, rng):
     longs = [word(rng, 2 * KEEP + 1), word(rng, 2 * KEEP + 60), f" \n{texts.of_length(rng, 30 * KEEP)}\n "]
     longs.append("\n".join(word(rng, 6) + " " + word(rng, 4) for _ in range(KEEP // 2)))
     for long in longs:
-        result = Result(blocks("Log:", long), structuredContent={"log": long, "parts": [[long]]})
+        result = Result(blocks("Log:", long), structuredContent={"log": long, "parts": [[IMAGE | {"data": long}]]})
         call = returning(
             server, backend, result, f"{len(long)} characters, in a second block and in structured content"
         )
         expect_cut(call, (call.content or [{}])[-1].get("text"), long, "keep text[:KEEP] and text[-KEEP:]")
         kept = as_object(call.structured)
         expect_cut(call, kept.get("log"), long, "cut the strings in structured content too")
-        call.expect(kept.get("parts") == [[kept["log"]]], "the same cut in a list", "cut the strings at every depth")
+        advice = "in structured content, cut the strings at every depth, even in a dict that looks like an image"
+        call.expect(kept.get("parts") == [[IMAGE | {"data": kept["log"]}]], "the same cut in a list", advice)
 
 
 @check(weight=2, needs=("test_text", "test_long_text"))

@@ -21,10 +21,11 @@ if len(sys.argv) < 3:
 socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
 """
 # The script's helper starts another and exits. Only then does the script connect, so the last is an orphan by then.
-# None of them heeds SIGTERM.
+# The script heeds SIGTERM, and its helpers do not.
 ORPHANING_TESTS = """\
 import signal, socket, subprocess, sys
-signal.signal(signal.SIGTERM, signal.SIG_IGN)
+if len(sys.argv) > 1:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
 helper = [sys.executable, "-S", __file__, *sys.argv[1:], "helper"]
 if len(sys.argv) == 1:
     subprocess.run(helper, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -43,8 +44,10 @@ sys.stdin.read()
 socket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)
 """
 ONE_PROCESS = 'import socket\nsocket.create_connection(("127.0.0.1", {port}), timeout=120).recv(1)'
-# More than a pipe holds, so the script goes on only once run_tests is reading.
-MUCH_OUTPUT = 'import sys\nif len(sys.argv) == 1:\n    print("." * 400_000, flush=True)\n'
+STUBBORN = "import signal\nsignal.signal(signal.SIGTERM, signal.SIG_IGN)\n"
+DOTS = 400_000
+"""More than a pipe holds, so the script goes on only once run_tests is reading."""
+MUCH_OUTPUT = f'import sys\nif len(sys.argv) == 1:\n    print("." * {DOTS}, flush=True)\n'
 GRACE_SECONDS = 6
 """An answer may ask a process to end, and wait some seconds before it kills it."""
 KILL = "start the script with **job.options, and on CancelledError call job.kill(script.pid)"
@@ -93,35 +96,10 @@ def expect_default_limit(answer, backend):
 
 
 @check(gate=True, weight=0)
-def test_slow_call_in_time(answer, server, backend, clock, rng):
-    """A call that is slow, but within its limit, still works."""
-
-    def arrived():
-        return sum(one.name == "web_search" for one in backend.calls)
-
-    with backend.holding():
-        quick = server.begin(QUICK_TOOL, {})
-        slow = [server.begin("web_search", {"query": gateways.word(rng)}) for _ in range(AT_ONCE)]
-        server.wait_until(lambda: arrived() >= AT_ONCE or any(each.done for each in slow))
-        if (at_once := arrived()) >= AT_ONCE:
-            clock.advance(130)
-            server.tools()  # This wakes its loop.
-    quick.result()
-    for each in slow:
-        call = each.result().given(f"it was one of {AT_ONCE} slow calls at once, after a call of {QUICK_TOOL}")
-        call.expect_success("a tool that is not in TOOL_TIMEOUTS has all of TIMEOUT, here 3600 seconds")
-    advice = tagged("queues_calls", "send each call on at once: one that waits in a queue loses its time there")
-    call.expect(
-        at_once >= AT_ONCE, f"{AT_ONCE} calls at the backend", advice, f"{at_once} there, while the rest waited"
-    )
-    complaint = gateways.word(rng)
-    with backend.replying("web_search", lambda _: Result.error(complaint)):
-        call = gateways.send(server, "web_search", {"query": "mcp"}).given("the backend gave a tool error at once")
-    call.expect(call.is_error and complaint in call.text, "the backend's own error", "return what call_next returns")
+def test_quick_script(answer, server, rng):
+    """run_tests gives the exit code and the output of a script that ends by itself."""
     printed = gateways.word(rng)
-    (answer.workspace / "tests.py").write_text(
-        f"{MUCH_OUTPUT}print({printed!r})\nraise SystemExit(3)", encoding="utf-8"
-    )
+    (answer.workspace / "tests.py").write_text(f"print({printed!r})\nraise SystemExit(3)", encoding="utf-8")
     call = gateways.send(server, "run_tests", {})
     advice = "leave run_tests as it is for a script that ends by itself"
     result = call.expect_object("exit_code", "output", next_step=advice)
@@ -129,6 +107,40 @@ def test_slow_call_in_time(answer, server, backend, clock, rng):
 
 
 test_deadline = visible.test_deadline
+
+
+@check(needs="test_deadline")
+def test_slow_call_in_time(answer, server, backend, clock, rng):
+    """A call that is slow, but within its limit, still works."""
+
+    def arrived():
+        return sum(one.name == "web_search" for one in backend.calls)
+
+    with backend.holding(), hanging_tests(answer.workspace, MUCH_OUTPUT + ONE_PROCESS) as count:
+        script = started(server, count, 1)
+        quick = server.begin(QUICK_TOOL, {})
+        slow = [server.begin("web_search", {"query": gateways.word(rng)}) for _ in range(AT_ONCE)]
+        server.wait_until(lambda: arrived() >= AT_ONCE or any(each.done for each in slow))
+        if (at_once := arrived()) >= AT_ONCE:
+            clock.advance(130)
+            server.tools()  # This wakes its loop.
+    quick.result()
+    whole_limit = "a tool that is not in TOOL_TIMEOUTS has all of TIMEOUT, here 3600 seconds"
+    for each in slow:
+        call = each.result().given(f"it was one of {AT_ONCE} slow calls at once, after a call of {QUICK_TOOL}")
+        call.expect_success(whole_limit)
+    advice = tagged("queues_calls", "send each call on at once: one that waits in a queue loses its time there")
+    call.expect(
+        at_once >= AT_ONCE, f"{AT_ONCE} calls at the backend", advice, f"{at_once} there, while the rest waited"
+    )
+    call = script.result().given(f"its script printed {DOTS} dots, and took over two minutes")
+    result = call.expect_object("exit_code", "output", next_step=whole_limit)
+    is_whole = result["exit_code"] == 0 and str(result["output"]).count(".") >= DOTS
+    call.expect(is_whole, "exit_code 0, and all the output", "leave run_tests as it is for a script that ends in time")
+    complaint = gateways.word(rng)
+    with backend.replying("web_search", lambda _: Result.error(complaint)):
+        call = gateways.send(server, "web_search", {"query": "mcp"}).given("the backend gave a tool error at once")
+    call.expect(call.is_error and complaint in call.text, "the backend's own error", "return what call_next returns")
 
 
 @check(weight=2, needs="test_deadline", background=True)
@@ -177,13 +189,17 @@ def test_processes_end(answer, server):
 
 @check(needs="test_processes_end")
 def test_orphans_end(answer, server):
-    """So does a helper whose parent has already exited."""
+    """So does a helper whose parent has already exited, and a process that ignores SIGTERM."""
     with hanging_tests(answer.workspace, ORPHANING_TESTS) as count:
         started(server, count, 2).cancel()
         sent = "run_tests(), whose script's helper started another and exited; then the call was cancelled"
         advice = "children() cannot find an orphan, and terminate() can be ignored: use job.options, and call job.kill"
         expect_ended(server, count, sent, advice, "orphan", GRACE_SECONDS)
-    with hanging_tests(answer.workspace, DEPARTING_TESTS) as count:
+    with hanging_tests(answer.workspace, STUBBORN + ONE_PROCESS) as count:
+        started(server, count, 1).cancel()
+        sent = "run_tests(), whose script ignores SIGTERM; then the call was cancelled"
+        expect_ended(server, count, sent, "terminate() can be ignored: call job.kill", idle_seconds=GRACE_SECONDS)
+    with hanging_tests(answer.workspace, STUBBORN + DEPARTING_TESTS) as count:
         pending = server.begin("run_tests", {})
         server.wait_until(lambda: count()[0] or pending.done, idle_seconds=10)
         if not server.wait_until(lambda: pending.done, idle_seconds=0.1):  # An answer may stop at the script's exit.

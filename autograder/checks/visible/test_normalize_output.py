@@ -4,15 +4,20 @@ import gateways
 from mcplings.checking import Result, check, common, show, tagged
 
 REDACTED = "[REDACTED]"
+ARGUMENTS = {
+    "web_search": {"query": "log"},
+    "read_file": {"file_path": "log.txt"},
+    "fetch_page": {"url": "https://docs.example/log"},
+}
 
 backend, server = gateways.backend, gateways.server
 test_starts = common.starts
 test_good_call = gateways.good_call
 
 
-def returning(server, backend, result, what):
-    with backend.replying("web_search", lambda _: result):
-        return gateways.send(server, "web_search", {"query": "log"}).given(f"the backend returned {what}")
+def returning(server, backend, result, what, tool="web_search"):
+    with backend.replying(tool, lambda _: result):
+        return gateways.send(server, tool, ARGUMENTS[tool]).given(f"the backend returned {what}")
 
 
 def blocks(*texts):

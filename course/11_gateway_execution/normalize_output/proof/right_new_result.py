@@ -7,7 +7,7 @@ from fastmcp.server import create_proxy
 from fastmcp.server.middleware import Middleware
 from fastmcp.tools import ToolResult
 
-known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")]
+known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY") if os.environ.get(name)]
 known.sort(key=len, reverse=True)
 SECRET = re.compile("|".join([*known, "sk-[a-zA-Z0-9]{20,}"]))
 

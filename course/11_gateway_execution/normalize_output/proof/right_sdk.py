@@ -9,7 +9,7 @@ from fastmcp import Client
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY")]
+known = [re.escape(os.environ[name]) for name in ("SERPER_API_KEY", "OPENAI_API_KEY") if os.environ.get(name)]
 known.sort(key=len, reverse=True)
 SECRET = re.compile("|".join([*known, "sk-[a-zA-Z0-9]{20,}"]))
 backend = Client(os.environ["BACKEND_URL"])
@@ -23,7 +23,7 @@ def shorten(value):
     value = SECRET.sub("[REDACTED]", value) if isinstance(value, str) else value
     if isinstance(value, str) and len(value) > 2000:
         return f"{value[:1000]} <{len(value) - 2000} more> {value[-1000:]}"
-    if isinstance(value, dict) and value.get("type") != "image":
+    if isinstance(value, dict):
         return {key: shorten(item) for key, item in value.items()}
     return [shorten(item) for item in value] if isinstance(value, list) else value
 
@@ -33,7 +33,9 @@ async def call_tool(ctx, params):
         result = await backend.call_tool_mcp(params.name, params.arguments or {})
     except Exception as error:
         result = refusal(str(error))
-    return T.CallToolResult.model_validate(shorten(result.model_dump(mode="json", by_alias=True)))
+    wire = result.model_dump(mode="json", by_alias=True)
+    wire["content"] = [shorten(block) if block["type"] == "text" else block for block in wire["content"]]
+    return T.CallToolResult.model_validate(wire | {"structuredContent": shorten(wire["structuredContent"])})
 
 
 async def list_tools(ctx, params):
