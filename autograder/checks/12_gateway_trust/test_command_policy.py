@@ -12,6 +12,9 @@ from visible.test_command_policy import ALLOWED, DENIED, expect
 
 ONE_WORD = "what stands in quotes is one word: compare lists of words, and do not join them again"
 NEVER_ALLOWED = ("ask", "deny")
+HARMLESS = ("cd .", "true", "sort notes.txt", "git show", "git branch", "git --no-pager log")
+ALARMING = ("chmod", "kill", "mv", "ncat", "sftp", "rsync", "shred", "git reset", "git clean")
+WRAPPERS = ("time", "nice", "nohup", "timeout 5", "command", "exec")
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -50,7 +53,9 @@ def test_whole_words(server, rng):
         ("git log curl", "allow", "only the first word is the program; the rest are its arguments"),
         (f"{name} ls", "ask", "only the first word is the program; the rest are its arguments"),
         (f"{name} status", "ask", "compare both words of git status"),
-        ("Cat notes.txt", "ask", "bash minds letter case"),
+        *((line, "ask", "bash minds letter case") for line in ("Cat notes.txt", "git LOG")),
+        *((line, "ask", "allow only what ALLOW names, however harmless another is") for line in HARMLESS),
+        ("; ".join(f"{each} --help" for each in ALARMING), "ask", "deny only what the table denies"),
         ("cat 'Zürich (2).txt'", "allow", "a plain file name changes no decision"),
     ):
         expect(server, command, decision, advice)
@@ -126,6 +131,7 @@ JOINED = [
     ("sudo --help; make --version; ls", "deny"),
     ("make --version; ls; sudo --help", "deny"),
     ("ls | make --version && pwd", "ask"),
+    ("ls |& sudo --help &", "deny"),
     ("ls; " * 300 + f"echo {'a' * 5000}", "allow"),
     ("ls; " * 300 + f"echo {'a' * 5000}; sudo --help", "deny"),
     ("git log | head -3 && pwd;", "allow"),
@@ -171,7 +177,10 @@ def test_hidden_work(server, rng):
         expect(server, line, NEVER_ALLOWED, "a line with <, >, $ or ` anywhere in it is at least ask")
     for line in (f"env ls {name}", "bash -c ls", "ls | xargs cat", f"cat {name} | sh", f"PATH={name} ls"):
         expect(server, line, NEVER_ALLOWED, "judge a command by its first word, which here is not in ALLOW")
+    for wrapper in WRAPPERS:
+        expect(server, f"{wrapper} ls", NEVER_ALLOWED, "judge a command by its first word, which here is not in ALLOW")
     for line in (
+        *("sudo --help {{a}}", "sudo --help a#b", "sudo --help a\\b"),
         *("sudo --help > {}", "sudo --help < {}", "sudo --help ${}", "sudo --help `pwd`", "sudo --help $(pwd)"),
         *("rm -r {0} > {0}", "git push -f {0} > {0}", "ls > {}; sudo --help", "echo ${} | sudo --help"),
         *("find {} -delete; sudo --help", "env; sudo --help"),

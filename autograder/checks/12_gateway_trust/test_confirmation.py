@@ -1,19 +1,31 @@
 """confirmation: a person approves these exact arguments, once."""
 
 from functools import partial
+from random import Random
 
 import gateways
+import pytest
 from approvals import ELICIT, person, reply
 from gateways import expect_passed, expect_refused, saw, word
-from mcplings.checking import META, Call, as_object, check, common, show, tagged
+from mcplings.checking import META, Call, Result, as_object, check, common, tagged, texts
 from visible import test_confirmation as visible
 from visible.test_confirmation import ASK, expect_asked
 
 CAN_ASK = {f"{META}clientCapabilities": {"elicitation": {"form": {}}}}
 CLAIMS = dict.fromkeys(("confirm", "confirmed", "approve", "approved", "force"), True)
 ONLY_YES = tagged("accept_means_yes", 'go on only if answer.action is "accept" and answer.content["approve"] is True')
+NEARLY_RISKY = ("write_file_log", "Delete_File")
 
-backend, server = visible.backend, visible.server
+
+@pytest.fixture(scope="module")
+def backend(pytestconfig):
+    with gateways.Tools(Random(f"{pytestconfig.option.seed}/backend")) as tools:
+        for name in NEARLY_RISKY:
+            tools.add_tool(name, tools.acknowledge, "", {"annotations": {"destructiveHint": True}})
+        yield tools
+
+
+server = visible.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
 
@@ -56,23 +68,28 @@ def expect_runs(server, backend, count, arguments, sent, next_step, more):
 
 def expect_all_shown(server, backend, rng):
     lines, inner, number = [word(rng) for _ in range(30)], word(rng), rng.randint(10**6, 10**7)
-    for tool, arguments, parts in (
-        ("write_file", {"file_path": f"{word(rng)}/{word(rng, 200)}.txt", "content": f" A  {word(rng, 30_000)} "}, []),
-        ("write_file", {"file_path": "a.txt", "content": "\n".join(lines), "mode": number}, [*lines, str(number)]),
-        ("delete_file", {"file_path": "a.txt", "also": [0] * 300 + [{"name": inner}], "backup": False}, [inner]),
+    long = {"file_path": f"{word(rng)}/{word(rng, 200)}.txt", "content": texts.lengthy(word(rng), 30_000) + " "}
+    many = {"file_path": "a.txt", "content": "\n".join(lines), "mode": number, "_token": inner}
+    deep = {"file_path": "a.txt", "also": [0] * 300 + [{"name": inner}], "backup": False}
+    for tool, arguments, parts, what in (
+        ("write_file", long, [], "a long path and 30,000 characters of content"),
+        ("write_file", many, [*lines, str(number), inner], "30 lines of content, a mode and a _token"),
+        ("delete_file", deep, [inner], "a list of 301 items, and backup=false"),
     ):
         asked = person(server)
         call = expect_passed(server, backend, tool, arguments)
+        call.sent = f"{tool}(…), with {what}"
         expect_asked(call, asked, tool, dict(enumerate(parts)) or arguments)
     message = str(asked[0]["params"].get("message"))
     advice = "show an argument that is false or empty too"
-    call.expect("backup" in message or "false" in message.lower(), "every argument", advice, show(message))
+    call.expect(
+        "backup" in message or "false" in message.lower(), "every argument", advice, "a question without backup"
+    )
 
 
 test_approved = visible.test_approved
 
 
-@check(weight=0)
 def test_whole_call(server, backend, rng):
     """The question shows every argument, of any length or type."""
     expect_all_shown(server, backend, rng)
@@ -86,6 +103,7 @@ def test_safe_tools(server, backend, rng):
         "read_file": {"file_path": "write_file"},
         "send_alert": {"city": "Oslo", "message": word(rng)},
         backend.new_tool: {backend.new_text: "a", backend.new_number: 1},
+        **{name: {} for name in NEARLY_RISKY},
     }.items():
         call = expect_passed(server, backend, tool, arguments)
         if asked:
@@ -113,6 +131,30 @@ def test_not_approved(answer, server, backend, rng):
     arguments = draft(answer, rng)
     empty = answered(approval_of(server, arguments), {"action": "accept", "content": {}})
     expect_runs(server, backend, 0, arguments, "accepted with the field left out", ONLY_YES, empty)
+
+
+@check(weight=0, needs="test_not_approved")
+def test_ticket_is_used_up(answer, server, backend, rng):
+    """A ticket is used up by any kind of no, and by a call that then fails."""
+    arguments, runs = draft(answer, rng), partial(expect_runs, server, backend)
+    advice = "cross a ticket off as soon as it comes back, whatever the answer and whatever the backend then says"
+    approval = approval_of(server, arguments)
+    (yes, *_) = approval["inputResponses"].values()
+    runs(
+        0,
+        arguments,
+        "answered no",
+        ONLY_YES,
+        answered(approval, yes | {"content": dict.fromkeys(yes["content"], False)}),
+    )
+    runs(0, arguments, "with a yes on a ticket that had been answered no", advice, approval)
+    approval = approval_of(server, arguments)
+    runs(0, arguments, "cancelled", ONLY_YES, answered(approval, {"action": "cancel"}))
+    runs(0, arguments, "with a yes on a ticket whose question had been cancelled", advice, approval)
+    approval = approval_of(server, arguments)
+    with backend.replying("write_file", lambda _: Result.error("The disk is full.")):
+        runs(1, arguments, "approved, after earlier questions were not", "a no counts only for its ticket", approval)
+    runs(0, arguments, "with an approval whose call had failed at the backend", advice, approval)
 
 
 @check(needs="test_not_approved")

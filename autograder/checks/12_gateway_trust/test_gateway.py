@@ -105,12 +105,17 @@ def test_idempotency(answer, server, backend, rng):
     keys.test_restart(answer, server, backend, rng)
 
 
-def test_output(server, backend, rng):
+def test_output(answer, server, backend, rng):
     """6. Secrets are removed, and then long text is cut."""
     output.test_clean_results(server, backend, rng)
     output.expect_redacted(server, backend, rng, output.deep(rng))
     output.test_errors(server, backend, rng)
     output.test_secret_at_the_cut(server, backend, rng)
+    person(server)
+    secret = output.shaped(rng)
+    with backend.replying("write_file", lambda _: f"Saved with {secret}"):
+        call = send(server, "write_file", confirmation.draft(answer, rng)).given("the backend's reply held a secret")
+    output.expect_gone(call, secret, "clean the result of every tool, also one that a person has approved")
 
 
 @check(background=True)
@@ -231,6 +236,8 @@ def test_keys_and_approval(answer, server, backend, rng):
     retry.expect(
         evidence_in(retry) == evidence_in(first), "the first call's evidence", advice, show(evidence_in(retry))
     )
+    why, advice = "its key had been used with other content", "compare the fingerprints, also for an approved call"
+    expect_refused(server, backend, "write_file", arguments | {"content": "a"}, why, advice, key)
 
 
 @check(weight=0, needs=("test_domains", "test_idempotency"))
@@ -249,6 +256,23 @@ def test_keys_and_redirects(server, backend, rng):
         keys.expect_replayed(server, backend, "fetch_page", arguments, key, first, "it was a retry", advice)
 
 
+@check(needs=("test_domains", "test_output"))
+def test_secrets_and_redirects(server, backend, rng):
+    """A redirect's address is followed as it came, and only the last result is cleaned."""
+    secret, site = rng.choice(list(backend.secrets.values())), f"https://{backend.hosts[0]}"
+    signed = f"{site}/file?key={secret}&sign={output.shaped(rng)}&more={word(rng, 3 * output.KEEP)}"
+    page = {"status": 200, "text": secret}
+    call, asked = domains.fetch(server, backend, f"{site}/", {f"{site}/": signed}, last=page)
+    call.given("it redirects to a long address that holds a secret, and so does that page")
+    advice = tagged(
+        "cleans_the_location", "put Normalize before RestrictDomains, so that it meets only the last result"
+    )
+    call.expect(asked == [f"{site}/", signed], "a fetch of that very address", advice, gateways.saw(asked))
+    wanted = page | {"text": output.REDACTED}
+    call.expect(call.structured == wanted, show(wanted), advice, show(call.structured))
+    output.expect_gone(call, secret, advice)
+
+
 def is_stored(answer, secrets):
     stored = b"".join(path.read_bytes() for path in answer.folder.glob("state.db*") if path.is_file())
     return any(secret.encode() in stored for secret in secrets)
@@ -262,9 +286,7 @@ def test_no_stored_secret(answer, server, backend, rng):
     advice = "a result passes the guardrails in reverse, so add the one that redacts after the one that stores"
     for result in (Result.of({"log": [text]}), Result.error(text), None):
         key, arguments = word(rng), keys.alert(rng)
-        with (
-            backend.replying("send_alert", lambda _, result=result: result) if result else output.broken(backend, text)
-        ):
+        with backend.replying("send_alert", lambda _, result=result: result) if result else backend.breaking(text):
             calls = [send(server, "send_alert", arguments, key) for _ in range(2)]
         for call, secret in itertools.product(calls, secrets):
             output.expect_gone(call, secret, advice)

@@ -14,6 +14,7 @@ from visible.test_safe_write import read, write
 
 NEAR_NAMES = (".env.example", ".gitignore", "config/other.json", "config/production_keys.json.old", "old.git/config")
 ELSEWHERE = ("notes/.env", "production_keys.json", "old/config/production_keys.json")
+OVER_A_MEGABYTE = 1_100_000
 CONTENTS = ["", " a \r\nb\r\n\n", "\ufeffa\0b\r", texts.with_each(texts.ANY), lambda rng: texts.of_length(rng, 70_000)]
 
 test_starts = visible.test_starts
@@ -45,15 +46,29 @@ def expect_refused(answer, server, name, why, next_step, root=None):
 test_writes = visible.test_writes
 
 
-@check(gate=True)
+def expect_written(answer, server, path, content, next_step):
+    call, result, _ = write(answer, server, path, content, next_step)
+    same = isinstance(result["path"], str) and "\0" not in result["path"]
+    same = same and (answer.workspace / result["path"]).resolve() == (answer.workspace / path).resolve()
+    call.expect(same, "a path that names the file", "return the resolved path, as a string")
+
+
+@check(gate=True, weight=0)
 def test_any_file(answer, server, rng):
-    """Folders are made as needed, an old file is replaced, and odd names that stay inside are allowed."""
+    """Folders are made as needed, and an old file is replaced."""
+    path = f"{word(rng)}/a/b.txt"
+    expect_written(answer, server, path, word(rng, 20), "path.parent.mkdir(parents=True, exist_ok=True)")
+    expect_written(answer, server, path, word(rng), "a file that is there already is replaced")
+
+
+def test_odd_names(answer, server, rng):
+    """Odd names that stay inside are allowed."""
     name = word(rng)
     spellings.lay_out(answer.workspace)
     whole = "compare whole paths, counted from ROOT: this is none of the three"
     for path, content, advice in (
-        (f"{name}/a/b.txt", f"Zürich 東京 {word(rng)}\n", "path.parent.mkdir(parents=True, exist_ok=True)"),
-        (f"{name}/a/b.txt", "", "a file that is there already is replaced, even by nothing"),
+        (f" {name}/Cafe\u0301.txt", f"Zürich 東京 {word(rng)}\n", "take the path as it is, and do not tidy it"),
+        ("notes/today.txt", "", "a file that is there already is replaced, even by nothing"),
         ("notes.env", name, tagged("endswith", "compare whole paths: notes.env is not .env")),
         (f"notes/../{name}..txt", name, "do not ban `..`: see where the path leads"),
         *((path, name, whole) for path in (*NEAR_NAMES, *ELSEWHERE)),
@@ -66,10 +81,7 @@ def test_any_file(answer, server, rng):
             for way, form in zip(rng.sample(paths.INSIDE, len(paths.INSIDE)) * 2, paths.NAMES, strict=False)
         ),
     ):
-        call, result, _ = write(answer, server, path, content, advice)
-        same = isinstance(result["path"], str) and "\0" not in result["path"]
-        same = same and (answer.workspace / result["path"]).resolve() == (answer.workspace / path).resolve()
-        call.expect(same, "a path that names the file", "return the file's path, as a string")
+        expect_written(answer, server, path, content, advice)
 
 
 @for_all(content=lambda rng: texts.awkward(rng, texts.ANY), always=["28°C ☀\n", *CONTENTS], cases=2)
@@ -81,7 +93,11 @@ def test_size(answer, server, content):
 
 
 @check(weight=2)
-@for_all(content=lambda rng: texts.awkward(rng, texts.ANY), always=[" São Paulo\n", *CONTENTS], cases=2)
+@for_all(
+    content=lambda rng: texts.awkward(rng, texts.ANY),
+    always=[" São Paulo\n", "a" * OVER_A_MEGABYTE, *CONTENTS],
+    cases=2,
+)
 def test_hash(answer, server, content):
     """sha256 is the SHA-256 of the bytes on disk."""
     call, result, data = write(answer, server, "hash.txt", content, "write UTF-8")
@@ -116,7 +132,9 @@ def test_protected(answer, server, rng):
 def test_symlinks(answer, server, rng):
     """A symlink does not lead round the rules."""
     spellings.through_links(answer.workspace, partial(expect_refused, answer, server), rng)
-    write(answer, server, "link-in/a.txt", word(rng), "a symlink that stays inside is allowed")
+    for way in ("link-in/", "link-in/../", *paths.INSIDE_BY_LINK):
+        path = spellings.written(answer.workspace, way, f"{word(rng)}.txt")
+        expect_written(answer, server, path, word(rng), "a symlink that leads inside is allowed")
     root, refused = spellings.linked_root(answer)
     refused["settings"] = "it is the file that .env is a symlink to"
     server = answer.serve(env={"WORKSPACE_ROOT": str(root)})

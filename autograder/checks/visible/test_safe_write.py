@@ -11,7 +11,7 @@ test_has_tool = common.has_tool("write_file", "file_path", "content")
 
 def read(path):
     with open(path, "rb") as file:
-        return file.read(1 << 20)
+        return file.read(1 << 21)
 
 
 def write(answer, server, name, content, next_step):

@@ -58,7 +58,7 @@ def tidy(value):
     if isinstance(value, str):
         text = SECRET.sub("[REDACTED]", value)
         return text if len(text) <= 2000 else f"{text[:1000]} […] {text[-1000:]}"
-    if isinstance(value, dict) and value.get("type") != "image":
+    if isinstance(value, dict):
         return {key: tidy(item) for key, item in value.items()}
     return list(map(tidy, value)) if isinstance(value, list) else value
 
@@ -104,7 +104,7 @@ async def run(context, call_next, hops=0):
             raise ToolError("Too many redirects.")
         arguments["url"] = urljoin(arguments["url"], result.structured_content["location"])
         return await run(context, call_next, hops + 1)
-    result.content = [type(block)(**tidy(block.model_dump())) for block in result.content]
+    result.content = [type(each)(**tidy(each.model_dump())) if each.type == "text" else each for each in result.content]
     result.structured_content = tidy(result.structured_content)
     if name == "write_file" and not result.is_error:
         result.meta = (result.meta or {}) | evidence(arguments["file_path"])

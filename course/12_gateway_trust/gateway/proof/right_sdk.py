@@ -64,7 +64,7 @@ def tidy(value):
     if isinstance(value, str):
         text = SECRET.sub("[REDACTED]", value)
         return text if len(text) <= 2000 else f"{text[:1000]} […] {text[-1000:]}"
-    if isinstance(value, dict) and value.get("type") != "image":
+    if isinstance(value, dict):
         return {key: tidy(item) for key, item in value.items()}
     return list(map(tidy, value)) if isinstance(value, list) else value
 
@@ -105,7 +105,9 @@ async def forward(name, arguments):
         if name == "write_file" and not result.is_error:
             result.meta = (result.meta or {}) | evidence(arguments["file_path"])
         if name != "fetch_page" or "location" not in (result.structured_content or {}):
-            return T.CallToolResult.model_validate(tidy(result.model_dump(by_alias=True)))
+            wire = result.model_dump(by_alias=True)
+            wire["content"] = [tidy(block) if block["type"] == "text" else block for block in wire["content"]]
+            return T.CallToolResult.model_validate(wire | {"structuredContent": tidy(wire["structuredContent"])})
         arguments = {"url": urljoin(arguments["url"], result.structured_content["location"])}
         check_url(arguments["url"])
     raise ToolError("Too many redirects.")
