@@ -16,17 +16,25 @@ test_runs = visible.test_runs
 test_one_call = visible.test_one_call
 
 
-@check(gate=True, weight=2)
+@check(gate=True)
 def test_several_calls(answer, rng):
-    """Each call gets its own reply, whether that is a result or an error."""
+    """Each call gets its own reply."""
+    calls = some_calls(rng)
+    expect_replies(Run(answer, Plan(coined(rng)), calls), calls, "read a line at a time, until each call has its reply")
+
+
+def test_any_reply(answer, rng):
+    """A reply is kept whole, whatever it holds, and whether it is a result or an error."""
     calls = [
         weather_in(f" Zürich\n東京\u2028{coined(rng)} "),
-        weather_in('"method": "notifications/message" ' * 600 + coined(rng)),
+        weather_in('"method": "notifications/message" ' * 3000 + coined(rng)),
         {"name": coined(rng), "arguments": {}},
+        {"name": "get_weather", "arguments": {"city": "", "days": 0, "units": None, "near": [{}]}},
         *some_calls(rng, 1) * 2,
     ]
-    run = Run(answer, Plan(coined(rng)), calls)
-    expect_replies(run, calls, "a reply has a result or an error: keep it whole either way, and read a line at a time")
+    run = Run(answer, Plan(coined(rng), "odd replies"), calls, 'each reply held a "method" of its own, deep down')
+    advice = 'read a line at a time, however long, and decode it: if its top level has an "id", keep it whole'
+    expect_replies(run, calls, advice)
 
 
 @check(weight=2)
@@ -88,7 +96,7 @@ def test_server_dies(answer, rng):
         expect_replies(Run(answer, plan, calls, circumstance), calls, advice, unanswered=[calls[0], calls[2]])
 
 
-@check(needs="test_server_dies")
+@check(needs=("test_out_of_order", "test_noise"))
 def test_dies_early(answer, rng):
     """So they are when it dies while the client is still sending."""
     # More than a pipe holds. A short request that cannot be sent stays in the buffer, so that close() fails too.
@@ -98,7 +106,11 @@ def test_dies_early(answer, rng):
     run.sent = f"{len(calls)} calls; the server answered the first, and exited without reading on"
     is_right = isinstance(run.printed, list) and run.printed[1:] == [None] * len(rest)
     is_right = is_right and run.answers(calls[0], run.printed[0])
-    advice = "a write, a flush or a close raises OSError once the server has gone: catch that, and read what it left"
+    advice = tagged(
+        "leaves_replies_in_the_pipe",
+        "a write, a flush or a close raises OSError once the server has gone: catch that, "
+        'and read until readline() gives "", whatever poll() says',
+    )
     run.expect(is_right, "the first reply, and None for each of the others", advice)
 
 
@@ -129,14 +141,16 @@ def test_hangs_up(answer, rng):
 
 def test_environment(answer, rng):
     """The server is given its own key, and not the client's other secrets."""
-    passed = {"SERPER_API_KEY": coined(rng), "WTTR_URL": "", "SERPER_URL": None}
-    secrets = {name: coined(rng) for name in ("OPENAI_API_KEY", "SERPER_ADMIN", "DATABASE_URL", coined(rng).upper())}
+    passed = {"SERPER_API_KEY": coined(rng), "WTTR_URL": "", "SERPER_URL": None, "HOME": str(answer.new_folder())}
+    secrets = {
+        name: coined(rng) for name in ("OPENAI_API_KEY", "SERPER_ADMIN", "PATH_KEY", "LC_KEY", coined(rng).upper())
+    }
     plan, circumstance = Plan(variables=(*passed, *secrets)), f"the client had {show(passed | secrets)}"
     run = Run(answer, plan, some_calls(rng, 1), circumstance, passed | secrets)
     seen = run.events.get("started")
     run.expect(
         seen == passed | dict.fromkeys(secrets),
         received=f"the server had {show(seen)}",
-        expected="SERPER_API_KEY and the empty WTTR_URL, which are in PASSED and are set, and none of the others",
+        expected="HOME, SERPER_API_KEY and the empty WTTR_URL, which are in PASSED and are set, and none of the others",
         next_step="give Popen env=, a dict of those variables in PASSED that are set; without it a child gets them all",
     )

@@ -7,7 +7,7 @@ from visible.test_two_eras import expect_modern_call, expect_outcome, expect_pro
 
 INITIALIZED = "notifications/initialized"
 FALL_BACK = tagged(
-    "knows_one_code", "shake hands after any error but -32022: old servers differ in the code that they give"
+    "knows_one_code", "shake hands after any error but -32022, whatever its words: old servers differ in their codes"
 )
 
 
@@ -48,6 +48,18 @@ def expect_refusal(run, next_step):
     expect_outcome(run, None, next_step)
 
 
+def call_no_tool(answer, plan, rng, circumstance):
+    call = {"name": coined(rng), "arguments": {}}
+    run = Run(answer, plan, call, f"{circumstance}, and had no such tool", {"PROBE_TIMEOUT": "60"})
+    run.call = call
+    return run
+
+
+def expect_one_probe(run):
+    advice = "probe once: an error or silence already says that it is time for the handshake"
+    run.expect_wire(len(run.heard("server/discover")) == 1, "one server/discover", advice)
+
+
 test_runs = visible.test_runs
 test_modern_server = visible.test_modern_server
 
@@ -55,14 +67,15 @@ test_modern_server = visible.test_modern_server
 @check(gate=True, weight=2)
 def test_either_era(answer, rng):
     """A call gets through to a server of either protocol version."""
-    plan = Plan(coined(rng), versions=("2031-01-15", MODERN, LEGACY))
-    expect_modern_call(run_against(answer, plan, f"the server spoke 2031-01-15, {MODERN} and {LEGACY}", coined(rng)))
+    expect_modern_call(run_against(answer, Plan(coined(rng)), f"the server spoke {MODERN}", coined(rng)))
     run = run_against(answer, Plan(coined(rng), probe_error=-32601), "the probe got error -32601", coined(rng))
     expect_legacy_call(run, "when the probe gets an error, send initialize")
-    call = {"name": coined(rng), "arguments": {}}
-    run = Run(answer, Plan(coined(rng)), call, "the server had no such tool", {"PROBE_TIMEOUT": "60"})
-    run.call = call
-    expect_modern_call(run)
+
+
+def test_many_versions(answer, rng):
+    """MODERN is spoken wherever it stands among the server's versions, and an error comes back whole."""
+    plan = Plan(coined(rng), "odd replies", versions=("2031-01-15", MODERN, LEGACY))
+    expect_modern_call(call_no_tool(answer, plan, rng, f"the server spoke {', '.join(plan.versions)}"))
 
 
 @check(weight=2, background=True)
@@ -90,7 +103,7 @@ def test_initialized(answer, rng):
 
 def test_no_meta_after_handshake(answer, rng):
     """A legacy call does not claim to be a modern one."""
-    run = run_against(answer, Plan(coined(rng), probe_error=-32601), "the server was a legacy one")
+    run = call_no_tool(answer, Plan(coined(rng), "odd replies", probe_error=-32601), rng, "the server was a legacy one")
     expect_no_meta(run)
     expect_legacy_call(run, FALL_BACK)
 
@@ -98,8 +111,9 @@ def test_no_meta_after_handshake(answer, rng):
 @for_all(code=lambda rng: rng.choice([-32600, -32603, -32000, -32002, 400]), always=[-32602, -32021, -32023], cases=1)
 def test_any_error_code(answer, rng, code):
     """Any other error from the probe leads to the handshake."""
-    run = run_against(answer, Plan(coined(rng), probe_error=code), f"the probe got error {code}")
+    run = run_against(answer, Plan(coined(rng), "odd replies", probe_error=code), f"the probe got error {code}")
     expect_legacy_call(run, FALL_BACK)
+    expect_one_probe(run)
 
 
 @check(background=True)
@@ -109,6 +123,7 @@ def test_silent_server(answer, rng):
     run = run_against(answer, Plan(coined(rng), "silence"), circumstance, probe_timeout="0.1")
     advice = tagged("waits_for_ever", "pass timeout=PROBE_TIMEOUT with the probe only, and shake hands on None")
     expect_handshake(run, advice)
+    expect_one_probe(run)
     advice = tagged("limits_every_request", "give initialize and tools/call no timeout: a tool may take long")
     run.expect(as_object(run.printed).get("reply"), "the call's reply, however late", advice)
     expect_legacy_call(run, advice)

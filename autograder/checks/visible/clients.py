@@ -29,7 +29,7 @@ class Plan:
     secret: str = "Sunny"
     """Every reply to a call holds it."""
     fault: str | None = None
-    """One of shuffle, notifications, noise, stderr, exit, early exit, slow, slow handshake and silence."""
+    """odd replies, shuffle, notifications, noise, stderr, exit, early exit, slow, slow handshake or silence."""
     hold: int = 1
     """No call is answered until this many have arrived."""
     versions: tuple[str, ...] = (MODERN,)
@@ -60,7 +60,7 @@ class Run(Observation):
         self.plan = plan
         self.sent = joined(show(given), circumstance)
         folder = answer.new_folder()
-        script = folder / "server.py"
+        script = folder / ("odd server.py" if plan.fault == "odd replies" else "server.py")
         script.write_bytes(Path(__file__).with_name("mock_server.py").read_bytes())
         (folder / "plan.json").write_text(json.dumps(asdict(plan)), encoding="utf-8")
         (folder / "wire.jsonl").touch()
@@ -76,6 +76,7 @@ class Run(Observation):
         wire = [entry for entry in wire if isinstance(entry, list) and len(entry) == 2]
         self.events = {str(event): value for event, value in wire}
         self.lines = [str(value) for event, value in wire if event == "heard"]
+        self.odd_replies = [value for event, value in wire if event == "reply"]
         self.messages = [as_object(parsed(line)) for line in self.lines]
         self.methods = [str(message.get("method")) for message in self.messages]
 
@@ -130,7 +131,7 @@ class Run(Observation):
     def answers(self, call, reply):
         """Whether this is the server's whole reply to that call."""
         reply = as_object(reply)
-        if not {"jsonrpc", "id"} <= reply.keys():
+        if not {"jsonrpc", "id"} <= reply.keys() or (self.odd_replies and reply not in self.odd_replies):
             return False
         if call["name"] != "get_weather":
             return self.plan.secret in str(as_object(reply.get("error")).get("message"))

@@ -18,7 +18,8 @@ PAUSE_SECONDS = 0.3
 EXIT_SECONDS = 0.7
 LAG_SECONDS = 0.2  # Longer than the PROBE_TIMEOUT that goes with silence.
 STDERR_BYTES = 2_000_000
-BACKLOG_LINES = 10_000  # So many that the server has gone before the client reads what follows them.
+BACKLOG_LINES = {"exit": 10_000, "early exit": 100}  # The server has gone before the client reads what follows them.
+LIKE_A_MESSAGE = {"method": "notifications/message", "id": None, "error": {"code": 0}, "params": [0, "", 2**53 + 1]}
 
 os.chdir(sys.argv[1])
 with open("plan.json", encoding="utf-8") as file:
@@ -57,7 +58,9 @@ def refuse(request, code, message, **more):
 def discover(request):
     if plan["probe_error"] == -32022:
         data = {"supported": plan["versions"], "requested": MODERN}
-        refuse(request, -32022, "Unsupported protocol version", data=data)
+        refuse(request, -32022, "That revision is not served", data=data)
+    elif plan["probe_error"] == -32602:  # As some legacy servers put it.
+        refuse(request, -32602, "Unsupported protocol version", data={"supported": [plan["handshake"]]})
     elif plan["probe_error"]:
         refuse(request, plan["probe_error"], "That request is not understood")
     elif plan["fault"] != "silence":
@@ -77,13 +80,32 @@ def initialize(request):
     write(as_line(id=request["id"], result=result))
 
 
-def reply_to(request):
-    params = request["params"]
+def outcome(params):
+    is_odd = plan["fault"] == "odd replies"
     if params.get("name") != "get_weather":
-        return as_line(id=request["id"], error={"code": -32602, "message": f"Unknown tool: {plan['secret']}"})
+        error = {"code": -32602, "message": f"Unknown tool: {plan['secret']}"}
+        return {"error": error | ({"data": LIKE_A_MESSAGE} if is_odd else {})}
     text = f"{plan['secret']} in {params['arguments']['city']}"
     kind = {"resultType": "complete"} if VERSION_KEY in params.get("_meta", {}) else {}
-    return as_line(id=request["id"], result={"content": [{"type": "text", "text": text}], **kind})
+    more = {"structuredContent": LIKE_A_MESSAGE, "isError": True, "_meta": {"mock/page": 0}} if is_odd else {}
+    return {"result": {"content": [{"type": "text", "text": text}], **kind, **more}}
+
+
+def reply_to(request):
+    reply = outcome(request["params"]) | {"id": request["id"]}
+    if plan["fault"] == "odd replies":
+        record("reply", {"jsonrpc": "2.0"} | reply)
+    return as_line(**reply)
+
+
+def keep_stdin_until_gone():
+    """A child holds stdin, so a client that is stuck in a write goes on only once poll() says that we have gone."""
+    server = os.getpid()
+    if hasattr(os, "fork") and os.fork() == 0:
+        os.closerange(1, 3)
+        while os.getppid() == server:
+            time.sleep(0.001)
+        os._exit(0)
 
 
 def answer(calls):
@@ -109,8 +131,9 @@ def answer(calls):
         if fault == "slow":
             record("replied", time.time())
         line = " " + reply_to(call).replace("\n", "\r\n") if fault == "noise" else reply_to(call)
-        write("\n" * BACKLOG_LINES * (fault == "exit") + line)
+        write("\n" * BACKLOG_LINES.get(fault, 0) + line)
         if fault == "early exit":
+            keep_stdin_until_gone()
             os._exit(plan["status"])
 
 

@@ -15,7 +15,8 @@ PASSED = {"HOME", "PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "WTTR_URL", "SERPER_U
 
 async def call_all(command, calls):
     env = {name: value for name, value in os.environ.items() if name in PASSED}
-    server = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=env)
+    pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL}
+    server = await asyncio.create_subprocess_exec(*command, **pipes, env=env, limit=1 << 30)
     replies = {uuid.uuid4().hex: None for _ in calls}
     for key, call in zip(replies, calls, strict=True):
         request = {"id": key, "jsonrpc": "2.0", "method": "tools/call", "params": call | {"_meta": META}}
