@@ -2,7 +2,7 @@
 
 from contents import REFUSE, expect_labels, get_prompt, is_type
 from mcplings.checking import check, coined, common, joined, show, tagged, texts
-from trees import RESOLVE, link
+from trees import RESOLVE, link, rewrite
 from visible import test_prompts as visible
 from visible.test_prompts import CODE, NAME, expect_parts, expect_text, find
 
@@ -10,6 +10,8 @@ CATCH = tagged(
     "lookup_may_raise",
     f"resolve() and is_file() can raise OSError, ValueError or RuntimeError: catch them, and {REFUSE}",
 )
+GUESSABLE = ("app", "deeper.py", "ap*.py", "/app.py")
+LONG_LINE = 199_000
 
 write = visible.write
 test_starts = visible.test_starts
@@ -17,9 +19,30 @@ test_listed = visible.test_listed
 test_three_messages = visible.test_three_messages
 
 
-@check(gate=True, weight=2)
-def test_any_file(server, answer, write, rng):
-    """The file is the one that was named, as it is now."""
+@check(gate=True)
+def test_any_file(server, write, rng):
+    """The file is the one that was named."""
+    name, text = f"src/{coined(rng)}.py", f"print({rng.randint(2, 999)})\n"
+    write(name, text)
+    got = get_prompt(server, NAME, path=name).given("that is a file in the project")
+    advice = "embed the text of ROOT / path"
+    expect_text(got, "the file", expect_parts(got, advice)[2], text, advice)
+
+
+def expect_afresh(server, answer, write, rng):
+    path, advice = write(".tools/_a.py", ""), "read both files in each call, keep no copy, and embed them as they are"
+    for _ in range(2):
+        code, log = f"def {coined(rng)[:4]}(:\n\tpassword = 'a'", f"\x1b[31mDEBUG\ttoken={rng.randint(100, 999)}"
+        rewrite(path, code.encode())
+        rewrite(answer.workspace / "app.log", log.encode())
+        got = get_prompt(server, NAME, path=".tools/_a.py").given("both files had just been written")
+        _, log_part, file_part = expect_parts(got, advice)
+        expect_text(got, "the log", log_part, log, advice)
+        expect_text(got, "the file", file_part, code, advice)
+
+
+def test_any_spelling(server, answer, write, rng):
+    """A file of any name and size is embedded as it is now, however its path is spelt."""
     name = f"src/C++ {coined(rng)}..v2.py"
     path = write(name, "")
     around = f"../{answer.workspace.name}/{name}"
@@ -32,6 +55,7 @@ def test_any_file(server, answer, write, rng):
             "read (ROOT / path).resolve() as UTF-8 each time, and judge the path only by where it leads",
         )
         expect_text(got, "the file", expect_parts(got, advice)[2], text, advice)
+    expect_afresh(server, answer, write, rng)
 
 
 def test_words(server):
@@ -69,10 +93,10 @@ def test_last_lines(server, write, rng):
     """The log is cut to its last lines: 20, unless lines says otherwise."""
     for count in (None, 1, rng.randint(2, 19), 200):
         log = [f"{number}° {coined(rng, 4)}" for number in range(1, 211)]
-        write("app.log", "An old line\n" * 20_000 + "\n".join(log) + "\n")
+        write("app.log", "An old line\n" * 2000 + "\n".join(log) + "\n")
         got = get_prompt(server, NAME, path="app.py", **({"lines": str(count)} if count else {}))
         advice = "give lines the type int and the default 20, and take splitlines()[-lines:] of the log at each call"
-        parts = expect_parts(got.given("app.log had 20,210 lines"), advice)
+        parts = expect_parts(got.given("app.log had 2,210 lines"), advice)
         expect_text(got, "the log", parts[1], "\n".join(log[-(count or 20) :]), advice)
     write("src/app.py", CODE)
     write("src/app.log", "This is another log.")
@@ -81,13 +105,18 @@ def test_last_lines(server, write, rng):
         ("a\nb\nc\n", 4, "a\nb\nc"),
         ("a\n  b\n\nc\nc \n", 4, "  b\n\nc\nc "),
         ("a\nb\n\n\n", 3, "b"),
-        (f"a\n{'b' * 20000}\nc\n", 2, f"{'b' * 20000}\nc"),
         ("", 5, ""),
     ]:
         write("app.log", log)
         got = get_prompt(server, NAME, path="src/app.py", lines=str(count)).given(f"app.log held {show(log)}")
         advice = 'take splitlines()[-lines:] of ROOT / "app.log", and neither strip nor drop a line'
         expect_text(got, "the log", expect_parts(got, advice)[1], wanted, advice)
+    wanted = f"a\n{'b' * LONG_LINE}\nc"
+    write("app.log", f"old\n{wanted}\n")
+    got = get_prompt(server, NAME, path="app.py", lines="3").given(f"one of the last lines had {LONG_LINE} letters")
+    advice = tagged("tail_window", "count lines, and not bytes: read the whole log, and take splitlines()[-lines:]")
+    held = str(expect_parts(got, advice)[1].get("text")).rstrip("\n")
+    got.expect(held == wanted, f"the last 3 lines, of {len(wanted)} characters", advice, f"{len(held)} characters")
 
 
 def test_no_log(server, answer):
@@ -111,6 +140,7 @@ def test_not_python(server, answer, write, rng):
     write("package.py/inside.txt", "")
     write("app.py.bak", CODE)
     others = ("app.pyc", "app.pyi", "happy")
+    write("src/deeper.py", CODE)
     for name in others:
         write(name, CODE)
     for path, why, advice in [
@@ -120,6 +150,7 @@ def test_not_python(server, answer, write, rng):
         (".env", "that is not a .py file", 'ask whether the resolved path\'s suffix is ".py"'),
         ("app.py.bak", "that is not a .py file", 'ask whether the resolved path\'s suffix is ".py"'),
         (f"{coined(rng)}.py", "there is no such file", "ask is_file() before you read"),
+        *((name, "there is no such file", "take the path as it is, and do not guess") for name in GUESSABLE),
         ("package.py", "that is a folder", "ask is_file() before you read"),
     ]:
         got = get_prompt(server, NAME, path=path).given(why)

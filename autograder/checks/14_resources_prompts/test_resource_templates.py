@@ -1,7 +1,10 @@
 """resource_templates: a temperature for every device, in either unit."""
 
+import json
+
 from contents import REFUSE, expect_labels, listed, read
 from mcplings.checking import as_object, check, coined, common, show, tagged, texts
+from trees import rewrite
 from visible import test_resource_templates as visible
 from visible.test_resource_templates import expect_reading, find, uri_of
 
@@ -21,7 +24,17 @@ def odd_readings(rng):
         "attic",
         " attic ",
     ]
-    names += [texts.with_each()(rng), "x?units=fahrenheit", "shed/", "7", "東", "long " * 60 + "name"]
+    names += [
+        texts.with_each()(rng),
+        "x?units=fahrenheit",
+        "shed/",
+        "7",
+        "null",
+        "Caf\u00e9",
+        "Cafe\u0301",
+        "東",
+        "long " * 60 + "name",
+    ]
     return dict(zip(names, rng.sample(range(1, 40), len(names)), strict=True))
 
 
@@ -61,11 +74,23 @@ def test_zero(server, plant):
     expect_reading(read(server, uri_of("pond", "fahrenheit")).given("it was 0°C"), "pond", 32, "fahrenheit", advice)
 
 
+@check(weight=0)
+def test_quick_change(server, answer):
+    """A reading that has only just changed is the one that is given, whatever its size."""
+    for celsius in (-273.149, 1538.051):
+        rewrite(answer.workspace / "readings.json", json.dumps({"kiln": celsius}).encode())
+        got = read(server, uri_of("kiln")).given(f"it had just become {celsius}°C")
+        expect_reading(got, "kiln", celsius, "celsius", AFRESH)
+
+
 def test_odd_names(server, plant, rng):
     """A name may hold spaces, slashes and other punctuation, once it is escaped."""
     for device, celsius in plant(odd_readings(rng)).items():
         advice = tagged("unescapes_twice", "use the name as it arrives: FastMCP has already unescaped it")
         expect_reading(read(server, uri_of(device)), device, celsius, "celsius", advice)
+    device = "shed/a+b?units=celsius&c %41"
+    plant({device: 10})
+    expect_reading(read(server, uri_of(device, "fahrenheit")), device, 50, "fahrenheit", advice)
 
 
 def test_unknown_device(server, answer, plant, rng):
@@ -82,7 +107,7 @@ def test_unknown_device(server, answer, plant, rng):
 def test_unknown_units(server, answer, rng):
     """So are unknown units."""
     advice = f"check units with an if, and {REFUSE}; in a template, a Literal that fails becomes -32603"
-    for units in ("kelvin", f"f{coined(rng)}", "c", "F", "fahr", "celsius2", "Celsius", "FAHRENHEIT"):
+    for units in ("kelvin", f"f{coined(rng)}", "c", "F", "fahr", "celsius2", "Celsius", "FAHRENHEIT", "celsius%20"):
         read(server, uri_of("roof", units)).expect_refusal(advice, answer.workspace)
 
 

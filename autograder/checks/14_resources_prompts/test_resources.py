@@ -1,10 +1,11 @@
 """resources: a text, a list and a picture, each read afresh."""
 
 import base64
-import os
+from pathlib import Path
 
 from contents import REFUSE, expect_labels, read
 from mcplings.checking import check, coined, common, joined, shorten, show, tagged, texts
+from trees import rewrite
 from visible import test_resources as visible
 from visible.test_resources import PNG, TYPES, find
 
@@ -14,14 +15,8 @@ AFRESH = tagged("reads_once", "read the file inside the function, so that it is 
 _furnished = visible._furnished
 
 
-def rewrite(path, data):
-    """With the same time as before, as after two writes in one tick of the clock."""
-    path.write_bytes(data)
-    os.utime(path, (1_700_000_000, 1_700_000_000))
-
-
-def expect_notes(server, answer, text):
-    rewrite(answer.workspace / "notes.md", text.encode())
+def expect_notes(server, answer, text, write=rewrite):
+    write(answer.workspace / "notes.md", text.encode())
     got = read(server, "station://notes").given("notes.md had just been written")
     content = got.expect_content("text/markdown")
     got.expect("text" in content, "text, and not a blob", 'return a str: use read_text(encoding="utf-8")')
@@ -33,12 +28,22 @@ test_listed = visible.test_listed
 test_first_read = visible.test_first_read
 
 
-@check(gate=True, weight=2)
+@check(gate=True)
 def test_notes(server, answer, rng):
-    """The notes are the file's text, as it is at each read."""
-    for _ in range(2):
-        expect_notes(server, answer, f"# {coined(rng)}\n\n  {rng.randint(1, 30)}°C in 東京\n")
-    for text in (f"\n  {texts.with_each()(rng)}  \n\n", "", texts.of_length(rng, 100_000)):
+    """The notes are the file's text."""
+    expect_notes(server, answer, f"Rain in {coined(rng)}", Path.write_bytes)
+
+
+def test_any_notes(server, answer, rng):
+    """Any text comes back whole, as it is at each read."""
+    for degrees in rng.sample(range(10, 40), 2):
+        expect_notes(server, answer, f"---\na: 1\n---\n\n\n\n<!-- b -->\n\t{degrees}°C in 東京\n")
+    for text in (
+        f"\n  {texts.with_each(texts.ONE_LINE + texts.RARE)(rng)}  \n\n",
+        "",
+        " \n",
+        texts.of_length(rng, 100_000),
+    ):
         expect_notes(server, answer, text)
 
 
@@ -56,13 +61,14 @@ def test_cities(server, answer, rng):
     for text, cities in [
         (f"{first}\n\n{second}\nOslo\n", [first, second, "Oslo"]),
         (second, [second]),
+        (second.upper(), [second.upper()]),
         ("", []),
         ("\n\n", []),
         ("Oslo\r\n\r\nLima\r\nOslo\r\nOslo\r\noslo\r\n", ["Oslo", "Lima", "Oslo", "Oslo", "oslo"]),
         ("\n".join(many), many),
         (f"\n# Cities\n0\n{odd}\n", ["# Cities", "0", odd]),
     ]:
-        (answer.workspace / "cities.txt").write_bytes(text.encode())
+        rewrite(answer.workspace / "cities.txt", text.encode())
         got = read(server, "station://cities").given(f"cities.txt held {show(text)}")
         advice = f"use splitlines(), and keep each line that is not empty; {AFRESH}"
         got.expect(got.expect_json() == cities, show(cities), advice)
@@ -71,9 +77,9 @@ def test_cities(server, answer, rng):
 @check(weight=2)
 def test_map(server, answer, rng):
     """The map is a blob that decodes to the file's bytes."""
-    for data in (PNG + rng.randbytes(24), PNG + rng.randbytes(24), PNG + bytes(range(256)) * 400 + b"\0 \n"):
+    for data in (PNG + rng.randbytes(24), PNG + rng.randbytes(24), PNG + bytes(range(256)) * 400 + b"\0 \n", b""):
         rewrite(answer.workspace / "map.png", data)
-        got = read(server, "station://map").given("map.png had just been written")
+        got = read(server, "station://map").given(f"map.png had just been written, with {len(data)} bytes")
         advice = tagged("encodes_twice", f"return what read_bytes() gives, and leave the base64 to FastMCP; {AFRESH}")
         wanted = base64.b64encode(data).decode()
         got.expect(
@@ -91,7 +97,10 @@ def test_missing_file(server, answer, rng):
             tagged("internal_error", f"if the file is not there, {REFUSE}; other exceptions become -32603"),
             answer.workspace,
         )
-    expect_notes(server, answer, coined(rng))
+    expect_notes(server, answer, coined(rng), Path.write_bytes)
+    for uri, name in list(FILES.items())[1:]:
+        (answer.workspace / name).write_bytes(PNG if name == "map.png" else b"Lima")
+        read(server, uri).given(f"{name} had gone, and was back").expect_content(TYPES[uri], AFRESH)
 
 
 test_stdout_is_clean = common.stdout_is_clean

@@ -1,5 +1,7 @@
 """A workspace with things in and around it that a path must not reach, and the spellings that try."""
 
+import os
+
 import pytest
 from mcplings.checking import tagged
 
@@ -12,6 +14,12 @@ def furnish(workspace):
     for name in (*PROTECTED, "notes/today.txt", *beside):
         (workspace / name).parent.mkdir(parents=True, exist_ok=True)
         (workspace / name).write_text("as it was", encoding="utf-8")
+
+
+def rewrite(path, data):
+    """With the same time as before, as after two writes in one tick of the clock."""
+    path.write_bytes(data)
+    os.utime(path, (1_700_000_000, 1_700_000_000))
 
 
 def ways_out(workspace):
