@@ -55,9 +55,17 @@ test_has_tool = visible.test_has_tool
 test_reads = visible.test_reads
 
 
-@check(gate=True, weight=2)
+@check(gate=True)
 def test_keeps_inside(server, host, plant):
-    """A file under any of the roots is read, and a file elsewhere is not."""
+    """A file under the root is read, and a file elsewhere is not."""
+    inside, other = plant("trip/src/notes.txt"), plant("taxes/notes.txt")
+    host.open(server, inside.parents[1])
+    expect_text(host.read(server, inside), inside, "read any file that is_relative_to a root, at any depth")
+    expect_refusal(host.read(server, other), other, GUARD)
+
+
+def test_several_roots(server, host, plant):
+    """That holds for any number of roots, even for the top of the disk."""
     first, second, other = plant("one/deep/down/a..b.txt"), plant("two/src/notes.txt"), plant("three/src/notes.txt")
     third = plant("four/src/notes.txt")
     host.open(server, first.parents[2], second.parent, third.parent)
@@ -68,6 +76,8 @@ def test_keeps_inside(server, host, plant):
             tagged("only_the_first_root", "keep every root, even two of one name; any(…) that holds the file will do"),
         )
     expect_refusal(host.read(server, other), other, GUARD)
+    host.open(server, other.parents[-1])
+    expect_text(host.read(server, other), other, "compare paths with is_relative_to, and not their text")
 
 
 @check(weight=0)
@@ -108,6 +118,10 @@ def test_symlinks(server, host, plant):
         tagged("unresolved_root", "resolve each root too"),
     )
     expect_text(host.read(server, inside).given("the root is a symlink to its folder"), inside, "resolve each root too")
+    alias.unlink()
+    host.open(server, home / link(home, "alias", "taxes"))
+    call = host.read(server, inside).given("that root is a symlink, which now leads to another folder")
+    expect_refusal(call, inside, "resolve each root anew in every call")
     host.open(server, root, other.parent)
     call = host.read(server, root / "shortcut.txt").given("the file is a symlink that leads into the other root")
     expect_text(call, other, "do not ban symlinks: see where the path leads")
@@ -145,6 +159,13 @@ def test_not_a_file(server, host, plant):
 def test_roots_change(server, host, plant):
     """When the roots change, the next call goes by the new ones."""
     expect_to_follow(server, host, plant, "ask for the roots in every call")
+    files = [plant(f"both/{name}.txt") for name in "ab"]
+    host.open(server, files[0].parent)
+    begun = [server.begin(TOOL, {"path": str(file)}) for file in files]
+    server.wait_until(lambda: all(pending.done for pending in begun))
+    for pending, file in zip(begun, files, strict=True):
+        call = pending.result().given("another call came between its rounds")
+        expect_text(call, file, "keep nothing in a global: each round is given path again")
 
 
 def test_nothing_open(server, host, plant, answer):

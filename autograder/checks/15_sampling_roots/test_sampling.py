@@ -17,8 +17,12 @@ host = visible.host
 server = visible.server
 
 
+def as_results(hits):
+    return [{key: hit.get(key, "") for key in ("title", "link", "snippet")} for hit in hits]
+
+
 def planted(serper, rng, count=None, query=None):
-    """The first hit is long and odd, the second has the same link, and the third has no snippet."""
+    """The first hit is long and odd. The others repeat a link or a title, or lack a snippet or a title."""
     query = query or f"{coined(rng).title()} {'and so on ' * 60}{coined(rng)}"
     hits = serper.plant(rng, query, hits=rng.randint(2, 5) if count is None else count)["organic"]
     for hit in hits[:1]:
@@ -28,7 +32,11 @@ def planted(serper, rng, count=None, query=None):
         hit["link"] = hits[0]["link"]
     for hit in hits[2:3]:
         del hit["snippet"]
-    return query, [{key: hit.get(key, "") for key in ("title", "link", "snippet")} for hit in hits]
+    for hit in hits[3:4]:
+        hit["title"] = ""
+    for hit in hits[4:5]:
+        hit["title"] = hits[1]["title"]
+    return query, as_results(hits)
 
 
 def words_of(*strings):
@@ -75,12 +83,15 @@ test_summary = visible.test_summary
 
 
 WORDS = [" Two\n\nlines. \n", "", "null", lambda rng: texts.of_length(rng, 20_000)]
+STOPS = {1: "endTurn", 2: "stopSequence", 4: "end_turn", 5: "stop"}
+"""Why the model stopped, by the number of hits."""
 
 
 @check(gate=True, weight=2)
 def test_any_search(server, host, serper, rng):
     """The model is shown the query and the hits, and the result has the hits and its words."""
-    query, hits = planted(serper, rng)
+    query = coined(rng)
+    hits = as_results(serper.plant(rng, query, hits=2)["organic"])
     host.words = f"All about {coined(rng)}."
     call = server.call(TOOL, query=query)
     expect_outcome(call, hits, host.words, "return what search gave as results, and the answer's text as summary")
@@ -93,7 +104,7 @@ def test_any_search(server, host, serper, rng):
 def test_any_reply(server, host, serper, rng, count, words):
     """That holds for any number of hits, and for any text from the model."""
     query, hits = planted(serper, rng, count)
-    host.words, host.stop = words, {5: {"stopReason": "stopSequence"}, 3: {}}.get(count, {"stopReason": "endTurn"})
+    host.words, host.stop = words, {"stopReason": STOPS[count]} if count in STOPS else {}
     server.session.asked.clear()
     call = server.call(TOOL, query=query).given(
         f"the search had {count} hits, and the model's reply had {show(host.stop)}"
@@ -130,7 +141,7 @@ def test_one_search(server, serper, rng):
 
 def test_calls_overlap(server, host, serper, rng):
     """A call keeps its own hits when others come between its rounds."""
-    host.words, begun = coined(rng), []
+    host.words, host.stop, begun = coined(rng), {"stopReason": "endTurn"}, []
     same = coined(rng)
     for wanted in (same, None, same, None):
         query, hits = planted(serper, rng, query=wanted)
@@ -159,8 +170,11 @@ def test_not_text(server, host, serper, rng):
     for kind in ("audio/wav", "image/png"):
         host.other = {"type": kind.partition("/")[0], "mimeType": kind, "data": "QUJD"}
         query, hits = planted(serper, rng)
+        server.session.asked.clear()
         call = server.call(TOOL, query=query).given(f"the host answered with {kind}")
         expect_outcome(call, hits, None, "ask isinstance(answer.content, T.TextContent) before you read its text")
+        asked = len(server.session.asked)
+        call.expect(asked == 1, "one request to the model", "do not ask again: give no summary", f"{asked} requests")
 
 
 @check(weight=2, background=True)
@@ -168,11 +182,11 @@ def test_legacy_host(answer, host, serper, rng):
     """A legacy host is asked in the middle of the call."""
     server = answer.serve(host.handlers, "legacy")
     for words in (f" {coined(rng)}\n", "", None):
-        host.words = words
+        host.words, host.stop = words, {"stopReason": "stopSequence" if words else "endTurn"}
         query, hits = planted(serper, rng)
         server.session.asked.clear()
         serper.forget_requests()
-        call = server.call(TOOL, query=query).given("the host was a legacy one")
+        call = server.call(TOOL, query=query).given(f"the host was a legacy one, and its reply had {show(host.stop)}")
         if host.words is None:
             call.given("it answered with an image")
         expect_outcome(call, hits, host.words, LEGACY if host.words else "see that the answer is text, from any host")

@@ -9,7 +9,7 @@ app = FastMCP("mine", mask_error_details=True)
 
 def load(path, folders):
     real = os.path.realpath(path)
-    if not real.startswith(tuple(os.path.realpath(folder) + os.sep for folder in folders)):
+    if not real.startswith(tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)):
         raise PermissionError(path)
     with open(real, "rb") as file:
         return file.read().decode()
