@@ -6,6 +6,13 @@ from visible import test_http_server as visible
 from visible.test_http_server import APP_ORIGIN, ENV, PUBLIC_HOST, expect_weather
 
 GUARD = "pass host_origin_protection=True, and allow only the names that the task gives"
+HELLO = {
+    "id": 1,
+    "method": "initialize",
+    "params": {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO},
+}
+PRIVATE_ADDRESS = "192.0.2.7"
+"""Only ever the text of a header. It is kept for examples, and ipaddress calls it private."""
 
 site = visible.site
 
@@ -48,6 +55,12 @@ def expect_refused(response, wttr, statuses):
     response.expect(not wttr.requests, "a refusal before the tool runs", GUARD, "a refusal, but the tool had run")
 
 
+def expect_all_guarded(site, wttr, headers, statuses):
+    """The guard is not for tool calls alone."""
+    for response in (site.request("tools/list", headers=headers), site.post(HELLO, headers)):
+        expect_refused(response.given(f"the headers {show(headers)}"), wttr, statuses)
+
+
 test_listens = visible.test_listens
 test_streamable_http = visible.test_streamable_http
 
@@ -58,10 +71,12 @@ def test_origin(site, wttr, rng):
     place = wttr.plant(rng)
     name = APP_ORIGIN.removeprefix("https://")
     others = [f"https://{host}" for host in lookalikes(rng, name)]
-    for origin in (*others, "null", f"http://{name}", f"{APP_ORIGIN}:8443", "http://localhost.other.example"):
+    twins = [f"http://{name}", f"http://{name}:443", f"{APP_ORIGIN}:80", f"{APP_ORIGIN}:8443", f"wss://{name}"]
+    for origin in (*others, *twins, "null", "http://localhost.other.example", f"http://{PRIVATE_ADDRESS}"):
         expect_refused(ask(site, place, Origin=origin), wttr, [403])
     expect_refused(ask(site, place, Origin=others[0], Host=PUBLIC_HOST), wttr, [403])
     expect_refused(ask_as_legacy(site, place, Origin=others[0]), wttr, [403])
+    expect_all_guarded(site, wttr, {"Origin": others[0]}, [403])
     expect_weather(
         ask(site, place, Origin=APP_ORIGIN),
         place,
@@ -78,7 +93,10 @@ def test_host(site, wttr, rng):
         expect_refused(ask(site, place, Host=host), wttr, statuses)
     for more in ({"Origin": APP_ORIGIN}, {"Origin": "http://other.example"}, {"X-Forwarded-Host": PUBLIC_HOST}):
         expect_refused(ask(site, place, Host="other.example", **more), wttr, statuses)
-    expect_refused(ask_as_legacy(site, place, Host="other.example"), wttr, statuses)
+    expect_refused(ask_as_legacy(site, place, Host=PRIVATE_ADDRESS), wttr, statuses)
+    expect_all_guarded(site, wttr, {"Host": "other.example"}, statuses)
+    response = site.request("tools/list", headers={"Host": f"localhost:{site.port}"}).given("its Host was localhost")
+    response.expect_status(200, "a loopback name is allowed too: leave that to host_origin_protection=True")
     for more in ({}, {"Origin": APP_ORIGIN}):
         expect_weather(ask(site, place, Host=PUBLIC_HOST, **more), place, "pass allowed_hosts=[PUBLIC_HOST]")
 
@@ -104,8 +122,7 @@ def test_health(site, wttr):
 @check(weight=3)
 def test_second_copy(site, other, wttr, rng):
     """A host that shook hands with one copy of the server can go on with another."""
-    hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO}
-    greeting = site.post({"id": 1, "method": "initialize", "params": hello})
+    greeting = site.post(HELLO)
     greeting.expect("result" in greeting.json, "a result: most hosts still begin so", "leave both versions to FastMCP")
     headers = {"MCP-Protocol-Version": LEGACY}
     if session := greeting.headers.get("Mcp-Session-Id"):
@@ -127,3 +144,7 @@ def test_origin_with_port(other, wttr, rng):
     """If APP_ORIGIN has a port, a page with the same name and no port is refused."""
     response = ask(other, wttr.plant(rng), Origin=APP_ORIGIN).given(f"APP_ORIGIN was {APP_ORIGIN}:8443")
     response.expect_status(403, "allow APP_ORIGIN just as it is: the port is part of an origin")
+    response = other.request("tools/list", headers={"Origin": f"{APP_ORIGIN}:8443"})
+    response.given(f"its Origin was APP_ORIGIN, {APP_ORIGIN}:8443").expect_status(
+        200, "pass allowed_origins=[APP_ORIGIN]"
+    )

@@ -5,11 +5,13 @@ import json
 import re
 from functools import cache
 
-from mcplings.checking import as_object, check, coined, joined, show, tagged
+from mcplings.checking import LEGACY, as_object, check, coined, joined, show, tagged
 from visible import test_oauth as visible
 from visible.test_oauth import AUDIENCE, PUBLIC_URL, SETTINGS, bearer, expect_refused, weather
 
 METADATA = "/.well-known/oauth-protected-resource"
+NAMESAKE = {"name": "A namesake", "email": "team@weather.example", "preferred_username": "team"}
+"""Claims that several users may share."""
 
 site = visible.site
 
@@ -110,7 +112,8 @@ def test_missing_scope(site, issuer, wttr):
         'give required_scopes=["weather"] to the RemoteAuthProvider, and not to the verifier, which answers 401',
     )
     calls = [
-        (scope, "get_weather", {"city": "Oslo"}) for scope in ("search", "weatherman", "", "Weather", "weather:read")
+        (scope, "get_weather", {"city": "Oslo"})
+        for scope in ("search", "weatherman", "", "Weather", "weather:read", "*")
     ]
     for scope, tool, arguments in (*calls, ("search", "web_search", {"query": "a"}), ("search", "recent_cities", {})):
         response = site.call(tool, arguments, bearer(issuer.token(AUDIENCE, scope)))
@@ -119,6 +122,8 @@ def test_missing_scope(site, issuer, wttr):
         challenge = response.headers.get("WWW-Authenticate", "")
         received = f"WWW-Authenticate: {challenge or '(missing)'}"
         response.expect("insufficient_scope" in challenge, 'error="insufficient_scope" in it', next_step, received)
+    response = site.request("tools/list", headers=bearer(issuer.token(AUDIENCE, "search")))
+    expect_refused(response.given('a good token whose only scope is "search"'), wttr, next_step, 403)
 
 
 @check(weight=2)
@@ -149,6 +154,10 @@ def test_search_scope(site, issuer, serper, rng):
             response.status == 403 or "error" in response.json or as_object(response.json.get("result")).get("isError")
         )
         response.expect(refused, "a tool error, or HTTP 403", next_step)
+    message = {"id": 2, "method": "tools/call", "params": {"name": "web_search", "arguments": {"query": query}}}
+    response = site.post(message, {"MCP-Protocol-Version": LEGACY} | bearer(issuer.token(AUDIENCE, "weather")))
+    response.given('a legacy host, with a token whose scope is "weather"')
+    response.expect(not serper.requests, "a refusal, and no search", next_step, "the search service was asked")
 
 
 @check(weight=2)
@@ -161,10 +170,12 @@ def test_own_history(site, issuer, wttr, rng):
         for user, asked in cities.items():
             for city in asked[turn : turn + 1]:
                 scope, host = ("weather", "a-host") if turn % 2 == 0 else ("search weather", "another-host")
-                token = token_for(AUDIENCE, scope, user, client_id=host, name="A namesake")
+                token = token_for(AUDIENCE, scope, user, client_id=host, **NAMESAKE)
                 weather(site, token, city).as_call(SETTINGS).expect_success()
     for user, asked in [*cities.items()] * 2:
-        response = site.call("recent_cities", {}, bearer(issuer.token(AUDIENCE, "weather", user, client_id="other")))
+        response = site.call(
+            "recent_cities", {}, bearer(issuer.token(AUDIENCE, "weather", user, client_id="other", **NAMESAKE))
+        )
         call = response.given(f"a new token for {user}, one of three users, who had asked about {show(asked)}").as_call(
             SETTINGS
         )

@@ -23,7 +23,7 @@ def get_weather(city: str) -> dict:
 
 
 guard = TransportSecuritySettings(
-    allowed_hosts=["127.0.0.1:*", os.environ["PUBLIC_HOST"]], allowed_origins=[os.environ["APP_ORIGIN"]]
+    allowed_hosts=["127.0.0.1:*", "localhost:*", os.environ["PUBLIC_HOST"]], allowed_origins=[os.environ["APP_ORIGIN"]]
 )
 inner = server.streamable_http_app(stateless_http=True, json_response=True, transport_security=guard)
 
