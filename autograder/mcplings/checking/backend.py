@@ -18,11 +18,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcplings.client.protocol import LEGACY, META, MODERN, Message, Mode, as_object
+from mcplings.base.text import shorten
+from mcplings.client.protocol import LEGACY, META, MODERN, Message, Mode, as_object, show
 from mcplings.standins.base import Reply, Request, StandIn
 
 POLL_SECONDS = 0.005
-SHOWN_AT_EACH_END = 60
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", LEGACY)
 
 
@@ -64,7 +64,7 @@ class ToolCall:
     """Its handler ran."""
 
     def __str__(self) -> str:
-        listed = (f"{name}={_brief(json.dumps(value, ensure_ascii=False))}" for name, value in self.arguments.items())
+        listed = (f"{name}={shorten(show(value), 120)}" for name, value in self.arguments.items())
         return f"{self.name}({', '.join(listed)})"
 
 
@@ -204,13 +204,6 @@ class Backend(StandIn):
         for call in self.calls:
             if not call.finished and is_meant(call):
                 call.cancelled = True
-
-
-def _brief(text: str) -> str:
-    """A long value loses its middle, so that the arguments after it still show."""
-    if len(text) <= 3 * SHOWN_AT_EACH_END:
-        return text
-    return f"{text[:SHOWN_AT_EACH_END]} … {text[-SHOWN_AT_EACH_END:]}"
 
 
 def _wait(call: ToolCall, request: Request, released: threading.Event, seconds: float | None) -> None:
