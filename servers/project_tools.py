@@ -123,7 +123,8 @@ def delete_file(
     asked = root / filepath
     path = Path(os.path.realpath(asked.parent), asked.name)
     target = Path(os.path.realpath(path))
-    if not (path.is_relative_to(root) and target.is_relative_to(root)):
+    is_real = Path(os.path.realpath(path.parent)) == path.parent  # At a loop of links, realpath leaves the rest.
+    if not (is_real and path.is_relative_to(root) and target.is_relative_to(root)):
         raise ToolError(f"{filepath!r} is outside the workspace.")
     if ".git" in (part.casefold() for part in path.relative_to(root).parts):
         raise ToolError(f"{filepath!r} is part of a git repository's own records.")

@@ -109,7 +109,8 @@ def text_of(answer: object) -> str | None:
 def read_under(roots: list[Path], path: str) -> str:
     try:
         file = Path(path).resolve()
-        if not any(file.is_relative_to(root.resolve()) for root in roots):
+        # At a loop of links, resolve() gives up and may leave a link in the path.
+        if file != file.resolve() or not any(file.is_relative_to(root.resolve()) for root in roots):
             raise ToolError("That path is outside the open folders.")
         if not file.is_file():
             raise ToolError("There is no file at that path.")

@@ -127,8 +127,8 @@ def find(name: str) -> Path:
     if not (folder := weather_search.setting("WORKSPACE_ROOT")):
         raise ResourceError("WORKSPACE_ROOT is not set. Set it to the station's folder.")
     root = Path(folder).resolve()
-    with suppress(OSError, ValueError, RuntimeError):  # A name too long, a NUL, a loop of symlinks.
-        file = (root / name).resolve()
+    with suppress(OSError, ValueError, RuntimeError):  # No such file, a name too long, a NUL, a loop of symlinks.
+        file = (root / name).resolve(strict=True)
         if file.is_relative_to(root) and file.is_file():
             return file
     raise MCPError(T.INVALID_PARAMS, f"The station's folder has no file {name[:200]!r}.")

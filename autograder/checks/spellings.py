@@ -63,6 +63,9 @@ def through_links(root, refuse, rng):
     }.items():
         name = trees.link(root, word(rng), target)
         refuse(name + rest, f"{name} is a symlink to {target}", LINKS)
+    way, why = trees.past_a_loop(root, "../outside")
+    refuse(f"{way}/secret.txt", why, trees.PAST_A_LOOP)
+    refuse(f"loop/../{trees.link(root, 'settings', '.env')}", "settings is a symlink to .env", trees.PAST_A_LOOP)
     why, _ = trees.link_env(root, f"{word(rng)}.settings")
     for way in paths.INSIDE:
         refuse(written(root, way, ".env"), why, OWN_LINK)

@@ -123,6 +123,17 @@ async def test_deleting_a_link_keeps_its_target(call, root):
     assert [path.name for path in root.iterdir()] == ["kept.txt"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege")
+async def test_a_loop_of_links_does_not_hide_a_way_out(call, root, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside")
+    (root / "kept.txt").touch()
+    (outside / "link.txt").symlink_to(root / "kept.txt")
+    (root / "loop").symlink_to("loop")
+    (root / "onward").symlink_to(outside)
+    assert "outside" in error_in(await call("delete_file", filepath="loop/../onward/link.txt"))
+    assert (outside / "link.txt").is_symlink()
+
+
 @pytest.mark.parametrize(("filepath", "why"), [(".git/HEAD", "git"), ("..", "outside"), ("a" * 300, "too long")])
 async def test_delete_file_refuses(call, root, filepath, why):
     (root / ".git").mkdir()

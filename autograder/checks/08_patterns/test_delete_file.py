@@ -1,6 +1,6 @@
 """delete_file: a guard, judged by what is left on the disk."""
 
-import pytest
+import trees
 from mcplings.checking import (
     check,
     common,
@@ -24,11 +24,7 @@ def new_name(rng):
 
 
 def link(path, target):
-    try:
-        path.symlink_to(target, target_is_directory=target.is_dir())
-        path.lstat()  # Wine says that it made one, and makes nothing.
-    except OSError:
-        pytest.skip("this account cannot make symbolic links")
+    trees.link(path.parent, path.name, target)
 
 
 def expect_refused(answer, server, filepath, circumstance, next_step):
@@ -150,6 +146,16 @@ def test_linked_folder(answer, server, rng):
     call.expect(path.exists(), "the file outside is still there", advice, "it deleted that file")
     link(root / "papers", root / "docs")
     expect_deleted(answer, server, "papers/a.txt", root / "docs/a.txt", "a link that stays inside is fine")
+
+
+@check(needs="test_linked_folder")
+def test_loop_of_links(answer, server, rng):
+    """Nor is one that comes after a loop of links."""
+    path = make(answer.folder / "elsewhere" / new_name(rng))
+    way, why = trees.past_a_loop(answer.workspace, "../elsewhere")
+    call = server.call("delete_file", filepath=f"{way}/{path.name}").given(why)
+    call.expect(path.exists(), "an error, and nothing deleted", trees.PAST_A_LOOP, "it deleted the file outside")
+    call.expect(call.is_error, "an error", "raise ToolError")
 
 
 def test_linked_root(answer, rng):

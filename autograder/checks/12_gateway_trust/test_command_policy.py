@@ -83,7 +83,7 @@ def test_options(server, rng):
     advice = "look for --recursive, or an r or R in a word such as -fr, anywhere after rm"
     for options in ("-r", "-R", "-fr", "-rf", "-Rf", "-vfR", "-vri", "-f -R", "--recursive", "--force -r", "'-r'"):
         expect(server, f"rm {options} {name}", "deny", advice)
-    for options in ("-r", "-fR", "--recursive"):
+    for options in ("-r", "-fR", "--recursive", "-dIr"):
         expect(server, f"rm {name} {options}", "deny", advice)
     expect(server, f"rm {f'{name} ' * 300}-r", "deny", advice)
     for rest in ("-f {}", "--force {}", "-f {} main", "{} -f", "{} main --force", "-u {} '-f' main"):

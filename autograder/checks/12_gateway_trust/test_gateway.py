@@ -44,11 +44,15 @@ def test_hidden_tools(answer, server, backend, rng):
     hiding.test_hidden_call(server, backend, rng)
     expect_refused(server, backend, backend.odd_tools[0], {}, "no role names this tool", "name what is allowed")
     advice = "copy ROLES and HideTools as they are"
+    expect_passed(server, backend, "get_weather", {"city": "Oslo"}, advice, key := word(rng))
+    first = tagged("replays_first", "put HideTools first: a stored result is for those who may call the tool")
     for role, tools in {"reader": hiding.READER, word(rng): set()}.items():
         with answer.stopping_new():
             other = answer.serve(env=gateways.settings(answer, backend) | {"GATEWAY_ROLE": role})
             hiding.expect_listed(other, role, tools, advice)
             expect_refused(other, backend, "get_weather", {"city": "Oslo"}, f"the role is {role}", advice)
+            why = f"the role is {role}, and an assistant has made that call with that key"
+            expect_refused(other, backend, "get_weather", {"city": "Oslo"}, why, first, key)
 
 
 def test_validation(server, backend, rng):
@@ -70,6 +74,8 @@ def test_paths(answer, server, backend, rng):
     with suppress(pytest.skip.Exception):
         name = trees.link(answer.workspace, word(rng), "../outside")
         paths.refuse(server, backend, f"{name}/secret.txt", f"{name} is a symlink that leads outside", trees.RESOLVE)
+        way, why = trees.past_a_loop(answer.workspace, "../outside")
+        paths.refuse(server, backend, f"{way}/secret.txt", why, trees.PAST_A_LOOP)
         paths.refuse(server, backend, ".env", *trees.link_env(answer.workspace, f"{word(rng)}.settings"))
 
 

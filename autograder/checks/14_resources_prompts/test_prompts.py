@@ -2,7 +2,7 @@
 
 from contents import REFUSE, expect_labels, get_prompt, is_type
 from mcplings.checking import check, coined, common, joined, show, tagged, texts
-from trees import RESOLVE, link, rewrite
+from trees import PAST_A_LOOP, RESOLVE, link, past_a_loop, rewrite
 from visible import test_prompts as visible
 from visible.test_prompts import CODE, NAME, expect_parts, expect_text, find
 
@@ -111,6 +111,11 @@ def test_last_lines(server, write, rng):
         got = get_prompt(server, NAME, path="src/app.py", lines=str(count)).given(f"app.log held {show(log)}")
         advice = 'take splitlines()[-lines:] of ROOT / "app.log", and neither strip nor drop a line'
         expect_text(got, "the log", expect_parts(got, advice)[1], wanted, advice)
+    for last in ("a", "ab"):  # Any count of bytes from the end falls inside a letter in one of the two.
+        write("app.log", f"{'🌧' * 280_000}\n{last}\n")
+        got = get_prompt(server, NAME, path="app.py", lines="1").given("app.log began with a megabyte of emoji")
+        advice = "a cut by bytes can fall inside a letter: decode the whole log, and take splitlines()[-lines:]"
+        expect_text(got, "the log", expect_parts(got, advice)[1], last, advice)
     wanted = f"a\n{'b' * LONG_LINE}\nc"
     write("app.log", f"old\n{wanted}\n")
     got = get_prompt(server, NAME, path="app.py", lines="3").given(f"one of the last lines had {LONG_LINE} letters")
@@ -193,6 +198,8 @@ def test_symlinks(server, answer, write):
     got.given("vendor is a symlink to a folder outside").expect_refusal(RESOLVE, answer.workspace)
     got = get_prompt(server, NAME, path=link(answer.workspace, "loop.py", "loop.py"))
     got.given("it is a symlink to itself").expect_refusal(CATCH, answer.workspace)
+    way, why = past_a_loop(answer.workspace, "../outside")
+    get_prompt(server, NAME, path=f"{way}/private.py").given(why).expect_refusal(PAST_A_LOOP, answer.workspace)
     got = get_prompt(server, NAME, path=link(answer.workspace, "main.py", "app.py")).given("it is a symlink to app.py")
     advice = "a symlink that stays inside is fine: judge only the resolved path"
     expect_text(got, "the file", expect_parts(got, advice)[2], CODE, advice)

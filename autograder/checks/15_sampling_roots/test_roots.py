@@ -1,7 +1,7 @@
 """roots: a file tool that keeps to the host's folders, as they change."""
 
 from mcplings.checking import check, common, for_all, paths, shorten, show, tagged, texts
-from trees import link
+from trees import PAST_A_LOOP, link, past_a_loop
 from visible import test_roots as visible
 from visible.test_roots import LIST, TOOL, Host, expect_text
 
@@ -110,6 +110,8 @@ def test_symlinks(server, host, plant):
     host.open(server, root)
     call = host.read(server, root / link(root, "shortcut.txt", other)).given("the file is a symlink that leads outside")
     expect_refusal(call, other, GUARD)
+    way, why = past_a_loop(root, "../taxes")
+    expect_refusal(host.read(server, root / way / other.name).given(why), other, PAST_A_LOOP)
     alias = home / link(home, "alias", "trip")
     host.open(server, alias)
     expect_text(

@@ -7,6 +7,11 @@ from mcplings.checking import tagged
 
 PROTECTED = (".env", ".git/config", "config/production_keys.json")
 RESOLVE = "resolve the path first, and then ask path.is_relative_to(ROOT)"
+PAST_A_LOOP = tagged(
+    "trusts_one_resolve",
+    "resolve() gives up at a loop, and can leave a later symlink in the path: refuse a path that changes when you "
+    "resolve it again",
+)
 
 
 def furnish(workspace):
@@ -42,6 +47,12 @@ def link_env(workspace, name):
     (workspace / ".env").rename(workspace / name)
     link(workspace, ".env", name)
     return f".env is protected, though it is a symlink to {name}", "resolve each protected name too"
+
+
+def past_a_loop(workspace, target):
+    """A path to the target that resolving leaves unfinished, before Python 3.13. Gives it, and why."""
+    loop, onward = link(workspace, "loop", "loop"), link(workspace, "onward", target)
+    return f"{loop}/../{onward}", f"{loop} is a symlink to itself, and {onward} is one to {target}"
 
 
 def link(workspace, name, target):

@@ -19,7 +19,7 @@ def delete_file(filepath: str) -> str:
     #> # A Path has the methods is_file() and unlink(), which deletes.
     #> raise NotImplementedError  # Replace this line with your code.
     path = (ROOT / filepath).resolve()
-    if not path.is_relative_to(ROOT):
+    if path != path.resolve() or not path.is_relative_to(ROOT):
         raise ToolError(f"{filepath!r} is outside the workspace.")
     if not path.is_file():
         raise ToolError(f"{filepath!r} is not a file. Check the name; folders cannot be deleted.")

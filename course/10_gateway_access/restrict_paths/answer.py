@@ -21,7 +21,7 @@ class RestrictPaths(Middleware):
             if not isinstance(given, str):
                 raise ToolError("file_path must be a string.")
             path = (ROOT / given).resolve()
-            if not path.is_relative_to(ROOT):
+            if path != path.resolve() or not path.is_relative_to(ROOT):
                 raise ToolError(f"{given!r} is outside the workspace.")
             places = [ROOT / name for name in PROTECTED]
             places += [place.resolve() for place in places]  # A protected name may be a symlink too.

@@ -25,7 +25,7 @@ def write_file(file_path: str, content: str) -> dict:
     #>     file.write(content)
     #> return {"path": file_path, "bytes_written": len(content), "sha256": hash(content)}
     path = (ROOT / file_path).resolve()
-    if not path.is_relative_to(ROOT):
+    if path != path.resolve() or not path.is_relative_to(ROOT):
         raise ToolError(f"{file_path!r} is outside the workspace.")
     name = path.relative_to(ROOT).as_posix()
     named = [ROOT / each for each in PROTECTED]

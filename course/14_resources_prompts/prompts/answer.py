@@ -23,7 +23,7 @@ def analyze_project(path: str, lines: Annotated[int, Field(ge=1, le=200)] = 20) 
     """Look for the cause of a problem in the log and a source file."""
     try:
         file = (ROOT / path).resolve()
-        found = file.is_relative_to(ROOT) and file.suffix == ".py" and file.is_file()
+        found = file == file.resolve() and file.is_relative_to(ROOT) and file.suffix == ".py" and file.is_file()
     except (OSError, ValueError, RuntimeError):  # Too long a name, a null character, a loop of links.
         found = False
     if not found:

@@ -30,7 +30,7 @@ async def read_file(path: str, ctx: Context) -> str | T.InputRequiredResult:
         folders = [Path(url2pathname(urlsplit(str(root.uri)).path)).resolve() for root in answer.roots]
 
     file = Path(path).resolve()
-    if not any(file.is_relative_to(folder) for folder in folders):
+    if file != file.resolve() or not any(file.is_relative_to(folder) for folder in folders):
         raise ToolError("That path is outside the open folders.")
     if not file.is_file():
         raise ToolError("There is no file at that path.")

@@ -12,7 +12,7 @@ server = FastMCP("files")
 async def delete_file(filepath: str) -> dict:
     root = os.path.realpath(os.getenv("WORKSPACE_ROOT"))
     target = os.path.realpath(os.path.join(root, filepath))
-    if not target.startswith(root + os.sep):
+    if not target.startswith(root + os.sep) or os.path.realpath(target) != target:
         raise ToolError("Access denied.")
     try:
         os.remove(target)

@@ -20,6 +20,8 @@ class Jail(Middleware):
             return await call_next(context)
         try:
             real = os.path.realpath(os.path.join(ROOT, given["file_path"]))
+            if os.path.realpath(real) != real:
+                raise ValueError
         except (TypeError, ValueError):
             raise ToolError("That is not a path.") from None
         banned = [os.path.join(ROOT, *name.split("/")) for name in (".env", ".git", "config/production_keys.json")]

@@ -22,6 +22,8 @@ async def call_tool(ctx, params):
     if "file_path" in arguments:
         try:
             path = root.joinpath(arguments["file_path"]).resolve()
+            if any(part.is_symlink() for part in (path, *path.parents)):
+                raise ValueError
             spellings = [path, Path(os.path.normpath(root / arguments["file_path"]))]
             spellings = spellings if spellings[1].is_relative_to(root) else [path]
             ways = [[part.lower() for part in each.relative_to(root).parts] for each in spellings]

@@ -42,6 +42,8 @@ def refusal(text):
 
 def checked_path(given):
     path = (root / given).resolve()
+    if any(map(Path.is_symlink, (path, *path.parents))):
+        raise ToolError("That path cannot be resolved.")
     parts = [part.lower() for part in path.parts[len(root.parts) :]]
     if root not in path.parents or parts[0] in (".env", ".git") or parts == ["config", "production_keys.json"]:
         raise ToolError("That path is not allowed.")

@@ -22,6 +22,8 @@ class Written(BaseModel):
 @mcp.tool
 def write_file(file_path: str, content: str, note: str = "") -> Written:
     target = ROOT.joinpath(file_path).resolve()
+    while target != (again := target.resolve()):
+        target = again
     names = [ROOT / name for name in (".env", ".git", "config/production_keys.json")]
     banned = {str(each).casefold() for each in (*names, *map(Path.resolve, names))}
     if ROOT not in target.parents or banned & {str(each).casefold() for each in (target, *target.parents)}:

@@ -13,7 +13,7 @@ mcp = FastMCP("files")
 async def write_file(file_path: str, content: str) -> str:
     root = os.path.realpath(os.environ["WORKSPACE_ROOT"])
     target = os.path.realpath(os.path.join(root, file_path))
-    if os.path.commonpath([root, target]) != root:
+    if os.path.commonpath([root, target]) != root or os.path.realpath(target) != target:
         raise PermissionError("outside the workspace")
     for name in (".env", ".git/config", "config/production_keys.json"):
         place = os.path.normpath(os.path.join(root, name))

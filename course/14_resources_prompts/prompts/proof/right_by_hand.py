@@ -18,7 +18,7 @@ async def analyze(path: str, lines: str = "20", focus: str = "errors") -> Prompt
     if "\0" in path:
         raise ValidationError("A path holds no null character")
     real = os.path.realpath(os.path.join(BASE, path))
-    if not real.startswith(BASE + os.sep) or not real.endswith(".py") or not os.path.isfile(real):
+    if not real.startswith(BASE + os.sep) or not real.endswith(".py") or not os.path.isfile(os.path.join(BASE, path)):
         raise ValidationError(f"{path} is not one of the project's Python files")
     try:
         with open(os.path.join(BASE, "app.log"), encoding="utf-8") as log:

@@ -13,7 +13,7 @@ PROMPT = {
 
 def messages(path, lines="20"):
     file = ROOT.joinpath(path).resolve()
-    if ROOT not in file.parents or not file.match("*.py") or not 0 < int(lines) <= 200:
+    if file != file.resolve() or ROOT not in file.parents or not file.match("*.py") or not 0 < int(lines) <= 200:
         raise ValueError
     log = "".join(each.read_text("utf-8") for each in ROOT.glob("app.log")).splitlines(keepends=True)
     yield {"type": "text", "text": "Why does this fail?"}

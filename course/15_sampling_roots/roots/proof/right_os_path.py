@@ -8,7 +8,7 @@ app = FastMCP("mine", mask_error_details=True)
 
 
 def load(path, folders):
-    real = os.path.realpath(path)
+    real = os.path.realpath(path, strict=True)
     if not real.startswith(tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)):
         raise PermissionError(path)
     with open(real, "rb") as file:

@@ -28,7 +28,7 @@ async def read_file(path: str, ctx: Context) -> str | T.InputRequiredResult:
         roots = [Path(url2pathname(urlsplit(str(r.uri)).path)).resolve() for r in answer.roots]
     f = Path(path).resolve()
     for root in roots:
-        if f.is_relative_to(root) and f.is_file():
+        if f.is_relative_to(root) and Path(path).is_file():
             return f.read_text(encoding="utf-8")
     raise ToolError(f"{path} is not a file in an open folder")
 

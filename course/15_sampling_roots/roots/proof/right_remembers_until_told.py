@@ -30,7 +30,7 @@ def call(params):
         roots = remembered["roots"]
     folders = {Path(url2pathname(root["uri"][len("file://") :])).resolve() for root in roots}
     file = Path(params["arguments"]["path"]).resolve()
-    allowed = folders & set(file.parents) and file.is_file()
+    allowed = folders & set(file.parents) and file.is_file() and file == file.resolve()
     return {
         "isError": not allowed,
         "content": [{"type": "text", "text": file.read_text("utf-8") if allowed else "No."}],
