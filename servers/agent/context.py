@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mcp import MCPError
-from mcp_types import CONNECTION_CLOSED, Prompt, TextResourceContents
+from mcp import ConnectionClosedError, MCPError
+from mcp_types import Prompt, TextResourceContents
 
 from agent.errors import AgentError
 from agent.host import Host, offers
@@ -89,7 +89,7 @@ def _asking(server: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        refused = isinstance(error, MCPError) and error.code != CONNECTION_CLOSED
+        refused = isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError)
         raise AgentError(f"The server {server} {f'refused: {error}' if refused else 'does not answer.'}") from None
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, Self
 
 from fastmcp import Client
-from mcp import MCPError
-from mcp_types import CONNECTION_CLOSED, CallToolResult, TextContent, Tool
+from mcp import ConnectionClosedError, MCPError
+from mcp_types import CallToolResult, TextContent, Tool
 
 from agent.connection import CALL_SECONDS, CONNECT_SECONDS
 from agent.errors import AgentError
@@ -77,7 +77,7 @@ class Host:
         try:
             return await self.clients[server].call_tool_mcp(tool.name, arguments)
         except Exception as error:
-            if isinstance(error, MCPError) and error.code != CONNECTION_CLOSED:
+            if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
                 return _error(error.message)
             return _error(f"The server {server} did not answer. The call may or may not have been carried out.")
 

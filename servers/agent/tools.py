@@ -7,9 +7,8 @@ from contextlib import suppress
 from typing import Any, Protocol, Self
 
 from gateway.guardrails.redaction import MARK
-from mcp import MCPError
+from mcp import ConnectionClosedError, MCPError
 from mcp_types import (
-    CONNECTION_CLOSED,
     CallToolResult,
     ContentBlock,
     EmbeddedResource,
@@ -125,9 +124,9 @@ class Toolbox:
         with talking_to_server():
             try:
                 return await self._client.call_tool_mcp(tool.name, arguments)
+            except ConnectionClosedError:  # No model can fix that.
+                raise
             except MCPError as error:
-                if error.code == CONNECTION_CLOSED:  # No model can fix that.
-                    raise
                 return _error(error.message)
 
 

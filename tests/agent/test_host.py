@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 from fastmcp.client.transports import StdioTransport
 from mcp_types import Tool
+from mcplings.checking import Reply
 from mcplings.checking.backend import Backend
 from mcplings.course.catalog import KIT
 from mcplings.standins.model import call
@@ -83,6 +84,19 @@ def test_a_server_that_dies_costs_only_its_own_calls(ask, services, notes, mail,
     assert ask({"notes": entry(notes), "mail": {"url": mail.url}}, "--allow", "*").stdout == "Done.\n"
     assert told(services)[0].startswith("Error: The server notes did not answer.")
     assert told(services)[1:] == ["From mail."] * 2
+
+
+def test_a_live_server_may_send_the_code_of_a_closed_connection(ask, services, notes):
+    def respond(request):
+        if b'"tools/call"' not in request.body:
+            return notes.respond(request)
+        error = {"code": -32000, "message": "The quota is used up."}
+        return Reply.json({"jsonrpc": "2.0", "id": request.json["id"], "error": error})
+
+    services.model.play(call("notes__search"), "Done.")
+    with notes.answering(respond):
+        ask({"notes": {"url": notes.url}}, "--allow", "*")
+    assert told(services) == ["Error: The quota is used up."]
 
 
 def test_with_nobody_to_ask_only_allowed_tools_run(ask, services, notes, mail):

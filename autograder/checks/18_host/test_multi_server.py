@@ -43,8 +43,10 @@ def test_keys(servers, model, rng):
     """Each server gets its own entry's env or headers, and no other key."""
     key, token = f"key-{coined(rng)}", f"Bearer {coined(rng)}"
     settings = {"NOTES_KEY": key, "NOTES_MODE": " Read  Only ", "NOTES_TAG": "", "OPENAI_API_KEY": "its-own-key"}
+    settings["NOTES_PASSWORD"] = "pa$PATH=1"
     notes = servers.stdio("notes", {"find": "Nothing."}, env=settings)
-    web = servers.http("web", {"search": "Nothing."}, headers={"Authorization": token})
+    headers = {"Authorization": token, "X-Team": "Blue, $PATH"}
+    web = servers.http("web", {"search": "Nothing."}, headers=headers)
     others = servers.stdio("diary", {"find": "Nothing."}), servers.http("shop", {"search": "Nothing."})
     own_key, own_token = f"key-{coined(rng)}", f"key-{coined(rng)}"
     mail = servers.stdio("mail", {"find": "Nothing."}, env={"MAIL_KEY": own_key})
@@ -59,8 +61,8 @@ def test_keys(servers, model, rng):
         next_step='pass env=entry.get("env") to StdioTransport',
     )
     run.expect(
-        web.requests and all(request.headers.get("Authorization") == token for request in web.requests),
-        received="the web server did not get the Authorization header",
+        web.requests and all(each.headers.get(name) == headers[name] for each in web.requests for name in headers),
+        received=f"the web server did not get all of {show(headers)}",
         expected="requests with the entry's headers",
         next_step='pass headers=entry.get("headers") to StreamableHttpTransport',
     )
@@ -79,7 +81,7 @@ def test_keys(servers, model, rng):
     for backend in (notes, web, *others, mail, maps):
         seen = f"{starts(backend)} {[request.headers.items() for request in backend.requests]}"
         keys = {"OPENAI_API_KEY": (model.key, None), "NOTES_KEY": (key, notes), "the web token": (token, web)}
-        keys |= {"MAIL_KEY": (own_key, mail), "the maps key": (own_token, maps)}
+        keys |= {"MAIL_KEY": (own_key, mail), "the maps key": (own_token, maps), "the atlas key": (second, maps)}
         leaked = [name for name, (value, owner) in keys.items() if value in seen and backend is not owner]
         run.expect(
             not leaked,
@@ -117,7 +119,8 @@ def test_server_down(servers, rng):
 @check(weight=2)
 def test_server_dies(servers, rng):
     """A failing tool, and servers that die during a call, are reported to the model."""
-    complaint, refusal, found = (texts.lengthy(coined(rng)) for _ in range(3))
+    complaint, found = (texts.lengthy(coined(rng)) for _ in range(2))
+    refusal = f"Connection closed by the printer. {texts.lengthy(coined(rng))}"
     parts = (twice := coined(rng)), twice, coined(rng)
     in_parts = {
         "read": in_blocks(PICTURE, *parts),
@@ -130,11 +133,12 @@ def test_server_dies(servers, rng):
     first = [call(name, query="tea") for name in ("notes__find", "shop__find", "web__open", "web__print")]
     then = "web__search", "notes__find", "web__read", "web__save"
     circumstance = "notes and shop died during their calls; web gave tool errors, and results of several blocks or none"
-    web.add_tool("count", lambda _: "Nine.")
-    quota, last = f"Ask for {coined(rng)}.", [call("web__close"), call("web__count")]
-    with protocol_errors(web, {"print": (refusal, -32603), "count": (quota, -32050)}):
+    for tool in ("count", "sort"):
+        web.add_tool(tool, lambda _: "Nine.")
+    quota, last = f"Ask for {coined(rng)}.", [call("web__close"), call("web__count"), call("web__sort")]
+    with protocol_errors(web, {"print": (refusal, -32000), "count": (quota, -32603), "sort": (quota, -32001)}):
         run = servers.ask(circumstance, first, [call(name, query="tea") for name in then], last)
-    run.given("web__print and web__count got the protocol errors -32603 and -32050")
+    run.given("web__print, web__count and web__sort got the protocol errors -32000, -32603 and -32001")
     run.given("some blocks were pictures, and some repeated a text")
     expect_answer(
         run,
@@ -144,10 +148,11 @@ def test_server_dies(servers, rng):
         ),
     )
     next_step = f"return a sentence for a dead server; for a result or a tool's error, {EVERY_BLOCK}"
-    expect_told(run, [None, None, complaint, ..., found, None, parts, parts, ..., ...], next_step)
+    expect_told(run, [None, None, complaint, ..., found, None, parts, parts, ..., ..., ...], next_step)
     next_step = tagged(
-        "every_exception_is_a_death", "a live server's MCPError may have any code: put its text in what you return"
+        "every_exception_is_a_death",
+        "a live server may send any code or words: return an MCPError's text, unless it is a ConnectionClosedError",
     )
-    expect_told(run, [..., ..., ..., refusal, *[...] * 5, quota], next_step)
+    expect_told(run, [..., ..., ..., refusal, *[...] * 5, quota, quota], next_step)
     names = [each.name for each in web.calls]
     run.expect(len(set(names)) == len(names), "each call made once", "leave it to the model to try again", run.called)

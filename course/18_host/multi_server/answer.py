@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fastmcp import Client
 from fastmcp.client.transports import StdioTransport, StreamableHttpTransport
+from mcp import ConnectionClosedError, MCPError
 from openai import AsyncOpenAI
 
 llm = AsyncOpenAI()
@@ -41,7 +42,9 @@ async def run_call(routes: dict, name: str, arguments: dict) -> str:
     try:
         result = await client.call_tool(tool.name, arguments, raise_on_error=False)
     except Exception as error:
-        return f"The server refused the call, or has died: {error}"
+        if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
+            return f"The server refused the call: {error}"
+        return "The server has died."
     return "\n".join(block.text for block in result.content if block.type == "text")
     ### END SOLUTION
 

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any
 
-from mcp import MCPError
-from mcp_types import CONNECTION_CLOSED, CallToolResult, TextContent, Tool
+from mcp import ConnectionClosedError, MCPError
+from mcp_types import CallToolResult, TextContent, Tool
 
 from agent.connection import connect
 from agent.errors import AgentError, ServerLost, talking_to_server
@@ -39,7 +39,7 @@ class Grants:
         try:
             return await client.call_tool_mcp(name, arguments)
         except Exception as error:  # Its text differs by transport, and may quote an address with a key in it.
-            answered = isinstance(error, MCPError) and error.code != CONNECTION_CLOSED
+            answered = isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError)
             return _result(str(error) if answered else f"The connector {connector} did not answer.", is_error=True)
 
 
