@@ -24,14 +24,16 @@ test_weather_keywords = visible.test_weather_keywords
 def test_keywords(agent, rng):
     """by_keywords offers the three tools that share the most words, best first."""
     a, b, c, d, other = (f"{coined(rng)}{number}" for number in range(5))
-    ranked = {f"{a}_{b}": f"For {c} and {d}.", f"get_{c}": f"{a.title()}, {b}.", "list_all": f"Each {a} or {d}."}
+    ranked = {f"{a}_{b}": f"For {c} and {d}.", f"{a}_{b}_{c}": f"{a.title()}, {b}.", "list_all": f"Each {a} or {d}."}
     rest = {"repeat_it": f"The {a} {a} {a} {a} {a} is in the way.", f"{other}_x{b}": f"What is the x{c} of x{d}?"}
     rest["plurals"] = f"All {a}s, {b}s, {c}s and {d}s."
     ranked["list_all"] = f"{'And so on. ' * 90}{ranked['list_all']}"
     serve(agent, {f"idle_{number}": "Does nothing." for number in range(130)} | shuffled(rng, ranked | rest))
+    del agent.backend.tools["idle_0"]["description"]
     questions = f"What is the {a} {b} of {c} in {d}?", "Good morning!"
     run, (offered, none) = ask(agent, "keywords", *questions)
     run.given(f"{', '.join(ranked)} and repeat_it share 4, 3, 2 and 1 words with the first question")
+    run.given("a word that is in both a name and a description counts once, and idle_0 had no description")
     next_step = "score a tool by len(words(question) & words(text_of(tool))), sort with reverse=True, and keep COUNT"
     expect_offer(run, questions[0], offered, list(ranked), next_step)
     expect_offer(run, questions[1], none, [], "leave out every tool whose score is 0")
@@ -98,7 +100,8 @@ def test_meaning(agent, model, rng):
 
     def vector(text):
         degrees, length = next((arrow for key, arrow in meanings.items() if key in str(text)), (90, 1))
-        return [length * math.cos(math.radians(turn + degrees)), 0.0, length * math.sin(math.radians(turn + degrees))]
+        angle = math.radians(turn + degrees)
+        return [length * math.cos(angle), *[0.0] * 300, length * math.sin(angle)]
 
     def respond(request):
         if request.path != "/v1/embeddings":
