@@ -255,7 +255,8 @@ def test_restart(answer, server, backend, rng):
     arguments, finished, cut_off = alert(rng), word(rng), word(rng)
     first = expect_passed(server, backend, "send_alert", arguments, key=finished)
     failed = word(rng)
-    with backend.replying("send_alert", lambda _: Result.error(f"No luck with {failed}")):
+    blocks = [{"type": "text", "text": f"No luck with {failed}"}, IMAGE, {"type": "text", "text": " é\r\n"}]
+    with backend.replying("send_alert", lambda _: Result(content=blocks, structuredContent={"sent": 0}, isError=True)):
         failure = send(server, "send_alert", arguments, failed)
     backend.calls.clear()
     with backend.holding():
@@ -269,7 +270,8 @@ def test_restart(answer, server, backend, rng):
     )
     expect_refused(server, backend, "send_alert", alert(rng), "its key was used before a restart", advice, finished)
     expect_replayed(server, backend, "send_alert", nested.reordered(arguments), finished, first, why, advice)
-    expect_replayed(server, backend, "send_alert", arguments, failed, failure, why, advice)
+    retry = expect_replayed(server, backend, "send_alert", arguments, failed, failure, why, advice)
+    retry.expect(retry.content == failure.content, f"the first call's blocks, {show(failure.content)}", STORE)
     why = "the gateway was killed during the first such call"
     expect_refused(server, backend, "send_alert", arguments, why, RESERVE, cut_off)
     state = answer.folder / "state.db"

@@ -53,6 +53,8 @@ GRACE_SECONDS = 6
 KILL = "start the script with **job.options, and on CancelledError call job.kill(script.pid)"
 
 AT_ONCE = 12
+NEAR_NAMES = ("get", "weather", "Get_Weather", "get_weather_2", "tests")
+"""A limit for one of these is no limit for get_weather or run_tests."""
 
 backend, clock, server = visible.backend, clocked.clock, clocked.server
 test_starts = visible.test_starts
@@ -78,7 +80,7 @@ def hanging_tests(workspace, source):
 
 def expect_default_limit(answer, backend):
     """Gives the server, whose UPSTREAM_TIMEOUT is short. One tool has a longer limit, and is slow meanwhile."""
-    limits = {"TOOL_TIMEOUTS": json.dumps({"web_search": 60})}
+    limits = {"TOOL_TIMEOUTS": json.dumps(dict.fromkeys(["web_search", *NEAR_NAMES], 60))}
     server = answer.serve(env=gateways.settings(answer, backend) | common.SHORT_TIMEOUT | limits)
     backend.calls.clear()
     with backend.holding(seconds=STALL_SECONDS):
@@ -86,7 +88,7 @@ def expect_default_limit(answer, backend):
         server.wait_until(lambda: backend.calls or slow.done)
         call = gateways.send(server, "get_weather", {"city": "Oslo"})
     call.given("UPSTREAM_TIMEOUT was 0.2, and the backend took ten times as long")
-    call.expect_error("take the limit from TOOL_TIMEOUTS.get(name, TIMEOUT)")
+    call.expect_error("take the limit from TOOL_TIMEOUTS.get(name, TIMEOUT), by the exact name")
     call.expect_waited()
     tries = [one for one in backend.calls if one.name == "get_weather"]
     call.expect(len(tries) < 2, "one call at the backend", "give up when the time is over", saw(tries))
