@@ -64,8 +64,8 @@ def test_noise(answer, rng):
     """Lines that are not messages are skipped."""
     calls = some_calls(rng)
     circumstance = "the server also printed banners, one of them in Latin-1, blank lines, 42, null and a list"
-    circumstance += "; each reply began with a space and ended in CRLF"
-    advice = 'skip a line if json.loads refuses it, or gives something other than a dict; read with errors="replace"'
+    circumstance += ", and log lines that quote a message; each reply began with a space and ended in CRLF"
+    advice = 'skip a line if json.loads refuses the whole of it, or gives no dict; read with errors="replace"'
     expect_replies(Run(answer, Plan(coined(rng), "noise"), calls, circumstance), calls, advice)
 
 

@@ -121,6 +121,8 @@ def answer(calls):
             write(as_line(method="notifications/message", params={"level": "info", "data": {"id": call["id"]}}) * 150)
         if fault == "noise":
             write('Weather server is ready!\n\n42\nnull\n"id"\n["id", 1]\n{ready: "id"}\n  \n' * 30)
+            echo = as_line(id=call["id"], result={}).strip()
+            write(f"DEBUG {echo}\n{echo} is next\n[{echo}]\n{json.dumps(echo)}\n")
             os.write(1, "Météo is ready\n".encode("latin-1"))
         if fault == "stderr":
             write("debug: waiting for the service\n".rjust(1000, ".") * (STDERR_BYTES // 1000), sys.stderr)
