@@ -46,6 +46,7 @@ def lookalikes(rng, host):
         parent,
         host[:-1],
         f"{first}-{parent}",
+        f"{word}localhost",
     ]
     return ["other.example", *(f"{start}.other.example" for start in (host, "localhost", "127.0.0.1")), *near]
 
