@@ -22,7 +22,11 @@ def test_any_prompt(agent, rng):
         },
     }
     contents = ("user", embedded), ("assistant", text(texts.lengthy(words[1]))), ("user", text(f"And {words[2]}?"))
-    contents += (("user", text(f"And {words[2]}?")), ("assistant", embedded))
+    contents += (
+        ("user", text(f"And {words[2]}?")),
+        ("assistant", embedded),
+        ("user", text("Say  <b>&amp; {n} $n\n\n  so.")),
+    )
     arguments = {
         key: f"a={value}==",
         "where": "/Café Noël/x = y",
