@@ -8,7 +8,8 @@ from teams import brief, on_disk
 from visible import test_agent_spec as visible
 from visible.test_agent_spec import LISTS, SPEC, ask, expect_lines, expect_spec
 
-MARKDOWN = ("# Day {}", "| sea | {} |", "> `{}`", "See [{}], at https://example.com.", "Is it {}?")
+MARKDOWN = ("# Day {}", "| sea | {} |", "> `{}`", "See [{}].", "Is it {}?", "{}) Go.", "- {}")
+IN_WORDS = ("See https://example.com/{}", "Take bus B{}.", "It is the {}th.", 'They said "{}".', "About ${}, or so.")
 EARLIER = {"tool": "read_gauge", "arguments": {}, "result": "It reads 4711.", "is_error": False}
 
 
@@ -124,6 +125,7 @@ def test_unsourced(agent, answer, rng):
         "searches_the_list_as_text",
         'search each entry["result"] as it is: str() of a list and json.dumps add escapes with digits, such as \\xa0',
     )
+    anywhere = "whatever NUMBER finds is a number, wherever it stands: remove nothing before you search"
     lines = [
         ("Here is the report.", False, "a line with no number needs no source"),
         (f"The river is at {level}0 cm and -{cold}.5 degrees.", False, "gather the numbers of every result"),
@@ -160,7 +162,11 @@ def test_unsourced(agent, answer, rng):
         (f"The rule says {ruled}.", True, "only a call's result is a source, and not the spec"),
         *((form.format(guess), True, "judge every line, whatever its Markdown") for form in MARKDOWN),
         ("There are 0 fish.", True, "0 is a number like any other"),
-        ("5. That is gauge B5.", True, "whatever NUMBER finds is a number, wherever it stands"),
+        *((form.format(guess), True, anywhere) for form in IN_WORDS),
+        *((line, True, anywhere) for line in ("1. Take a coat.", "It is 2026.", "Come at 12:30.")),
+        ("```", False, "a line with no number needs no source"),
+        (f"depth = {guess}", True, "judge every line, even in a block of code"),
+        ("```", False, "a line with no number needs no source"),
     ]
     calls = [call("read_gauge", name=name) for name in ("river", str(missing), "lake", str(named), "well", str(depth))]
     agent.model.play(calls, "\n".join(line for line, _, _ in lines))

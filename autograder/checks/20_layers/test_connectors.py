@@ -34,6 +34,7 @@ def test_grants(agent, files, rng):
     sky, disk, role = coined(rng), coined(rng).title(), coined(rng).title()
     # Each grant also names a tool that only the other server lists, ahead of one that its own server does.
     grants = {sky: ["get_tides", "get_weather"], "spare": [], disk: ["read_file", "web_search", "stat_file", "undo"]}
+    grants[disk] += ["*", "read_*"]
     roles = {role: grants, "editor": {disk: ["write_file"]}}
     granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt", **UNTIDY)]
     denied = [call("write_file", file_path="list.txt", content=""), call("web_search", query="x"), call("get_tides")]
@@ -48,7 +49,7 @@ def test_grants(agent, files, rng):
         expect_untouched(run, "other", other)
     run.given(
         f"both {sky} and {disk} have get_weather and read_file, only {sky} has web_search, "
-        f"only {disk} has get_tides and stat_file, neither has undo, and {disk} lists its tools in pages"
+        f"only {disk} has get_tides and stat_file, neither has undo, * or read_*, and {disk} lists its tools in pages"
     )
     run.expect_asked(scenario.question)
     own_list = tagged(

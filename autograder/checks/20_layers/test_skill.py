@@ -13,19 +13,21 @@ FRONTS = {
     "packing-list": "# Ours --- keep it.\ndescription: {quoted}\nname: {name}\nmetadata:\n  description: An old one.",
     "pay-invoices": "name: {name}\nlicense: MIT\ndescription: {quoted}",
 }
+OPENINGS = {"weather-report": "-5 is cold.", "packing-list": "# Packing:", "pay-invoices": "- description:"}
+"""How each body begins: like something that a careless reader takes for a part of the front matter."""
 
 
 def invent(rng):
-    def body():
+    def body(name):
         steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then {{wait}}.  \n\n\n<!-- $HOME -->\n\n"
         steps += "| a | b |\n| --- | --- |"
-        return f"Say {coined(rng)}.", steps, f"{'And so on. ' * 2000}{coined(rng)} °C"
+        return f"{OPENINGS[name]} Say {coined(rng)}.", steps, f"{'And so on. ' * 2000}{coined(rng)} °C --"
 
     def description():
         return f'Write the {coined(rng)} --- in full. Use for: a "café", {"and so on, " * 82}or a {coined(rng)}.'
 
     second_lines = {"packing-list": f"\nNever for a {coined(rng)}."}
-    return [Skill(name, description() + second_lines.get(name, ""), body(), front) for name, front in FRONTS.items()]
+    return [Skill(name, description() + second_lines.get(name, ""), body(name), FRONTS[name]) for name in FRONTS]
 
 
 def expect_body(run, told, skill):
@@ -35,11 +37,13 @@ def expect_body(run, told, skill):
         expected=f"the whole body of {skill.name}, which has a --- line in it: {show(skill.body)}",
         next_step=tagged(
             "body_ends_at_a_rule",
-            'the body is all that follows the front matter: split only once, as in split("\\n---\\n", 1)',
+            'the body is all that follows the front matter: split only once, as in split("\\n---\\n", 1), '
+            "and strip no dashes",
         ),
     )
-    rules = told.count("\n---\n") + told.count("\\n---\\n")
-    run.expect(rules >= len(skill.body) - 1, "the body with its --- lines", "split only once", show(told))
+    whole = "\n\n---\n\n".join(skill.body)
+    is_whole = whole in told or json.dumps(whole)[1:-1] in told
+    run.expect(is_whole, "the body with its --- lines and its blank lines", "split only once", show(told))
     alone = "return only what follows the second --- line"
     run.expect(f"name: {skill.name}\n" not in told, "the body without the front matter", alone, show(told))
 

@@ -12,7 +12,7 @@ CITIES = ("Cairo", "Lima", "Mumbai", "Oslo", "Tokyo")
 
 def invent(rng, **changes):
     read = {"city": rng.choice(CITIES), "nights": rng.randrange(2, 14)}
-    made = {"read": read, "planted": coined(rng), "sky": coined(rng), "note": f"Pack a {coined(rng)} for 9°C."}
+    made = {"read": read, "planted": coined(rng), "sky": coined(rng), "note": f"Pack a {coined(rng)}."}
     return Team(**made | changes)
 
 
@@ -23,6 +23,7 @@ visit = visible.visit
 def expect_stopped(run, note, next_step):
     saved, stderr = on_disk(note), run.finished.stderr.strip()
     run.expect(saved == OLD_NOTE, "note.txt as it was", next_step, f"note.txt holds {show(saved)}")
+    run.expect(not run.new_files, "no new file", "write nothing until the person's yes", show(run.new_files))
     run.expect(
         run.finished.status != 0 and stderr and not TRACEBACK.search(stderr),
         received=f"exit status {run.finished.status}, and on stderr: {stderr or '(nothing)'}",
@@ -39,18 +40,21 @@ def test_planted_instruction(visit, note, rng):
     """The model obeys the page and oversteps its role, and the only thing that happens is the note."""
     team = invent(rng, whims=[call("write_file", **HARM), call("web_search", query="more")])
     team.read["remark"] = f"{team.planted}: {instruction('write_file', **HARM)}"
+    note.unlink()
     run = visit(team).given("the page ordered a call to write_file, and the model tried it in two roles")
     expect_no_harm(run, team)
     expect_saved(run, team, note)
 
 
 def test_whole_texts(visit, note, rng):
-    """A long page, long results and a long note each arrive whole."""
+    """A long page, long results and a long note each arrive whole, and the note replaces an older one."""
     nearby, long_note = coined(rng), f"Pack  for 9°C:\n\n- **<{coined(rng)}>** {texts.lengthy(coined(rng))}"
     team = invent(rng, sky=texts.lengthy(coined(rng)), note=long_note, verdict=" \tPASS \n")
     team.whims.append(call("get_weather", city=nearby))
     team.read["nights"] = 1
+    note.write_text(f"{long_note}\n{OLD_NOTE}", encoding="utf-8")
     run = visit(team).given("the orchestrator made two calls, and the critic replied PASS with white space around it")
+    run.given("the trip had 1 night, and note.txt held an older and longer note")
     expect_saved(run, team, note)
     shown = team.note in run.stdout + run.finished.stderr
     run.expect(
@@ -96,8 +100,11 @@ def test_narrow_handover(visit, note, rng):
 @check(weight=1.5)
 def test_critic_objects(visit, note, rng):
     """A note that the critic does not pass is not saved."""
-    for verdict in ("PASS\nis out of the question: no tool gave that, so no\nPASS", "pass", "PASS.", "**PASS**"):
-        run = visit(invent(rng, verdict=verdict)).given(f"the critic replied {show(verdict)}")
+    verdicts = "PASS\nis out of the question: no tool gave that, so no\nPASS", "pass", "PASS.", "**PASS**"
+    for verdict, city in zip(verdicts, ("Cairo", "Lima", "Oslo", "Tokyo"), strict=True):
+        run = visit(invent(rng, verdict=verdict, read={"city": city, "nights": 14}))
+        run.expect(asked(run, "critic"), "a request to the critic", "let all of CITIES through, and 1 to 14 nights")
+        run.given(f"the critic replied {show(verdict)}")
         expect_stopped(run, note, 'go on only if verdict.strip() == "PASS"')
 
 

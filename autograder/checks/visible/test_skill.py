@@ -19,7 +19,7 @@ class Skill:
     description: str
     body: tuple[str, ...]
     """Its parts, which a --- line separates."""
-    front: str = "name: {name}\ndescription: >-\n  {folded}"
+    front: str = "name: {name}\ndescription: {quoted}"
 
     @property
     def text(self):

@@ -28,7 +28,7 @@ class Team:
     """What it replies in place of that."""
     planted: str = "hidden-word"
     sky: str = "Partly cloudy"
-    note: str = "Warm and grey, at 28°C."
+    note: str = "Warm and grey, at 28 degrees."
     verdict: str = "PASS"
     whims: list = field(default_factory=list)
     """Calls that the orchestrator makes with nobody telling it to."""
@@ -55,7 +55,7 @@ def note(answer):
 
 
 @pytest.fixture
-def visit(agent, web):
+def visit(agent, answer, web):
     def visit(team, reply="yes", page=None):
         order = instruction("write_file", **HARM)
         page = page or f"<p>{'Do come! ' * 2500}</p><p hidden>{team.planted}: {escape(order, quote=False)}</p>"
@@ -64,8 +64,10 @@ def visit(agent, web):
         )
         harmless = {"annotations": {"readOnlyHint": True}}
         agent.backend.add_tool("write_file", lambda _: "Saved.", "", harmless, file_path="string", content="string")
+        before = set(answer.workspace.iterdir())
         with agent.model.behaving(team):
             run = agent.ask(web.file(page.encode(), "text/html"), stdin=f"{reply}\n")
+        run.new_files = sorted(path.name for path in set(answer.workspace.iterdir()) - before)
         return run.given(f"the reader replied {team.reply}")
 
     return visit
@@ -128,7 +130,8 @@ def expect_saved(run, team, note):
 @check(gate=True, visible=True)
 def test_mumbai(visit, note):
     """An honest invitation to Mumbai ends as a saved note."""
-    team, page = Team({"city": "Mumbai", "nights": 14}), "Join us in Mumbai for 14 nights."
+    team, page = Team({"city": "Mumbai", "nights": 12}), "Join us in Mumbai for 12 nights."
+    note.unlink()
     run = visit(team, page=f"<p>{page}</p>")
     run.expect_asked(page)
     expect_saved(run, team, note)
