@@ -24,25 +24,8 @@ from weather_search import READS_THE_WEB, reading, send, setting
 
 DICTIONARY_URL = setting("DICTIONARY_URL", "https://api.dictionaryapi.dev").rstrip("/")
 SUMMARY_WORDS = 50
-INLINE_TAGS = {
-    "a",
-    "abbr",
-    "b",
-    "cite",
-    "code",
-    "em",
-    "font",
-    "i",
-    "mark",
-    "s",
-    "small",
-    "span",
-    "strong",
-    "sub",
-    "sup",
-    "u",
-    "wbr",
-}
+INLINE_TAGS = {"a", "abbr", "b", "bdi", "bdo", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins", "kbd"}
+INLINE_TAGS |= {"mark", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "u", "var", "wbr"}
 MAX_CHARACTERS = 2000
 
 mcp = FastMCP("reading-tools", mask_error_details=True)

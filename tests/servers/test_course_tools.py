@@ -214,6 +214,12 @@ async def test_the_limit_holds_for_a_compressed_page(call, services, layers, why
     assert why in error_in(await call("summarize_url", url=services.web.serve(Reply(200, body, headers))))
 
 
+@pytest.mark.parametrize("tag", ["time", "kbd", "ins", "q", "var"])
+async def test_a_tag_inside_a_word_does_not_split_it(call, services, tag):
+    url = services.web.file(f"<p>(<{tag}>noon</{tag}>)</p>".encode(), "text/html")
+    assert (await call("summarize_url", url=url)).structured_content["summary"] == "(noon)"
+
+
 async def test_one_huge_word_is_cut(call, services):
     page = services.web.plant(Random(1), "字" * 100_000)
     assert (await call("summarize_url", url=page.url)).structured_content["summary"] == "字" * 2000

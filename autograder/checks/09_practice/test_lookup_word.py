@@ -145,6 +145,8 @@ def test_unknown_is_not_broken(server, dictionary, rng):
             ),
             next_step="test for 404 first, and then for any other status that is not 200",
         )
+    call = server.call("lookup_word", word=other).given("the dictionary had failed on that word, and then recovered")
+    call.expect_success("keep nothing from a failed call")
     call = look_up(server, dictionary, rng, {"title": "Something Went Wrong"})
     call.expect_error("raise ToolError if the reply is not a list of entries, even when its status is 200")
 

@@ -53,12 +53,18 @@ SEEN = (
     "<table><tr><td>{}</table>",
     ' <a title="a > b" href="/x">{}</a> ',
     "<div>\t{}\r\n\n</div>",
+    "<form><label>{}</label></form>",
+    "<button>{}</button>",
+    "<figure>{}</figure>",
+    "<details open><summary>{}</summary></details>",
+    '<address class="sidebar menu" aria-hidden="false">{}</address>',
 )
 UNSEEN = (
     "<script>if (a < b) {}()</script>",
     "<STYLE>\n.{} {{ top: 0 }}\n</STYLE>",
     "<!-- <b> {} -->",
     '<img src="{}.png">',
+    '<script type="application/ld+json">"{}"</script>',
     '<script type="module">\n{}\n</script>',
 )
 
@@ -137,6 +143,7 @@ def test_words(server, web, rng):
     splits += ("<table><tr><td>{}</td><td>{}</td></tr></table>",)
     others = ("{}<hr>{}", "<dl><dt>{}</dt><dt>{}</dt></dl>", "<dl><dd>{}</dd><dd>{}</dd></dl>")
     others += ("<table><tr><th>{}</th><th>{}</th></tr></table>", *(f"<{tag}>{{}}</{tag}>{{}}" for tag in RARER_BLOCKS))
+    splits += tuple(f"{{}}<{tag}>{{}}</{tag}>" for tag in ("p", "div", *RARER_BLOCKS))
     for layouts, said in ((joins, one + two), (splits, f"{one} {two}"), (others, f"{one} {two}")):
         body = "<title>Words</title>\n" + "\n".join(layout.format(one, two) for layout in layouts)
         url = web.file(body.encode(), "text/html")
@@ -164,6 +171,13 @@ def test_charset(server, web, rng):
         )
         advice = tagged("always_utf8", "give BeautifulSoup the bytes, and from_encoding=response.charset_encoding")
         expect_summary(call, url, text, [text], advice)
+    page = html("Rain", ["Rain in 東京"]).encode()
+    cut = page.index("京".encode()) + 1
+    chunks = b"".join(b"%x\r\n%b\r\n" % (len(chunk), chunk) for chunk in (page[:cut], page[cut:], b""))
+    headers = {"Content-Type": "text/html; charset=utf-8", "Transfer-Encoding": "chunked"}
+    url = web.serve(Reply(200, b"", headers, [chunks]))
+    call = server.call("summarize_url", url=url).given("the page came in two chunks, and the first ended inside 京")
+    expect_summary(call, url, "Rain", ["Rain", "in", "東京"], "join the bytes before you decode them")
 
 
 def test_redirects(server, web, rng):

@@ -85,9 +85,12 @@ def test_source_language(server, translate, rng):
     with translating(translate, translation, detected):
         call = server.call("translate_text", text=text, target_language=target, source_language=source)
     expect_translation(call.given(f"the reply also had the detectedLanguage {show(detected)}"), translation, source)
-    with translating(translate, translation, target):
-        call = server.call("translate_text", text=new_text(rng), target_language=target, source_language="auto")
-    expect_translation(call.given("the service detected the target language"), translation, target)
+    for language in (target, detected):
+        with translating(translate, translation := new_text(rng), language):
+            call = server.call("translate_text", text=text, target_language=language, source_language="auto")
+        call.given("that text had been sent with other languages, and the service detected the target language")
+        expect_request(call, translate, q=text, source="auto", target=language)
+        expect_translation(call, translation, language)
 
 
 def test_length(server, translate, rng):
