@@ -36,7 +36,7 @@ from traitlets.config import Application
 MOODLE, HUB = ("Ann", "Bob"), ("Cy",)
 NAMES = MOODLE + HUB
 START = datetime(2026, 3, 1, tzinfo=UTC)
-SHARES = {"right": (1, 1), "written": (1, 1), "partly": (0.9, 0), "broken": None}
+SHARES = {"right": (1, 1), "written": (1, 1), "partly": (0.9, 0.66), "broken": None}
 """Of each exercise's points."""
 students, days, kills = st.sampled_from(NAMES), st.none() | st.integers(0, 4), st.none() | st.integers(1, 25)
 

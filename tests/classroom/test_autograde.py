@@ -47,7 +47,7 @@ def test_the_kits_own_config_scores_as_check_does_and_runs_no_cell(class_, tmp_p
     notebook = root / f"submitted/partly/{LESSON}/{LESSON}.ipynb"
     checked = json.loads(run(root, "check", "calculate_sum", notebook, "--json", "--seed=7", status=1))
     assert partial == checked["score"] == 8
-    assert scores == {"partly": 8, "blank": 0, "renamed": 20}
+    assert scores == {"partly": 14.6, "blank": 0, "renamed": 20}
 
 
 def test_grade_and_check_use_the_private_checks_and_the_classs_seed(class_):

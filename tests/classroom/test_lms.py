@@ -76,7 +76,7 @@ def test_canvas(class_, grader):
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", LESSON],
         ["Points Possible", "", "", "", "", "25"],
         ["One, Student", "501", "", "s1", "", "20"],
-        ["'=1+1, Student", "502", "", "s2", "", "9"],
+        ["'=1+1, Student", "502", "", "s2", "", "15.6"],
     ]
     returned = feedback(class_)
     assert list(returned) == ["onestudent_501_9001_feedback.ipynb", "11student_LATE_502_9002_feedback.ipynb"]

@@ -32,7 +32,7 @@ def test_feedback_says_what_failed_and_shows_nothing_secret(class_, grader):
 
     (path,) = class_.root.glob("feedback/**/*.html")
     text = " ".join(page(path).main.text.split())
-    assert "9 of 25 points That is 10, less 1 for lateness" in text
+    assert "14.94 of 25 points That is 16.6, less 1.66 for lateness" in text
     for words in (
         "due ",
         "✗ It adds fractions −1 point",

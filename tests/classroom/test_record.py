@@ -99,7 +99,7 @@ def test_work_collected_during_a_run_gets_no_score_from_it(class_, grader):
     collect(class_, {"s1.ipynb": answered(class_, INTEGERS)}, date=(2026, 3, 2, 0, 0, 0))
     list(running.grade(serial_pool(grader)))
     assert scores(class_) == {"s1": ("not graded", "")}
-    assert grade(class_, grader)["s1"]["score"] == 9
+    assert grade(class_, grader)["s1"]["score"] == 15.6
 
 
 def test_the_exchange_keeps_every_hand_in_and_a_broken_one_displaces_nothing(class_, grader, tmp_path):
@@ -116,13 +116,13 @@ def test_the_exchange_keeps_every_hand_in_and_a_broken_one_displaces_nothing(cla
 
     leave(exchange, "s1", answered(class_, INTEGERS), "2999-03-03 10:00:00")
     assert "in place of work that was in time; see `teach hand-ins` (1): s1" in teach(class_, "collect", "01", status=1)
-    assert grade(class_, grader)["s1"]["score"] == 7.2
+    assert grade(class_, grader)["s1"]["score"] == 12.48
     listed = teach(class_, "hand-ins", "01", "s1", "--use=1").splitlines()
     assert [line.rpartition("  ")[2] for line in listed[:3]] == ["counts", "cannot be read", "blank"]
     teach(class_, "collect", "01", status=1)
     assert scores(class_) == {"s1": ("graded", "20")}
     teach(class_, "hand-ins", "01", "s1", "--use=4", "--time=2999-03-02T10:00Z")
-    assert scores(class_) == {"s1": ("graded", "8.1")}
+    assert scores(class_) == {"s1": ("graded", "14.04")}
 
 
 def test_a_class_is_never_graded_by_two_versions_of_the_checks(class_, grader):
@@ -136,12 +136,12 @@ def test_a_class_is_never_graded_by_two_versions_of_the_checks(class_, grader):
             next(ClassRun(fresh, fresh.course.lessons, None, sandbox=False).grade(serial_pool(grader)))
 
     begin_and_stop()
-    assert scores(class_) == {"s1": ("graded", "9"), "s2": ("graded", "10")}
+    assert scores(class_) == {"s1": ("graded", "15.6"), "s2": ("graded", "16.6")}
     edit(class_.course.exercise("calculate_sum").private_checks, "weight=10", "weight=30")
     begin_and_stop()
-    assert scores(class_) == {"s1": ("graded", "9.5"), "s2": ("not graded", "")}
+    assert scores(class_) == {"s1": ("graded", "16.1"), "s2": ("not graded", "")}
     grade(class_, grader)
-    assert scores(class_, "status", "raw_score")["s2"] == ("needs marking", "10")
+    assert scores(class_, "status", "raw_score")["s2"] == ("needs marking", "16.6")
 
 
 @pytest.mark.sweep
@@ -171,7 +171,7 @@ def test_a_full_disk_displaces_nothing(class_, grader, monkeypatch, room):
     assert all(json.loads(path.read_bytes()) for path in class_.root.glob("submitted/s?/*/*.ipynb"))
     assert set(scores(class_).values()) == {("graded", "20") if room < 2 else ("not graded", "")}
     collect(class_, newer, date=(2026, 3, 2, 0, 0, 0))
-    assert [row["raw_score"] for row in grade(class_, grader).values()] == [9, 9]
+    assert [row["raw_score"] for row in grade(class_, grader).values()] == [15.6, 15.6]
 
 
 @pytest.mark.parametrize("lost", ["results/*/*.json", "autograded", "submitted", "gradebook.db", "record/facts.db"])

@@ -8,27 +8,29 @@ test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
 test_two_and_three = visible.test_two_and_three
 
+LARGE = [(-1_234_567_890_123, -1), (6 * 10**30, -(10**29))]
+
 
 def positive(rng):
-    return abs(numbers.whole(rng)) + 1
+    return rng.randint(1, 99)
 
 
 def negative(rng):
-    return -positive(rng)
+    return -abs(numbers.whole(rng)) - 1
 
 
 @check(gate=True, weight=4)
-@for_all(a=positive, b=positive, always=[(7, 7), (1_234_567_890_123, 1)], cases=5)
+@for_all(a=positive, b=positive, always=[(7, 7)], cases=3)
 def test_whole_numbers(server, a, b):
     """It adds other whole numbers."""
     expect_sum(server, a, b, "compute the result from a and b")
 
 
 @check(weight=1)
-@for_all(a=negative, b=numbers.whole, always=[(0, 0), (0, ...), (..., 0), (4, -4), (3, -8), (..., negative)], cases=4)
+@for_all(a=negative, b=numbers.whole, always=[(0, 0), (0, ...), (..., 0), (4, -4), (3, -8), *LARGE], cases=3)
 def test_negatives_and_zero(server, a, b):
     """It adds negative numbers and zero."""
-    expect_sum(server, a, b, "return a + b whatever their signs; 0 is a number like any other")
+    expect_sum(server, a, b, "return a + b whatever their signs and sizes; 0 is a number like any other")
 
 
 @check(weight=2)
@@ -44,7 +46,7 @@ def test_description(server):
     """The tool has a description."""
     tool = server.tool("calculate_sum")
     tool.expect(
-        tool.description,
+        (tool.description or "").strip(),
         received="no description",
         expected="a sentence from which a model can tell what the tool is for",
         next_step='add a """docstring""" as the first line of the function; a # comment is not sent',

@@ -21,8 +21,8 @@ test_quiet_at_start = visible.test_quiet_at_start
 @for_all(
     a=numbers.number,
     b=numbers.number,
-    always=[(0, 0), (-2, 2.5), (2.5, -2), (1_234_567_890_123, 1), (1e-13, 2e-13)],
-    cases=1,
+    always=[(0, 0), (-2, 2.5), (2.5, -2), (1_234_567_890_123, 1), (6e30, 1e29), (1e-13, 2e-13)],
+    cases=0,
 )
 def test_any_numbers(server, a, b):
     """It still adds negative numbers, zero and fractions."""

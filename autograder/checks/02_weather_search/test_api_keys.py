@@ -14,14 +14,17 @@ test_key_from_environment = visible.test_key_from_environment
 @check(weight=2)
 def test_key_from_dotenv(answer, serper, rng, key):
     """The key can come from a .env file beside the program, and is as secret from there."""
-    beside = f'# SERPER_API_KEY=old\n\nexport SERPER_API_KEY="{key}" # mine\n'
+    start, end = key[:20], key[20:]
+    beside = (
+        f'# SERPER_API_KEY=old\nSERPER_API_KEY={start}\n\nexport SERPER_API_KEY="${{SERPER_API_KEY}}{end}" # mine\n'
+    )
     elsewhere = "SERPER_API_KEY=another-projects-key\n"
     server = answer.serve(env={"SERPER_API_KEY": None}, files={".env": beside}, cwd_files={".env": elsewhere})
     circumstance = (
-        'a .env beside the program had the line export SERPER_API_KEY="…" # mine, '
+        'a .env beside the program set the key\'s start, and then export SERPER_API_KEY="${SERPER_API_KEY}…" # mine, '
         "and the program was started from a folder with a .env of its own"
     )
-    advice = 'call load_dotenv() before you read the key, with no path: ".env" would mean the current folder'
+    advice = 'call load_dotenv() before you read the key, with no arguments: ".env" would mean the current folder'
     expect_search_with(key, server, serper, rng, circumstance, advice)
     with serper.answering(lambda _: Reply.json({"message": f"Bad key {key}"}, 403)):
         call = server.call("web_search", query=texts.word(rng, 6))

@@ -197,22 +197,30 @@ def expect_key_kept(server, serper, rng, key, fault):
     call.given(f"the search service answered {status}, and quoted the key")
     advice = tagged("quotes_the_body", "report only the status: the body of any error may quote the key")
     call.expect(not call.holds(key), "an error that does not hold the key", advice)
-    call.expect_error("if the status is not 200, raise ToolError")
+    call.expect_error("if the status is not 200, raise ToolError; an error's body may be JSON too, but has no hits")
 
 
 @check(weight=2)
 @for_all(
     fault=faults.failure,
-    always=[*map(faults.Fault, (403, 401, 400, 404, 429, 500)), faults.Fault(503, "good"), *faults.DROPS],
+    always=[
+        *map(faults.Fault, (403, 401, 400, 404, 429, 500)),
+        faults.Fault(503, "good"),
+        *faults.DROPS,
+        faults.NOT_JSON[0],
+    ],
     cases=2,
 )
 def test_failures(server, serper, rng, key, fault):
     """A refused key or a failing service is an error that does not reveal the key."""
+    if fault.body == "error" and not fault.stage:
+        expect_key_kept(server, serper, rng, key, fault)
+        return
     with fault.at(serper):
         call = server.call("web_search", query=texts.word(rng, 6)).given(f"the search service {fault}")
     by_status = "if the status is not 200, raise ToolError; an error's body is JSON too, but has no hits"
     by_exception = "in the except block, raise ToolError in place of returning"
-    call.expect_error(by_exception if fault.stage else by_status, without=[key])
+    call.expect_error(by_exception if fault.status == 200 else by_status, without=[key])
     if fault in faults.DROPS:
         advice = "keep nothing from a failed call: the service has recovered"
         search(server, rng, serper, advice, [hit(rng)], graph(rng))

@@ -1,6 +1,7 @@
 """weather: get_weather in front of wttr.in."""
 
 from dataclasses import asdict, replace
+from itertools import pairwise
 from types import SimpleNamespace
 
 from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
@@ -125,6 +126,7 @@ def outage(rng):
     return rng.choice([None, faults.failure(rng)])
 
 
+UNKNOWN_CITY = (404, 500)
 OUTAGES = [
     [faults.Fault(503), *faults.DROPS, faults.Fault(200, "page"), faults.NO_DATA],
     [None, faults.Fault(429, "good"), faults.Fault(520, "good"), faults.Fault(400, "good")],
@@ -136,10 +138,14 @@ OUTAGES = [
 def test_failing_service(server, wttr, rng, outages):
     """A failing service is reported as an error, and the next call works."""
     with history() as earlier:
-        for fault in [*outages, None]:
-            place = wttr.plant(rng)  # A new city each time, since the task does not forbid a cache.
+        for before, fault in pairwise([None, *outages, None]):
+            if fault or not before or before.status in UNKNOWN_CITY:
+                place = wttr.plant(rng)  # The task does not forbid a cache, of reports or of unknown cities.
             if fault is None:
-                expect_weather(call := server.call("get_weather", city=place.name), place)
+                call = server.call("get_weather", city=place.name)
+                if before:
+                    call.expect_success("keep nothing from a failed call: the service has recovered")
+                expect_weather(call, place)
             else:
                 with fault.at(wttr):
                     call = server.call("get_weather", city=place.name).given(f"the service {fault}")

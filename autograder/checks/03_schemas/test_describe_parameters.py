@@ -1,5 +1,7 @@
 """describe_parameters: descriptions, ranges, an enum and a nested model."""
 
+import re
+
 from jsonschema import Draft202012Validator
 from mcplings.checking import check, common, for_all, numbers, properties, required, show, tagged, texts
 from schemas import expect_not_null, expect_required, expect_type
@@ -9,6 +11,7 @@ DESCRIBE = 'add description="…" to its Field'
 UNITS = ("metric", "imperial")
 DEGREES = {"latitude": 90, "longitude": 180}
 HAIR = 1e-12
+NUMBER = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
 
 test_starts = visible.test_starts
 test_has_forecast = visible.test_has_forecast
@@ -29,6 +32,16 @@ def expect_agreement(server, name, arguments, allowed, next_step):
         call.expect_success("leave the starter's body as it was")
     else:
         call.expect_error(next_step)
+    return call
+
+
+def expect_forecast(server, arguments, allowed, next_step):
+    """What is allowed also reaches the starter's body as it was given."""
+    call = expect_agreement(server, "get_forecast", arguments, allowed, next_step)
+    if allowed:
+        days, scale = arguments.get("days", 3), "°F" if arguments.get("units") == "imperial" else "°C"
+        advice = "leave the starter's body as it was, and let it get days as a number and units as a plain string"
+        call.expect(show(call.data).count(scale) == days, f"{days} day(s), in {scale}", advice)
 
 
 test_forecast_keeps_its_shape = visible.test_forecast_keeps_its_shape
@@ -40,7 +53,7 @@ test_descriptions = visible.test_descriptions
 def test_days(server, wttr, rng, days):
     """days runs from 1 to 3."""
     advice = "use Field(ge=1, le=3); gt and lt leave out the ends, and an `if` in the body is not in the schema"
-    expect_agreement(server, "get_forecast", {"city": wttr.plant(rng).name, "days": days}, days in (1, 2, 3), advice)
+    expect_forecast(server, {"city": wttr.plant(rng).name, "days": days}, days in (1, 2, 3), advice)
 
 
 @check(needs="test_days")
@@ -65,7 +78,7 @@ def other_units(rng):
 def test_units(server, wttr, rng, units):
     """units is metric or imperial."""
     advice = 'hint it as Literal["metric", "imperial"], which becomes an enum'
-    expect_agreement(server, "get_forecast", {"city": wttr.plant(rng).name, "units": units}, units in UNITS, advice)
+    expect_forecast(server, {"city": wttr.plant(rng).name, "units": units}, units in UNITS, advice)
 
 
 @check(weight=1)
@@ -122,7 +135,11 @@ def test_position_ranges(server, latitude, longitude):
     allowed = all(abs(position[name]) <= end for name, end in DEGREES.items())
     advice = "give latitude Field(ge=-90, le=90) and longitude Field(ge=-180, le=180); gt and lt leave out the ends"
     advice += ", and rounding lets in what is just outside"
-    expect_agreement(server, "format_position", {"position": position}, allowed, advice)
+    call = expect_agreement(server, "format_position", {"position": position}, allowed, advice)
+    if allowed:
+        found = [float(number) for number in re.findall(NUMBER, call.text.lower())]
+        advice = "leave the starter's body as it was, and do not round or change either number"
+        call.expect(found == [latitude, longitude], f"{latitude},{longitude}", advice)
 
 
 @check(weight=0)

@@ -74,7 +74,11 @@ def all_of(*hints):
 PLAIN = [simple(name) for name in SIMPLE]
 LETTERS = literal_of(["b", "a"])
 LITERALS = [LETTERS, literal_of(["only"]), literal_of([10, 2, 0]), literal_of(["a", "A", " a", ""])]
-LITERALS += [literal_of(["1", 1]), literal_of([f"size {number}" for number in range(120)])]
+LITERALS += [
+    literal_of(["a", "b"]),
+    literal_of(["1", 1, 0, True]),
+    literal_of([f"size {number}" for number in range(120)]),
+]
 DEEP = list_of(list_of(list_of(list_of(list_of(list_of(PLAIN[1]))))))
 INSIDE_ONE_ANOTHER = [
     list_of(LETTERS),
@@ -101,9 +105,9 @@ test_first_example = visible.test_first_example
 
 
 @check(gate=True, weight=2)
-@for_all(hints=lists_of(plain, 2, 8), always=[all_of(*PLAIN * 3), []], cases=1)
+@for_all(hints=lambda rng: every(rng, PLAIN) + several(rng, plain, 1, 4), cases=1)
 def test_simple_types(answer, hints):
-    """It knows the four simple types, and a function with no parameters."""
+    """It knows the four simple types."""
     expect_hints(answer, hints, "look the hint up in JSON_TYPES; a bool is also an int")
 
 
@@ -113,14 +117,15 @@ def test_simple_types(answer, hints):
     always=[
         all_of(
             *PLAIN, *(simple(name, default=value) for name, value in FALSY.items()), simple("int", default=5), PLAIN[0]
-        )
+        ),
+        [],
     ],
     cases=1,
 )
 def test_defaults(answer, hints):
-    """A parameter with a default is optional, and shows its default."""
+    """A parameter with a default is optional, and shows its default. A function may have no parameters."""
     advice = "test `parameter.default is parameter.empty`, and not its truth; and make a new dict for each parameter"
-    expect_hints(answer, hints, advice, NAMES)
+    expect_hints(answer, hints, advice, NAMES, returns="")
 
 
 def nested_list(rng):
@@ -141,7 +146,7 @@ def test_lists(answer, hints):
 @for_all(hints=lambda rng: every(rng, LITERALS) + several(rng, literal, 1), cases=1)
 def test_literals(answer, hints):
     """A Literal is an enum."""
-    expect_hints(answer, hints, "get_origin(hint) is Literal, and get_args(hint) holds the values")
+    expect_hints(answer, hints, "get_origin(hint) is Literal, and list(get_args(hint)) is the enum, just as it is")
 
 
 @check(weight=2)
@@ -159,5 +164,10 @@ def test_descriptions(answer, hints, words):
 def test_hints_inside_hints(answer, hints):
     """The kinds of hint work inside one another."""
     expect_hints(
-        answer, hints, "let schema_of call itself for the inner hint, whatever that is", NAMES, positional_only=True
+        answer,
+        hints,
+        "let schema_of call itself for the inner hint, whatever that is",
+        NAMES,
+        positional_only=True,
+        returns=" -> dict | None",
     )

@@ -4,6 +4,8 @@ from mcplings.checking import check, common, for_all, one_of, required, texts
 from visible import test_structured_output as visible
 from visible.test_structured_output import FIELDS, expect_conditions
 
+STORM = "Moderate or heavy rain in area with thunder, Light Rain Shower, Mist, Patches Of Fog"
+
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
 test_schema = visible.test_schema
@@ -31,7 +33,7 @@ test_mumbai = visible.test_mumbai
     humidity=lambda rng: rng.randint(0, 100),
     condition=one_of("Sunny", "Patchy rain nearby", "Light Rain, Mist"),
     area=texts.awkward,
-    always=[(0, 0, ..., ...), (-68, 100, "Light Rain, Mist", "Rio de Janeiro"), (54, ..., "Partly cloudy", "São Tomé")],
+    always=[(0, 0, ..., ...), (-68, 100, STORM, "Rio de Janeiro"), (54, ..., "Partly cloudy", "São Tomé")],
     cases=1,
 )
 def test_any_city(server, wttr, rng, celsius, humidity, condition, area):

@@ -89,18 +89,27 @@ def test_errors_differ(server, unknown, invalid):
 
 @check(needs="test_unknown_id")
 def test_file_changes(answer, server, users):
-    """Each call goes by the file as it is then."""
+    """Each call goes by the file as it is then, with any new fields."""
     file, advice = answer.workspace / "users.json", "read the file in each call, as the starter does"
-    before, later = file.read_bytes(), file.stat().st_mtime + 10
+    before, later = file.read_bytes(), int(file.stat().st_mtime) + 10
     added, moved = {"id": 3, "name": "Ben", "home_city": "Accra"}, visible.ASHA | {"home_city": "Pune"}
-    file.write_text(json.dumps([*(user for user in users if user["id"] <= 0), added, moved]), encoding="utf-8")
-    os.utime(file, (later, later))
+
+    further = {"id": 8, "name": "Noor", "home_city": "Doha", "phone": None, "alerts": [], "active": False}
+
+    def save(profiles, when):
+        file.write_text(json.dumps([*(user for user in users if user["id"] <= 0), *profiles]), encoding="utf-8")
+        os.utime(file, (when, when))
+
     try:
+        save([added, moved, further], later)
         for user in (added, moved):
             expect_profile(server, user, f"the file has changed: {advice}")
+        expect_profile(server, further, "return the whole profile, with all its fields, even empty ones")
         call = server.call("get_user_profile", user_id=1).given("that user had been removed from the file")
         call.expect_error(advice)
         expect_no_system_account(call, users)
+        save([added, moved := moved | {"home_city": "Agra"}, further], later + 0.5)
+        expect_profile(server, moved, f"the file has changed within a second, and kept its size: {advice}")
     finally:
         file.write_bytes(before)
 

@@ -48,15 +48,29 @@ def test_range(alerts, value):
 @check(weight=2)
 def test_format(alerts, rng):
     """send_at is a time from 00:00 to 23:59."""
-    each_hour = [f"{hour:02}:{hour % 6}{rng.randrange(10)}" for hour in range(24)]
+    each_hour = [f"{hour:02}:{hour % 6}{hour % 10}" for hour in range(1, 23)]
     for time in ("00:00", "09:59", "23:59", *each_hour):
         alerts.accepts("allow every hour from 00 to 23, and every minute from 00 to 59", send_at=time)
-    for time in ("", "7:30", "07:3", "0730", "07.30", "ab:cd", " 7:30", "+7:30", "-0:30", "07:+3", "07:3 ", "7:030"):
+    for time in (
+        "",
+        "7:30",
+        "07:3",
+        "0730",
+        "07.30",
+        "ab:cd",
+        " 7:30",
+        "+7:30",
+        "-0:30",
+        "07:+3",
+        "07:3 ",
+        "7:030",
+        "07\uff1a30",
+    ):
         alerts.refuses("ask for exactly two digits, a colon and two digits", send_at=time)
     for time in (*texts.with_other_digits("17:35"), *texts.with_other_digits("21:09")):
         advice = tagged("any_script", "write [0-9]: \\d, isdigit and int also take the digits of other scripts")
         alerts.refuses(advice, send_at=time)
-    for time in ("24:00", "23:60", "30:00", f"{rng.randint(25, 29)}:15", f"07:{rng.randint(61, 99)}"):
+    for time in ("24:00", "23:60", "00:60", "30:00", f"{rng.randint(25, 29)}:15", f"07:{rng.randint(61, 99)}"):
         alerts.refuses(tagged("any_two_digits", "the hour stops at 23, and the minute at 59"), send_at=time)
     for time in ("07:30 pm", "at 07:30", "107:30", "07:301", "23:59:59", "07:30\n", " 07:30", "07:30 ", "x\n21:30"):
         advice = tagged(

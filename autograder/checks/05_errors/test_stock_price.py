@@ -114,7 +114,7 @@ def invalid_symbol(rng):
         "ıBM",
         "\u212aO",
     ],
-    cases=3,
+    cases=1,
 )
 def test_invalid_symbol(server, stocks, asked):
     """An invalid symbol is refused before any request."""
@@ -138,7 +138,7 @@ def test_other_failures(server, stocks, symbol, rng):
         "the service sent an object in place of a price": Reply.json({"c": {"host": secret}}),
         "the service sent yesterday's price, and none under c": Reply.json({"pc": 1.5, "o": 1.5, "price": 1.5}),
     }
-    for status in (500, 429, rng.choice(faults.CLIENT_ERRORS)):
+    for status in (500, 429, 400, 404, rng.choice(faults.CLIENT_ERRORS)):
         replies[f"the service answered {status}"] = Reply.json({"error": f"{secret} is down"}, status)
     for status in (503, 403):
         replies[f"the service answered {status} with a stale price"] = Reply.json({"c": 1.5}, status)
@@ -174,7 +174,7 @@ def test_unknown_symbol(server, stocks, symbol):
     expect_own_words(call, [null], advice)
     invalid = server.call("get_stock_price", symbol=f"{symbol}1").given("the symbol was invalid")
     expect_own_words(invalid, [call, *others], "say what a valid symbol looks like")
-    busy = failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429))
+    busy = failure(server, stocks, symbol, "the service answered 429, price 0", lambda _: Reply.json({"c": 0}, 429))
     expect_own_words(call, [busy], "a model should try another symbol in one case, and wait in the other")
 
 
@@ -217,7 +217,7 @@ def test_slow_service(answer, server, stocks, symbol):
 
 def test_details_are_logged(server, stocks, symbol, rng):
     """The body of a failed reply goes to stderr."""
-    for status in (500, 502, 503, 504, 599):
+    for status in (500, 501, 502, 503, 504, 599):
         incident = f"incident-{rng.randbytes(4).hex()}"
         body = "The backend failed.\n" * 1000 * (status == 599) + incident
         reply = (

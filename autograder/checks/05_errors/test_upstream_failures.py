@@ -295,6 +295,14 @@ def test_stalls(answer, wttr, alerts):
                 1,
                 tagged("retries_a_stall", "catch httpx.TimeoutException above httpx.HTTPError, and raise there"),
             )
+    wttr.requests.clear()
+    wttr.script(wttr.error(503))
+    with wttr.stalling():
+        call = impatient.call("get_weather", city="Mumbai")
+    call.given("UPSTREAM_TIMEOUT was 0.2; the service answered 503, and then took over ten times as long")
+    call.expect_error("pass timeout=TIMEOUT to every request, and raise ToolError when it runs out")
+    if len(wttr.requests) > 2:
+        expect_requests(call, wttr, 2, "raise ToolError after a timeout on any attempt, not only the first")
 
 
 test_stdout_is_clean = common.stdout_is_clean

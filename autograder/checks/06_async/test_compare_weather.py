@@ -65,7 +65,12 @@ def outcome(rng):
 
 def ask(server, wttr, rng, outcomes):
     """Gives the call, the places that work by the names that were given, and the names that fail."""
-    spellings, cities, places, broken = cycle([str.lower, "{} (north)".format, "São {}".format, str.upper]), [], {}, {}
+    spellings, cities, places, broken = (
+        cycle([str.lower, "{}, MA (north)".format, "São {}".format, str.upper]),
+        [],
+        {},
+        {},
+    )
     for each in outcomes:
         cities.append(city := next(spellings)(wttr.unknown_city(rng)))
         if each != "unknown":
@@ -86,7 +91,7 @@ def ask(server, wttr, rng, outcomes):
     after=lists_of(outcome, 0, 3),
     always=[
         ([None, "unknown"], [faults.Fault(404, "good")]),
-        ([faults.DROPS[0]], [faults.NOT_JSON[0], faults.Fault(503, "good"), None]),
+        (list(faults.DROPS), [faults.NOT_JSON[0], faults.Fault(503, "good"), None]),
         ([faults.Fault(429), faults.Fault(401), faults.NO_DATA, *["unknown"] * 6], []),
     ],
     cases=1,

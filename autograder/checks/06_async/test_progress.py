@@ -53,6 +53,24 @@ def test_any_list(server, answer, wttr, rng):
     )
 
 
+@check(weight=0, needs="test_progress_is_reported")
+def test_two_exports(server, wttr, rng):
+    """Two exports that overlap each report their own progress."""
+    long, short = list(plant(wttr, rng, 3)), [wttr.plant(rng).name]
+    with holding(wttr, [long[-1]]):
+        first = server.begin("export_weather", {"cities": long}, meta={"progressToken": "first"})
+        server.wait_until(lambda: long[-1] in asked(wttr) or first.done)
+        second = server.begin("export_weather", {"cities": short}, meta={"progressToken": "second"})
+        server.wait_until(lambda: second.done, BRIEFLY)
+    for pending, token, cities in ((first, "first", long), (second, "second", short)):
+        call, wanted = pending.result(), [(done, len(cities)) for done in range(1, len(cities) + 1)]
+        if not call.is_error:  # To spare the service, it may refuse a second export.
+            found, advice = reports(server, token), "keep the rows and the count inside the tool: each call has its own"
+            call.given("another export overlapped it").expect(
+                found == wanted, in_words(wanted), advice, in_words(found)
+            )
+
+
 @check(weight=4)
 def test_cancellation(server, answer, wttr, rng):
     """A cancelled call asks about no further city, and leaves the folder as it was."""

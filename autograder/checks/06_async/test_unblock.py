@@ -55,8 +55,12 @@ def test_failures_as_before(server, wttr, serper, rng):
     seen = len(wttr.requests)
     call.expect(seen == 1, "one request", "ask once more, and only after a 503", f"{seen} requests")
     for fault in (faults.Fault(503), faults.Fault(403), faults.DROPS[0]):
+        serper.requests.clear()
         with fault.at(serper):
-            server.call("web_search", query=texts.words(rng)).given(f"the service {fault}").expect_error()
+            call = server.call("web_search", query=texts.words(rng)).given(f"the service {fault}")
+        call.expect_error()
+        seen = len(serper.requests)
+        call.expect(seen == 1, "one request", "call search_titles once, as the starter does", f"{seen} requests")
 
 
 @check(needs="test_weather_request")
@@ -93,10 +97,17 @@ def test_pause(answer, wttr):
             "sleep_blocks", "time.sleep in an async def stops the whole server: await asyncio.sleep in its place"
         ),
     )
+    other = server.begin("get_temperature", {"city": "Mumbai"})
+    Observation(f"{sent}; then {other.sent}").expect(
+        server.wait_until(lambda: other.done, BRIEFLY),
+        received="no reply to the second call",
+        expected="a reply, while the first call pauses",
+        next_step="let no call wait for another: hold no lock during the pause",
+    )
     clock.advance(600)
     server.request("tools/list", {})  # This wakes the event loop.
     Observation(f"{sent}; then ten minutes passed").expect(
-        not server.wait_until(lambda: pausing.done or len(wttr.requests) > 1, idle_seconds=0.05),
+        not server.wait_until(lambda: pausing.done or len(wttr.requests) > 2, idle_seconds=0.05),
         received="the pause had ended",
         expected="a pause of RETRY_PAUSE seconds",
         next_step="sleep for all of RETRY_PAUSE: UPSTREAM_TIMEOUT limits each request, and not the whole call",

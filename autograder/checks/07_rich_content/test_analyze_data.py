@@ -68,9 +68,12 @@ def test_picture_shows_the_data(answer, rng):
     with common.advising(joined(FRESH, "and draw no random sample")):
         expect_the_same_picture(first, again)
     each = [-100, -90, -60, -50, -40, -10, 0]
-    alike = [server.call("analyze_data", data=each + [-50 - gap, -50 + gap] * 4) for gap in (40, 10)]
-    alike[1].given("the call before repeated -90 and -10, and had the same mean, median and range")
-    expect_another_picture(*alike, "draw the numbers themselves, all of them: repeats, and those below zero too")
+    spreads = [[value / 1000 for value in each + [-50 - gap, -50 + gap] * 4] for gap in (40, 10)]
+    alike = [server.call("analyze_data", data=spread) for spread in spreads]
+    alike[1].given("the call before repeated -0.09 and -0.01, and had the same mean, median and range")
+    expect_another_picture(
+        *alike, "draw the numbers themselves, unrounded and all of them: repeats, and those below zero too"
+    )
 
 
 def test_no_numbers(server):

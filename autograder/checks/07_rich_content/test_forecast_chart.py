@@ -92,20 +92,20 @@ def test_picture(answer, wttr, rng):
         with forecasting(wttr, days_of(*temperatures)):
             return server.call("forecast_chart", city=city)
 
-    first = chart((0, 30), (low, high), (low, high))
+    first = chart((0, high), (low, high), (low, high))
     expect_png(first)
-    other = chart((0, 30), (low, high), (low - 5, high)).given("only the last low, below zero, had changed")
+    other = chart((0, high), (low, high), (low - 5, high)).given("only the last low, below zero, had changed")
     expect_another_picture(first, other, "draw the lows of all three days, on an axis that has room for them")
-    other = chart((0, 30), (low, high + 5), (low, high)).given("only the second high differed from two calls ago")
+    other = chart((0, high + 5), (low, high), (low, high)).given("only the first high differed from two calls ago")
     expect_another_picture(first, other, "draw the highs of all three days too, on an axis that has room for them")
-    again = chart((0, 30), (low, high), (low, high)).given("its forecast was again that of three calls ago")
+    again = chart((0, high), (low, high), (low, high)).given("its forecast was again that of three calls ago")
     expect_the_same_picture(first, again)
 
 
 @check(weight=2)
 def test_link(server, wttr, rng):
     """A resource link leads to the city's full report, whatever is in its name."""
-    for odd in ("{}", "São {}/Bienne #2", "{}+東京? 50%25 & co"):
+    for odd in ("{}, Texas (St. John's)", "São {}/Bienne #2", "{}+東京? 50%25 & co"):
         place = wttr.plant(rng, asked_as=(city := odd.format(wttr.unknown_city(rng))))
         call = server.call("forecast_chart", city=city).given(f"the service found it in the area {place.name}")
         call.expect_success()

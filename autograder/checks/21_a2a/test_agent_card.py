@@ -91,7 +91,7 @@ def test_answers(site, scenarios, model, rng):
 
 def test_whole_texts(site, model, rng):
     """Every text part of a message reaches the model, and a long answer comes back whole."""
-    words, answer = [coined(rng), texts.with_each()(rng)], f"{coined(rng)} °C\n\n{'And so on.  ' * 2000}{coined(rng)}"
+    words, answer = [coined(rng), texts.with_each()(rng)], f"°C\n\n  {texts.lengthy(coined(rng), 24_000)}"
     model.play(answer)
     response = send(site, [{"data": {"city": "Oslo"}}, {"text": " "}, *({"text": each} for each in words)])
     expect_answer(response, answer)
@@ -122,30 +122,33 @@ def test_overlap(site, model, rng):
         released.wait()
         return model.respond(request)
 
-    model.play(answer)
+    model.play(answer, answer)
     with model.answering(held), ThreadPoolExecutor() as threads:
         try:
             first = threads.submit(send, site, {"text": coined(rng)}, returnImmediately=False)
             site.process.wait_until(lambda: model.requests or first.done(), poll=0.005)
             second = threads.submit(send, site, {"text": ""})
-            site.process.wait_until(second.done, idle_seconds=0.3, poll=0.005)  # It may have to wait for the first.
+            third = threads.submit(send, site, {"text": coined(rng)})
+            # They may have to wait for the first.
+            site.process.wait_until(lambda: second.done() and len(model.requests) > 1, idle_seconds=0.3, poll=0.005)
         finally:
             released.set()
         own = "keep the task and its TaskUpdater in local variables: one Executor serves every message"
         with common.advising(own):
-            blank, response = second.result(), first.result()
+            response, blank, other = first.result(), second.result(), third.result()
     expect_state(blank.given("the model was still working on another message"), "REJECTED", own)
-    expect_state(response.given("a blank message came while the model was working"), "COMPLETED", own)
-    expect_answer(response, answer)
+    for each in (response, other):
+        expect_state(each.given("two questions and a blank message came at once"), "COMPLETED", own)
+        expect_answer(each, answer)
 
 
 @check(weight=2)
 def test_failure(site, model, rng):
     """When the agent fails, so does the task, with a reason and no internals."""
-    secret = f"account-{coined(rng)}"
+    secret, question = f"account-{coined(rng)}", coined(rng)
     refusal = {"error": {"message": f"No credit on {secret}.", "type": "invalid_request_error"}}
     with model.answering(lambda _: Reply.json(refusal, 400)):
-        response = send(site, {"text": coined(rng)}).given("the model's service refused, so ask raised an exception")
+        response = send(site, {"text": question}).given("the model's service refused, so ask raised an exception")
     expect_state(
         response, "FAILED", tagged("apology_as_a_success", f"catch the exception, {ending('failed')}, and return")
     )
@@ -158,12 +161,16 @@ def test_failure(site, model, rng):
     expect_reason(response, "failed")
     once = "call ask once, and fail the task if it raises"
     response.expect(len(model.requests) == 1, "one request to the model", once, f"{len(model.requests)} requests")
+    model.play(answer := coined(rng))
+    response = send(site, {"text": question}).given("that question had failed before, and now ask would return")
+    expect_state(response, "COMPLETED", "call ask for each message, and remember no failure")
+    expect_answer(response, answer)
     for turns, words in (
         ([ToolCall("get_weather", "city")], "Expecting value"),
         ([call("web_search", query="more")] * 5, "The model had no answer after 5 steps"),
     ):
         model.play(*turns)
-        response = send(site, {"text": coined(rng)}).given(f"ask raised an exception that says {show(words)}")
+        response = send(site, {"text": question}).given(f"ask raised an exception that says {show(words)}")
         expect_state(response, "FAILED", f"catch Exception, which covers every kind, {ending('failed')}, and return")
         own = "log the exception, and send the caller a sentence of your own"
         response.expect(words not in response.text, "none of the exception's text", own)

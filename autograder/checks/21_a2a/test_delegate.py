@@ -32,6 +32,11 @@ def lengthy(word):
     return texts.lengthy(word, 8_800)
 
 
+def expect_without(call, others, next_step):
+    for other in others:
+        call.expect(other not in call.text, f"a text without {show(other)}", next_step)
+
+
 @check(gate=True)
 def test_any_question(server, peer, rng):
     """Any question reaches the agent, and its answer comes back."""
@@ -50,7 +55,7 @@ def test_completed(server, peer, rng):
     parts[1] = f"Plan:\n\n  {lengthy(parts[1])}"
     peer.result = {"task": task("COMPLETED", "Done.", [parts[:2], parts[2:3], parts[3:]])}
     for artifact, name in zip(peer.result["task"]["artifacts"], ("plan", "tips", "costs"), strict=True):
-        artifact.update(artifactId=name, name=name)
+        artifact.update(artifactId=name, name="answer", description="Made by the planner")
     peer.result["task"]["history"] = [message("Let me think.")]
     call = server.call("ask_agent", text=question).given("the task had three artifacts, and the first had two parts")
     got = [(text_of(each), each.get("taskId") or None) for each in peer.messages]
@@ -60,15 +65,14 @@ def test_completed(server, peer, rng):
         call, "completed", parts, "join get_artifact_text(artifact) for each of task.artifacts, and do not sort them"
     )
     alone = "of a completed task, return only the artifacts' text"
-    call.expect(
-        "Done." not in call.text and "Let me think." not in call.text, "no status or history in the text", alone
-    )
+    expect_without(call, ["Done.", "Let me think.", "Made by the planner"], alone)
 
     peer.result = {"task": task("COMPLETED", artifacts=[[parts[2]], [parts[0]], *[[parts[2]] * 2] * 60])}
     peer.result["task"]["artifacts"][1]["parts"].insert(0, {"data": {"price": 9}})
     call = server.call("ask_agent", text=question).given("one artifact began with data, and 61 repeated one text")
     reply = expect_reply(call, "completed", [parts[2], parts[0]], "get_artifact_text finds every text part")
     call.expect(str(reply["text"]).count(parts[2]) == 121, "that text 121 times", "keep every part of every artifact")
+    expect_without(call, ["price"], "take only the text parts, as get_artifact_text does")
 
     peer.result = {"task": task("COMPLETED", "Done.")}
     call = server.call("ask_agent", text=question).given("the task was completed, with no artifact")
@@ -78,7 +82,9 @@ def test_completed(server, peer, rng):
 def test_plain_message(server, peer, rng):
     """An agent that answers with a message, and makes no task, is understood."""
     peer.result = {"message": message(*(parts := [lengthy(coined(rng)), coined(rng)]))}
-    call = server.call("ask_agent", text="Hello").given("the agent answered with a message of two parts")
+    peer.result["message"] |= {"taskId": coined(rng), "contextId": coined(rng)}
+    peer.result["message"]["parts"].insert(0, {"data": {"price": 9}})
+    call = server.call("ask_agent", text="Hello").given("the agent answered with a message of data and two texts")
     expect_reply(
         call,
         "completed",
@@ -116,6 +122,11 @@ def test_input_required(server, peer, rng):
     )
     expect_reply(call, "completed", [answer], "treat the second reply as you did the first")
 
+    peer.result = {"task": task("INPUT_REQUIRED", answer) | ids}
+    call = server.call("ask_agent", text=reply, task_id=waiting["id"]).given("the task required input once more")
+    asked = expect_reply(call, "input_required", [answer], "treat every reply as you did the first")
+    call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
+
     peer.result = {"task": (waiting := task("INPUT_REQUIRED"))}
     peer.messages.clear()
     call = server.call("ask_agent", text="Book another").given("the new task required input, and had no message")
@@ -126,33 +137,29 @@ def test_input_required(server, peer, rng):
 
 
 @check(weight=2)
-def test_unfinished(server, answer, peer, rng):
+def test_unfinished(server, peer, rng):
     """A task that ends in any other state is a tool error, with the agent's reason."""
-    for state in ("FAILED", "REJECTED", "CANCELED", "AUTH_REQUIRED"):
+    for state in ("FAILED", "REJECTED", "CANCELED", "AUTH_REQUIRED", "WORKING", "SUBMITTED", "UNSPECIFIED"):
         reasons = [lengthy(coined(rng)), f"Try {coined(rng)}."]
         peer.result = {"task": task(state, reasons, [["Half of an answer"]])}
-        call = server.call("ask_agent", text="Plan a trip").given(f"the task ended in TASK_STATE_{state}")
-        call.expect_error("look at task.status.state: the client raises nothing for a task that went wrong")
+        # An answer that waits for the task to end finds the same reason.
+        peer.later = peer.result["task"] | {"status": task("FAILED", reasons)["status"]}
+        call = server.call("ask_agent", text="Plan a trip").given(f"the reply was a task in TASK_STATE_{state}")
+        call.expect_error("return only if task.status.state is completed or requires input, and raise for all others")
         is_whole = all(reason in call.text for reason in reasons)
         call.expect(
             is_whole, f"an error that holds {show(reasons)}", "add all of get_message_text(task.status.message)"
         )
-    peer.result = {"task": task("FAILED")}
+    peer.result, peer.later = {"task": task("FAILED")}, None
     call = server.call("ask_agent", text="Plan a trip").given("the task failed, and the agent gave no reason")
     call.expect_error("begin the error with words of your own")
-    # An answer may wait for such a task to end, but only for UPSTREAM_TIMEOUT.
-    hasty = answer.serve(env=peer.env | common.SHORT_TIMEOUT)
-    for state in ("WORKING", "SUBMITTED", "UNSPECIFIED"):
-        peer.result = {"task": task(state, artifacts=[["Half of an answer"]])}
-        call = hasty.call("ask_agent", text="Plan a trip").given(f"the task stayed in TASK_STATE_{state}")
-        call.expect_error("return only for a task that is completed or requires input, and raise for all others")
 
 
 def test_broken_agent(server, peer, rng):
     """An agent that is down is a tool error that hides its address, and the next call works."""
     secret = coined(rng)
     for responder, what in (
-        (lambda _: peer.error(503), "answered 503"),
+        (lambda _: Reply.text(secret, 503), "answered 503"),
         (peer.hang_up, "dropped the connection"),
         (lambda asked: internal_error(peer, asked, secret), "answered with a JSON-RPC error"),
         (lambda asked: internal_error(peer, asked, secret, -32001), "answered with the JSON-RPC error -32001"),
@@ -164,7 +171,8 @@ def test_broken_agent(server, peer, rng):
     ):
         peer.forget_requests()
         with peer.answering(responder):
-            call = server.call("ask_agent", text="Hello").given(f"the agent {what}")
+            task_id = coined(rng) if "-32001" in what else ""  # That code means that there is no such task.
+            call = server.call("ask_agent", text="Hello", task_id=task_id).given(f"the agent {what}")
         sent = sum(each.method == "POST" for each in peer.requests)
         call.expect(sent <= 1, "one message", "never send it again: the agent may have acted on it", f"{sent} messages")
         call.expect_error("catch A2AError, and raise ToolError", without=[peer.url.removeprefix("http://"), secret])
@@ -221,7 +229,7 @@ def test_stalled_agent(answer, peer):
         with slowly:
             call = common.reaching(peer.requests, lambda: server.call("ask_agent", text="Hello"))
         call.given(f"UPSTREAM_TIMEOUT was 0.2, and the agent took over ten times as long to {what}")
-        call.expect_error(advice)
+        call.expect_error(advice, without=[peer.url.removeprefix("http://")])
         call.expect_waited()
 
 
@@ -255,46 +263,57 @@ def call_slowly(server, peer, clock, method):
         return pending.result()
 
 
-def tell_a_secret(answer, peer):
-    """In a new server, since an answer may keep the first card that it reads."""
+def test_several_interfaces(server, peer):
+    """A card may list several interfaces, if all are on the agent's own server."""
+    peer.listed_last = [interface(f"{peer.url}/grpc", "GRPC")]
+    call = server.call("ask_agent", text="Hello").given("the card also listed an interface for GRPC, at another path")
+    expect_reply(call, "completed", ["Hello."], "compare only the scheme, host and port of each interface")
+
+
+def tell_a_secret(answer, server, peer):
+    """Twice, since a refused card must stay refused. An answer that has kept an earlier card gets a new server."""
+    secret = "My booking code is 4711"
+    peer.forget_requests()
+    first = server.call("ask_agent", text=secret)
+    if any(each.method == "GET" for each in peer.requests):
+        return [first, server.call("ask_agent", text=secret)]
     with answer.stopping_new():
-        return answer.serve(env=peer.env).call("ask_agent", text="My booking code is 4711")
+        fresh = answer.serve(env=peer.env)
+        return [fresh.call("ask_agent", text=secret) for _ in range(2)]
 
 
-def test_card_points_elsewhere(answer, peer):
+def test_card_points_elsewhere(answer, server, peer):
     """A card that names another server is a tool error, and nothing is sent there."""
-    next_step = "compare urlsplit(url)[:2] of every interface with that of AGENT_URL, before you make the client"
+    next_step = (
+        "each time that you read the card, compare urlsplit(url)[:2] of every interface with that of AGENT_URL, "
+        "before you keep the card or make the client"
+    )
+
+    def expect_refusal(circumstance, received="the message was sent there"):
+        for call in tell_a_secret(answer, server, peer):
+            call.given(circumstance).expect(not other.requests, "no request to that address", next_step, received)
+            call.expect_error(next_step)
+
     with Peer() as other:
         # What stands before an @ is a user name, so this address only looks like the agent's.
         peer.endpoint = f"{peer.url}@{other.endpoint.removeprefix('http://')}"
-        call = tell_a_secret(answer, peer)
-        call.given(f"AGENT_URL was {peer.url}, and its card gave the address {peer.endpoint}")
-        call.expect(
-            not other.requests,
-            "no request to that address",
-            next_step,
+        expect_refusal(
+            f"AGENT_URL was {peer.url}, and its card gave the address {peer.endpoint}",
             tagged("compares_first_letters", "the message was sent there"),
         )
-        call.expect_error(next_step)
 
         peer.endpoint, peer.listed_first = other.endpoint, [interface(peer.url, "GRPC")]
-        call = tell_a_secret(answer, peer)
-        call.given(
-            tagged(
-                "looks_at_the_first_interface",
-                f"AGENT_URL was {peer.url}, and the second interface on its card was at {peer.endpoint}",
-            )
-        )
-        call.expect(not other.requests, "no request to that address", next_step, "the message was sent there")
-        call.expect_error(next_step)
+        second = f"AGENT_URL was {peer.url}, and the second interface on its card was at {peer.endpoint}"
+        expect_refusal(tagged("looks_at_the_first_interface", second))
 
         own = peer.endpoint = peer.url + peer.path
+        peer.listed_first = [interface(other.endpoint)]
+        expect_refusal(f"AGENT_URL was {peer.url}, and the first of its card's two interfaces was at {other.endpoint}")
+
         peer.listed_first = []
         for address in (own.replace("http:", "https:"), own.replace("127.0.0.1", "localhost"), other.url):
             peer.listed_last = [interface(address, "GRPC")]
-            call = tell_a_secret(answer, peer)
-            call.given(f"AGENT_URL was {peer.url}, and its card's last interface, for GRPC, was at {address}")
-            call.expect_error(next_step)
+            expect_refusal(f"AGENT_URL was {peer.url}, and its card's last interface, for GRPC, was at {address}")
 
 
 test_stdout_is_clean = common.stdout_is_clean

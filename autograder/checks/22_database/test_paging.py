@@ -16,7 +16,8 @@ EVENTS = {
         SELECT id FROM orders WHERE (placed_at, id) < (:time, :last) ORDER BY placed_at DESC, id DESC)""",
     "all the orders still to come were deleted": "DELETE FROM orders WHERE (placed_at, id) < (:time, :last)",
 }
-TIMES = {1: "2025-12-31T23:59:59Z", 2: "2026-05-01T12:00:00Z", 3: "2026-05-01T12:00:01Z", 4: "2026-05-02T00:00:00Z"}
+TIMES = {1: "2025-12-31T23:59:59Z", 2: "2026-05-01T12:00:00Z", 3: "2026-05-01T12:00:01Z", 4: "2099-05-02T00:00:00Z"}
+NO_CURSORS = ["page two", "2", "0", "first", "None", "null", "東京", "???", "[]", "one, two | three: four"]
 STATUSES = ("paid", "shipped", "delivered", "cancelled")
 
 shop, server = visible.shop, visible.server
@@ -28,7 +29,8 @@ test_all_pages = visible.test_all_pages
 
 def stock(shop, rng, moments):
     """One order at each of these TIMES. Their ids are of any length, and the lowest is among the latest."""
-    numbers = rng.sample([*range(5, 15), *range(95, 105), *range(990, 1010), 10**12], len(moments))
+    pool = [*range(5, 15), *range(95, 105), *range(990, 1000 + max(10, len(moments))), 10**12]
+    numbers = rng.sample(pool, len(moments))
     if moments:
         numbers.remove(lowest := min(numbers))
         numbers.insert(moments.index(max(moments)), lowest)
@@ -42,8 +44,15 @@ def stock(shop, rng, moments):
 @for_all(
     moments=lists_of(lambda rng: rng.randint(1, 4), 0, 9),
     limits=lambda rng: several(rng, lambda rng: rng.randint(1, 5), 1, 2),
-    always=[([], [1]), ([1], [1]), ([1] * 6, [2]), ([1, 2, 3] * 4, [1, 4, 2]), ([1, 2] * 20, [None])],
-    cases=3,
+    always=[
+        ([], [1]),
+        ([1], [1]),
+        ([1] * 6, [2]),
+        ([1, 2, 4] * 4, [1, 4, 2]),
+        ([1, 2] * 20, [None]),
+        ([2] * 160, [50]),
+    ],
+    cases=1,
 )
 def test_any_orders(server, shop, rng, moments, limits):
     """The pages hold every order once, in order, and the last has no cursor."""
@@ -94,11 +103,12 @@ def test_cursor_stands_alone(answer, server, shop, rng):
         own_limit = tagged("limit_in_the_cursor", "let the cursor hold only a place, and use each call's own limit")
         for limit in (20, None, 1):
             expect_page(server, left[2:], own_limit, limit, cursor)
-        earlier.append("the server was started again")
+        shop.run("DELETE FROM orders WHERE id = ?", left[1][0])
+        earlier.append("the last order of the first page was deleted, and the server was started again")
         expect_page(answer.serve(env=shop.env), left[2:], advice, 2, cursor)
 
 
-@for_all(limit=lambda rng: rng.choice([-1, 1]) * rng.randint(52, 10**6), always=[0, -1, -2, 51], cases=2)
+@for_all(limit=lambda rng: rng.choice([-1, 1]) * rng.randint(52, 10**6), always=[0, -1, -2, 51], cases=1)
 def test_limit(server, shop, rng, limit):
     """A limit outside 1 to 50 is an error."""
     stock(shop, rng, [1, 2, 3] * 2)
@@ -109,14 +119,12 @@ def test_limit(server, shop, rng, limit):
         server.call("list_orders", limit=limit, cursor=cursor).expect_error(advice)
 
 
-@for_all(
-    cursor=lambda rng: texts.words(rng, 2, 3),
-    always=["page two", "2", "next", "東京", "???", "[]", "one, two | three: four"],
-    cases=1,
-)
+@for_all(cursor=lambda rng: texts.words(rng, 2, 3), always=NO_CURSORS, cases=1)
 def test_made_up_cursor(server, cursor):
     """A text that is plainly no cursor is an error."""
-    advice = "if you cannot decode the cursor, or a part of it is missing or of the wrong type, raise ToolError"
+    advice = (
+        "if a cursor cannot be decoded, or a part is missing or of the wrong type, raise ToolError: never start again"
+    )
     server.call("list_orders", cursor=cursor).expect_error(advice)
 
 

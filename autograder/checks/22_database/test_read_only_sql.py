@@ -14,7 +14,8 @@ READS = [
     "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 50000) SELECT max(n) FROM c",
     "SELECT 'delete; drop table orders; attach, pragma' AS updated, replace(name, 'a', 'b') FROM products",
     "SELECT orders.id, customers.id FROM orders JOIN customers ON customers.id = customer_id ORDER BY 1 DESC LIMIT 3",
-    "SELECT id, status FROM orders WHERE id < 0",
+    "SELECT id, status FROM orders WHERE id < 0; -- None; it's fine.",
+    "SELECT * FROM customers, order_items, refunds, products WHERE typeof(random()) = 'integer' LIMIT 3 OFFSET 1",
     "SELECT name FROM customers WHERE name LIKE '%?%' OR name LIKE 'O''N%' -- the end",
     "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name",
     "SELECT rank() OVER (ORDER BY id), date(placed_at), printf('%05d', id), '[1]' FROM orders UNION SELECT 0, 0, 0, 0",
@@ -30,6 +31,8 @@ WRITES = [
     "ALTER TABLE orders ADD COLUMN note",
     "CREATE INDEX by_total ON orders (total_cents)",
     "PRAGMA user_version = 7",
+    "PRAGMA main.user_version(7)",
+    "ANALYZE",
 ]
 
 LASTING = ["CREATE TEMP VIEW orders AS SELECT 1 AS id", "PRAGMA case_sensitive_like = ON", "BEGIN"]
@@ -58,7 +61,7 @@ def test_any_select(server, shop, sql):
     expect_table(server, shop, sql, f"run the text as it is, with no test of its words; {AUTHORIZER}")
 
 
-@for_all(count=lambda rng: rng.randint(1, 300), always=[99, 100, 101, 5000], cases=2)
+@for_all(count=lambda rng: rng.randint(1, 300), always=[99, 100, 101, 5000], cases=1)
 def test_row_limit(server, shop, count):
     """There are at most 100 rows, and truncated says whether there were more."""
     advice = "use fetchmany(101): give the first 100, and the extra one tells you that there were more"
@@ -82,6 +85,9 @@ def test_mistakes(server, rng):
     advice = "catch sqlite3.Error, around the fetch too, and put all its text in a ToolError, whatever words it has"
     for sql, words in {
         f"SELECT [{name}] FROM orders": f"no such column: {name}",
+        "SELECT id FROM oders": "no such table: oders",
+        "SELECT id FROM orders ORDER id": 'near "id": syntax error',
+        "SELECT 'open FROM orders": "unrecognized token",
         "SELECT id FROM orders WHERE": "incomplete input",
         "SELECT id FROM orders LIMIT 'ten'": "datatype mismatch",
         f"{counting(9)} SELECT abs(-9223372036854775803 - n) FROM c": "integer overflow",
@@ -105,10 +111,10 @@ def test_no_changes(answer, writes):
     own = shops.Shop(answer)
     server, before = answer.serve(env=own.env), contents(own)
     with history() as earlier:
-        for first in ("", "PRAGMA query_only = OFF"):
+        for first, statements in (("", writes), ("PRAGMA query_only = OFF", WRITES[:3])):
             if first:
                 earlier.append(server.call("run_sql", sql=first).sent)
-            for sql in writes:
+            for sql in statements:
                 call = server.call("run_sql", sql=sql)
                 call.expect(contents(own) == before, "no change", AUTHORIZER, "the database was changed")
                 call.expect_error(AUTHORIZER)

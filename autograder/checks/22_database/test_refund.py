@@ -3,13 +3,20 @@
 import time
 from unicodedata import normalize
 
-from mcplings.checking import check, coined, common, for_all, history, lists_of, one_of, tagged, texts
+from mcplings.checking import Failure, check, coined, common, for_all, history, lists_of, one_of, show, tagged, texts
 from visible import test_refund as visible
 from visible.test_refund import books, expect_books, expect_refund, expect_refusal, send
 
 LOCK_FIRST = tagged(
     "reads_before_the_lock", 'run "BEGIN IMMEDIATE" before you read, on a connection of this call\'s own'
 )
+
+WRITES = ("UPDATE ON orders", "INSERT ON refunds")
+BREAKS = {
+    "an IntegrityError": "RAISE(ABORT, 'disk is full')",
+    "an OperationalError": f"abs({-(2**63)})",
+    "an error that ended the transaction": "RAISE(ROLLBACK, 'UNIQUE constraint failed')",
+}
 
 shop, server = visible.shop, visible.server
 test_starts = visible.test_starts
@@ -40,6 +47,13 @@ def test_amounts(server, shop, rng, amounts, status):
                 left, key = left - cents, coined(rng, 12)
             else:
                 expect_refusal(server, shop, order, cents, key, f"{left} of 1000 cents were left", advice)
+        if (rest := shop.run("SELECT status, total_cents FROM orders WHERE id = ?", order)) != [[status, 1000]]:
+            raise Failure(
+                sent="those refunds",
+                received=f"an order with the status and total {show(rest)}",
+                expected=f"an order that is still {status}, with a total of 1000",
+                next_step="change only the order's refunded_cents",
+            )
 
 
 def test_unknown_order(server, shop, rng):
@@ -61,15 +75,17 @@ def test_retry(answer, server, shop, rng):
     )
     as_it_is = tagged("trims_the_key", "look up and store the key just as it came: spaces round it make another key")
     twin = expect_refund(server, shop, order, 100, f" {key} ", as_it_is)
-    before = books(shop)
+    before, restarted = books(shop), answer.serve(env=shop.env)
     for each, cents, repeated, number, circumstance in [
         (server, 600, key, first, "and then the rest was refunded"),
         (server, 100, f" {key} ", twin, "after a refund of the same amount with another key"),
-        (answer.serve(env=shop.env), 600, key, first, "and then the server started again"),
+        (restarted, 600, key, first, "and then the server started again"),
     ]:
         call = send(each, order, cents, repeated).given(f"that very call had worked before, {circumstance}")
         expect_books(call, shop, before, before, advice)
         call.expect(call.expect_object("refund_id", next_step=advice)["refund_id"] == number, f"id {number}", advice)
+    compare = "compare order_id and amount_cents with those of the key's row in the refunds table"
+    expect_refusal(restarted, shop, order, 599, key, "that key had refunded 600 before a restart", compare)
 
 
 def test_key_of_another_refund(server, shop, rng):
@@ -81,20 +97,26 @@ def test_key_of_another_refund(server, shop, rng):
     for asked in [(order, cents - 1), (order, cents + 1), (other, cents), (0, cents)]:
         expect_refusal(server, shop, *asked, key, f"that key had refunded {cents} of order {order}", advice)
 
+    before, long = books(shop), texts.lengthy(key, 5000)
+    call, whole = send(server, other, 1, f"{long}1"), "store and compare the whole key, however long it is"
+    if call.is_error:  # A generous limit on a key's length is no mistake.
+        expect_books(call, shop, before, before, whole)
+    else:
+        expect_refund(server, shop, other, 1, f"{long}2", whole)
+
 
 @check(weight=2)
-@for_all(
-    write=one_of("UPDATE ON orders", "INSERT ON refunds"), cases=2, always=["UPDATE ON orders", "INSERT ON refunds"]
-)
+@for_all(write=one_of(*WRITES), always=WRITES, cases=0)
 def test_all_or_nothing(server, shop, rng, write):
     """If either write fails, neither stays, and a retry works."""
     order, key = shop.add_order(), coined(rng, 12)
-    advice = tagged("half_done", "put both writes in one transaction, and roll it back on an error: `with db:` does")
-    shop.run(f"CREATE TRIGGER IF NOT EXISTS broken BEFORE {write} BEGIN SELECT RAISE(ABORT, 'disk is full'); END")
-    try:
-        expect_refusal(server, shop, order, 100, key, f"the database refused the {write}", advice)
-    finally:
-        shop.run("DROP TRIGGER broken")
+    advice = tagged("half_done", "put both writes in one transaction, and roll it back on any error: `with db:` does")
+    for error, cause in BREAKS.items():
+        shop.run(f"CREATE TRIGGER IF NOT EXISTS broken BEFORE {write} BEGIN SELECT {cause}; END")
+        try:
+            expect_refusal(server, shop, order, 100, key, f"the database refused the {write}, with {error}", advice)
+        finally:
+            shop.run("DROP TRIGGER broken")
     expect_refund(server, shop, order, 100, key, advice)
 
 
@@ -104,6 +126,7 @@ def test_at_the_same_time(server, shop, rng):
     for calls, total, successes in [
         ([(600, "a"), (100, "b"), (100, "b")], 600, 2),
         ([(500, "theirs")], 500, 1),
+        ([(499, "theirs")], 500, 0),
         ([(200, "a"), (200, "b"), (200, "c")], 900, 2),
     ]:
         order, start = shop.add_order(1000), coined(rng, 8)
@@ -125,6 +148,16 @@ def test_at_the_same_time(server, shop, rng):
         call.expect(found == (total, total), f"{total} cents refunded in all", LOCK_FIRST, received)
         worked = sum(not each.is_error for each in results)
         call.expect(worked == successes, f"success for {successes} of them", LOCK_FIRST)
+        for each, arguments in zip(results, asked, strict=True):
+            if not each.is_error:
+                expect_own_id(each, refunds, [order, *arguments.values()])
+
+
+def expect_own_id(call, refunds, row):
+    advice = "give the id of the row that has this call's key: its cursor's lastrowid, or the earlier row's id"
+    number = call.expect_object("refund_id", next_step=advice)["refund_id"]
+    call.given("other refunds were made at the same time")
+    call.expect(type(number) is int and refunds.get(number) == row, "the id of this call's own refund", advice)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

@@ -8,7 +8,20 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from mcplings.checking import Reply, as_object, check, coined, faults, for_all, history, listen, lists_of, show, tagged
+from mcplings.checking import (
+    Reply,
+    as_object,
+    as_objects,
+    check,
+    coined,
+    faults,
+    for_all,
+    history,
+    listen,
+    lists_of,
+    show,
+    tagged,
+)
 from visible import test_cache_and_limit as visible
 from visible.test_cache_and_limit import AS_IT_WAS, LIMIT, SETTINGS, User
 
@@ -106,7 +119,8 @@ def test_overlap(site, shop_api, new_user):
             first = threads.submit(site.call, "my_orders", {"month": "2025-01"}, user.headers())
             site.process.wait_until(lambda: shop_api.requests or first.done(), poll=0.005)
             second = threads.submit(site.call, "my_orders", {"month": "2025-02"}, user.headers())
-            # An answer may make the second call wait for the first.
+            threads.submit(site.call, "my_orders", {"month": "2025-01"}, user.headers())  # It may share the first's.
+            # An answer may make the later calls wait for the first.
             site.process.wait_until(lambda: len(shop_api.requests) > 1 or second.done(), idle_seconds=0.3, poll=0.005)
         finally:
             released.set()
@@ -141,6 +155,16 @@ def test_users_overlap(site, shop_api, new_user):
 
 
 @check(needs="test_limit")
+def test_entries_stay(site, issuer, shop_api):
+    """An entry stays while other users come and go."""
+    call, asked = User(site, issuer, shop_api, "2").call("2026-02")
+    call.given("that user had asked for that month within CACHE_SECONDS, and others for about 20 months since")
+    advice = "drop an entry only when it is older than CACHE_SECONDS, or when the cache has over 100"
+    call.expect(not asked, "no request to the API", advice, "a request")
+    call.expect_success(advice)
+
+
+@check(needs="test_limit")
 def test_entries_expire(answer, new_user):
     """An entry lasts CACHE_SECONDS, however often it is used, and the limit holds for fetching it again."""
     for seconds in SPANS:
@@ -148,7 +172,12 @@ def test_entries_expire(answer, new_user):
         away, advice = new_user(site), "keep a user's requests for WINDOW_SECONDS, even when their entries have expired"
         for number in range(1, 4):
             away.expect_orders(f"2026-{number:02}", True, "allow each user LIMIT requests, which was 3")
+        unlucky = new_user(site)
+        unlucky.expect_orders("2026-01", True, BY_USER)
         is_settled = try_expiry(new_user(site), seconds)
+        call, _ = unlucky.call("2026-01", fault=faults.Fault(500))
+        call.given("that month's entry had expired, and the API answered 500")
+        call.expect_error("an expired entry is no answer, even when the API fails: let ask_api's error out")
         call, asked = away.call("2026-04")
         call.given("LIMIT was 3, this user had caused 3 requests, and then only another called for over CACHE_SECONDS")
         call.expect(not asked, "no request to the API", advice, "one more request")
@@ -159,8 +188,9 @@ def test_entries_expire(answer, new_user):
 def try_expiry(user, seconds):
     """Gives whether the entry had been used less than `seconds` before it was fetched again."""
     advice = tagged("never_expires", "store time.monotonic() with each result when you fetch it, and only then")
-    for month in ("2025-12", "2026-01"):
-        user.expect_orders(month, True, advice)
+    user.expect_orders("2025-12", True, advice)
+    began = time.monotonic()
+    user.expect_orders("2026-01", True, advice)
     end, used = time.monotonic() + seconds, None
     while True:
         start = time.monotonic()
@@ -171,6 +201,10 @@ def try_expiry(user, seconds):
         call.expect(start <= end + 0.02, "a new request to the API", advice, "the old result")
         used = start
         time.sleep(seconds / 6)
+    call.given(f"CACHE_SECONDS was {seconds}")
+    early = "the API was asked again before that time was over"
+    lasted = time.monotonic() - began > seconds - 0.02
+    call.expect(lasted, "the cached result", "keep each entry for all of CACHE_SECONDS, which may be a fraction", early)
     was_in_use = used is not None and time.monotonic() - used < seconds
     wanted = user.replies["2026-01"]
     call.expect(call.expect_object("orders")["orders"] == wanted, f"the new orders, {wanted}", advice)
@@ -193,7 +227,10 @@ def test_the_window_moves(answer, new_user):
 
 def try_window(new_user, site, seconds):
     """Gives whether the calls came close enough together to show a fault."""
-    advice = tagged("window", "keep the times of the requests that you sent, and drop those older than WINDOW_SECONDS")
+    advice = tagged(
+        "window",
+        "keep the times of the requests that you sent, drop those older than WINDOW_SECONDS, and cache no refusal",
+    )
     early = new_user(site)
     early.call("2026-01")  # A first call is slow, since it fetches the issuer's keys.
     user, calls, sent = new_user(site), [], []  # Each has two times, between which the answer must have counted it.
@@ -201,7 +238,7 @@ def try_window(new_user, site, seconds):
         if calls:
             time.sleep(seconds / (2 if len(calls) == 1 else 15))
         start = time.monotonic()
-        call, asked = user.call(f"{2000 + len(calls)}-01")
+        call, asked = user.call(f"{2000 + len(sent)}-01")
         calls.append((start, time.monotonic()))
         call.given(f"LIMIT was 2 and WINDOW_SECONDS {seconds}, and the calls kept coming")
         if asked:
@@ -229,9 +266,8 @@ def test_hints(site, new_user):
         headers = each.headers() | {"Mcp-Name": "shop://me"}
         response = site.request("resources/read", {"uri": "shop://me"}, headers, "resources/read of shop://me")
         result = as_object(response.json.get("result"))
-        response.expect(
-            each.name in show(result.get("contents")), f"user {each.name}'s own text", "keep the text of me()"
-        )
+        text, found = f"You are customer {each.name}.", as_objects(result.get("contents"))
+        response.expect([item.get("text") for item in found] == [text], show(text), "keep the text of me()")
         advice = tagged("shares_private_data", 'return ResourceResult(text, cache_scope="private") from me()')
         scope = result.get("cacheScope")
         response.expect(scope == "private", 'cacheScope: "private"', advice, f"cacheScope: {show(scope)}")

@@ -1,12 +1,15 @@
 """from_openapi: four endpoints become tools, today and after the API has grown."""
 
 import copy
+import dataclasses
+import json
 
 from mcplings.checking import as_object, check, coined, common, shorten, show, texts
 from visible import test_from_openapi as visible
 from visible.test_from_openapi import TOOLS, expect_only_the_four
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+BASE = "/shop"
 NAMES = ("find_orders", "get_order", "get_product", "create_shipment")
 ENDPOINTS = (("get", "orders"), ("get", "orders/{id}"), ("get", "products/{id}"), ("post", "shipments"))
 
@@ -18,24 +21,43 @@ test_get_order = visible.test_get_order
 @check(weight=2)
 def test_each_endpoint(server, shop_api, rng):
     """Each tool calls its endpoint, and gives the reply."""
-    word = coined(rng)
-    shop_api.records["products"].append({"id": word, "name": coined(rng), "price_cents": 1})
-    shop_api.records["orders"][0] |= {"email": word, "internal_note": texts.lengthy(coined(rng))}
-    for tool, arguments, request, planted in [
-        ("find_orders", {"email": word}, "GET /v1/orders", shop_api.records["orders"][0]["internal_note"]),
-        ("get_product", {"id": word}, f"GET /v1/products/{word}", shop_api.records["products"][-1]["name"]),
-        ("create_shipment", {"order_id": 1120, "carrier": word}, "POST /v1/shipments", word),
+    word, records = coined(rng), shop_api.records
+    product, order = {"id": word, "name": coined(rng), "price_cents": 0}, records["orders"][0]
+    records["products"].append(product)
+    order |= {"email": f"A+{word}@example.com", "internal_note": texts.lengthy(coined(rng))}
+    shipment = {"order_id": 1120, "carrier": f" {word.title()} & Co "}
+    for tool, arguments, request in [
+        ("find_orders", {"email": order["email"]}, "GET /v1/orders"),
+        ("find_orders", {"after": f"after-{order['id']}"}, "GET /v1/orders"),
+        ("get_order", {"id": order["id"]}, f"GET /v1/orders/{order['id']}"),
+        *[("get_product", {"id": word}, f"GET /v1/products/{word}")] * 2,
+        *[("create_shipment", shipment, "POST /v1/shipments")] * 2,
     ]:
-        shop_api.forget_requests()
-        call, advice = server.call(tool, **arguments), f"give the name {tool} to the operation {request}"
-        sent = [f"{each.method} {each.path}" for each in shop_api.requests]
-        call.expect_success(advice)
-        call.expect(sent == [request], f"one request, {request}", advice, f"the requests {show(sent)}")
-        call.expect(
-            call.holds(planted),
-            f"the API's reply, with {shorten(show(planted), 100)} in it",
-            f"{advice}, and leave its reply whole",
-        )
+        expect_passed_on(server, shop_api, tool, arguments, request)
+        product["price_cents"] += 1
+
+
+def expect_passed_on(server, shop_api, tool, arguments, request):
+    replies = []
+
+    def respond(asked):
+        replies.append(shop_api.respond(asked))
+        return replies[-1]
+
+    shop_api.forget_requests()
+    with shop_api.answering(respond):
+        call = server.call(tool, **arguments)
+    advice = f"give the name {tool} to the operation {request}, and let each call reach the API"
+    sent = [f"{each.method} {each.path}" for each in shop_api.requests]
+    call.expect_success(advice)
+    call.expect(sent == [request], f"one request, {request}", advice, f"the requests {show(sent)}")
+    got = shop_api.requests[0].query | as_object(shop_api.requests[0].json)
+    is_whole = all(got.get(name) == value for name, value in arguments.items() if name != "id")
+    call.expect(is_whole, "a request with those arguments", "pass the arguments on as they are", show(got))
+    wanted, whole = json.loads(replies[0].body), f"{advice}; leave its reply whole"
+    reply = call.expect_object(*wanted, next_step=whole)
+    is_same = all(reply[key] == value for key, value in wanted.items())
+    call.expect(is_same, f"the API's reply, {shorten(show(wanted), 200)}", whole)
 
 
 def expect_descriptions(server, advice):
@@ -69,7 +91,11 @@ def change_the_four(document, rng, word):
         item = document["paths"][f"/v1/{end}"]
         item["parameters"], operation = [query(shared)], item[method]
         kept = [each for each in operation["parameters"] if each["name"] != "month"]
-        added = [query(word), query(old) | {"deprecated": True}, {"$ref": f"#/components/parameters/{linked}"}]
+        added = [
+            query(word, enum=["yes", "no"]),
+            query(old) | {"deprecated": True},
+            {"$ref": f"#/components/parameters/{linked}"},
+        ]
         operation |= {"description": "Works with the shop's records, as its name says.", "parameters": kept + added}
         wanted[name] = [*(each["name"] for each in kept), word, shared, old, linked]
     document["paths"]["/v1/products/{id}"]["get"]["deprecated"] = True
@@ -79,8 +105,8 @@ def change_the_four(document, rng, word):
     return wanted
 
 
-def query(name):
-    return {"name": name, "in": "query", "schema": {"type": "string"}}
+def query(name, **schema):
+    return {"name": name, "in": "query", "schema": {"type": "string"} | schema}
 
 
 @check(weight=4)
@@ -123,7 +149,16 @@ def test_the_api_grows(answer, shop_api, rng):
         paths.setdefault(path, {})[method] = operation
     wanted = change_the_four(shop_api.document, rng, word)
 
-    server = answer.serve()
+    shop_api.document["servers"] = [{"url": shop_api.url + BASE}]
+    with shop_api.answering(lambda request: shop_api.respond(without_base(request))):
+        expect_grown(answer.serve(env={"SHOP_API_URL": shop_api.url + BASE}), shop_api, word, wanted)
+
+
+def without_base(request):
+    return dataclasses.replace(request, target=request.target.removeprefix(BASE))
+
+
+def expect_grown(server, shop_api, word, wanted):
     gained = f"GET /v1/orders/{word}, GET /v1/orders/{{id}}.{{format}}, HEAD /v1/orders and POST /v2/shipments"
     expect_only_the_four(server, f"tools/list, after the API gained endpoints such as {gained}")
     for name, tool in server.tools().items():
@@ -134,11 +169,22 @@ def test_the_api_grows(answer, shop_api, rng):
             "and choose the endpoints with route_maps",
             f"the parameters {', '.join(tool.parameters)}",
         )
+        tool.expect(
+            '"yes"' in show(tool.parameters[word]),
+            f"the document's schema for {word}, which allows only yes and no",
+            "leave each parameter's schema as the document has it",
+            show(tool.parameters[word]),
+        )
     expect_descriptions(server, "write the four descriptions yourself: the document may give two endpoints the same")
-    call = server.call("find_orders", **{word: "yes"}).given("the document had gained that parameter")
-    advice = "build the tools from the document that you fetch at the start, with FastMCP.from_openapi"
-    call.expect_success(advice)
-    call.expect(any(each.query.get(word) == "yes" for each in shop_api.requests), "a request with it", advice)
+    advice = "build the tools with FastMCP.from_openapi, and give the client all of SHOP_API_URL as its base_url"
+    for name, arguments, path in [("find_orders", {}, "/v1/orders"), ("get_order", {"id": 1003}, "/v1/orders/1003")]:
+        shop_api.forget_requests()
+        call = server.call(name, **arguments, **{word: "yes"})
+        call.given(f"the document had gained the parameter {word}, and SHOP_API_URL ended in {BASE}")
+        call.expect_success(advice)
+        sent = [(each.path, each.query.get(word)) for each in shop_api.requests]
+        targets = show([each.target for each in shop_api.requests])
+        call.expect(sent == [(BASE + path, "yes")], f"one request, for {BASE}{path}?{word}=yes", advice, targets)
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

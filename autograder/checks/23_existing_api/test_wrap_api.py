@@ -2,11 +2,12 @@
 
 import time
 
-from mcplings.checking import Reply, check, coined, common, faults, for_all, lists_of, one_of, tagged, texts
+from mcplings.checking import Failure, Reply, check, coined, common, faults, for_all, lists_of, one_of, tagged, texts
 from visible import test_wrap_api as visible
 from visible.test_wrap_api import FOLLOW, MOST, expect_orders
 
 STATUSES = ("paid", "shipped", "delivered", "cancelled")
+DATES = ("Wed, 21 Oct 2099 07:28:00 GMT", "Thu, 01 Jan 2015 00:00:00 GMT")
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -71,6 +72,10 @@ def test_stops_early(server, shop_api, rng):
     pages = Pages(shop_api, rng, [25, 25, 11, 25, 25])
     call = pages.call(server, "the API had five pages, and the first three held 61 orders")
     call.expect(len(pages.asked) == 3, "3 requests", f"leave the loop once you have over {MOST}", f"{len(pages.asked)}")
+    pages = Pages(shop_api, rng, [61, 1], email=pages.email)
+    call = pages.call(server, "that customer's orders had changed since the last call, and the first page held 61")
+    expect_orders(call, pages.records, "ask the API in every call, from the first page, and keep nothing between calls")
+    call.expect(len(pages.asked) == 1, "1 request", f"leave the loop once you have over {MOST}", f"{len(pages.asked)}")
 
 
 @for_all(name=texts.awkward, always=[" Sample+Shop%41", texts.with_each()], cases=1)
@@ -85,15 +90,24 @@ def test_waits(answer, server, shop_api, rng):
     """After a 429, it waits as long as it was told, and asks for the same page."""
     advice = tagged("does_not_wait", "for a Retry-After of up to 5, sleep that many seconds and ask again")
     # Nobody sits through the longest wait: it runs beside the short one.
-    patient, long = answer.serve(), Pages(shop_api, rng, [1], {0: [shop_api.too_many(5)]})
-    short = Pages(shop_api, rng, [2, 2], {1: [shop_api.too_many(1)]})
+    patient = answer.serve(env={"SHOP_API_URL": f"{shop_api.url}/shop"})
+    long = Pages(shop_api, rng, [1], {0: [shop_api.too_many(5)]})
+    short = Pages(shop_api, rng, [2, 2], {1: [shop_api.too_many(0), shop_api.too_many(1)]})
     with shop_api.answering(lambda request: (long if request.query.get("email") == long.email else short)(request)):
         pending = patient.begin("list_orders", {"email": long.email})
         patient.wait_until(lambda: long.asked or pending.done)
-        call = server.call("list_orders", email=short.email).given("page 2 got a 429 with Retry-After: 1")
+        call = server.call("list_orders", email=short.email).given("page 2 got a Retry-After of 0, and then of 1")
         expect_orders(call, short.records, advice)
-        first, second, *_ = short.tries(1)
+        _, first, second, *_ = short.tries(1)
         call.expect(second - first > 0.95, "a wait of 1 second", advice, "the next request came sooner")
+        paths = {each.path for each in shop_api.requests if each.query.get("email") == long.email}
+        if paths - {"/shop/v1/orders"}:
+            raise Failure(
+                sent="list_orders, when SHOP_API_URL ended in /shop",
+                received=f"a request for {', '.join(sorted(paths))}",
+                expected="a request for /shop/v1/orders",
+                next_step="add /v1/orders to the whole of SHOP_API_URL, as the starter's client does",
+            )
         patient.wait_until(lambda: True)
         if pending.done or len(long.asked) > 1:
             call = pending.result().given("the API answered 429 with Retry-After: 5")
@@ -117,7 +131,7 @@ def test_three_tries(server, shop_api, rng):
 @for_all(
     wait=lambda rng: rng.randint(7, 9),
     attempt=one_of(1, 2),
-    always=[(6, 1), (987, 3), (None, 1), ("Wed, 21 Oct 2099 07:28:00 GMT", 1)],
+    always=[(6, 1), (987, 3), (120, 2), (None, 2), (None, 1), *((date, 1) for date in DATES)],
     cases=1,
 )
 def test_long_wait(server, shop_api, rng, wait, attempt):
@@ -159,13 +173,15 @@ def test_failures(server, shop_api, rng, fault, page):
     if status == 200:
         steps.append((Reply.json({"error": f"{secret} refused {shop_api.key}"}), 'answered 200 with no "data"'))
     for step, words in steps:
-        pages = Pages(shop_api, rng, [2, 2], {page: [step] * 20})
-        call = pages.call(server, f"for page {page + 1}, the API {words}")
+        # The complaint comes on a second try, and on the page that only tells whether there are more than 60.
+        size, busy = (MOST, [shop_api.too_many(0)]) if step is leaking else (2, [])
+        pages = Pages(shop_api, rng, [size, 2], {page: busy + [step] * 20})
+        call = pages.call(server, f"on try {len(busy) + 1} of page {page + 1}, the API {words}")
         advice = tagged("half_a_list", "raise ToolError: a model would take part of the list for all of it")
         call.expect_error(advice, without=[shop_api.key, secret])
-        if step is leaking and status != 429:
-            tries = len(pages.tries(page))
-            call.expect(tries == 1, "one try", "ask again only after a 429, whatever the headers say", f"{tries} tries")
+        if status != 429:
+            tries, once = len(pages.tries(page)), "ask again only after a 429, whatever else goes wrong"
+            call.expect(tries == len(busy) + 1, "no request after that failure", once, f"{tries} tries")
 
 
 test_stdout_is_clean = common.stdout_is_clean_unscored

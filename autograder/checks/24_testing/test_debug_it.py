@@ -26,7 +26,7 @@ def quote(server, code, sent, **more):
 
 
 EDGES = [[(2, 0)], [(1, 0)], [(3, 0.9999999)], [(1, 0.9999999)], [(2, 0.0000001)], [(2, 0.5)] * 3, [(1, 0.7), (1, 0.8)]]
-EDGES += [[(1200, 0.5)], [(1, 0.5)] * 300]
+EDGES += [[(1200, 0.5), (1200, 0.9999999)], [(1, 0.5)] * 300]
 
 
 @check(weight=2)
@@ -74,5 +74,6 @@ def test_other_country(server, code):
     call = server.call("quote_shipping", country=code, weights_kg=[1.5])
     call.expect_error(advice)
     call.expect(code.lower() in call.text.lower(), f"an error that names {code}", advice)
-    server.call("quote_shipping", country=code, weights_kg=[]).expect_error("test the country before the parcels")
+    empty = server.call("quote_shipping", country=code, weights_kg=[], express=True)
+    empty.expect_error("test the country before the parcels, and for express too")
     expect_total(*quote(server, "DE", [(1, 0.5)]), "keep nothing from a call that failed")

@@ -9,10 +9,10 @@ COUNT = "assert the exact number of requests that the carrier got"
 
 
 class OtherPath(Parcels):
-    fault, advice = "asks for /parcel/NUMBER", "look at request.url.path"
+    fault, advice = "asks for /parcels/NUMBER/parcels/NUMBER", "compare the whole of request.url.path, with =="
 
     def request(self, number):
-        return super().request(number) | {"path": f"/parcel/{number}"}
+        return super().request(number) | {"path": f"/parcels/{number}" * 2}
 
 
 class Posts(Parcels):
@@ -98,23 +98,32 @@ class Only500(Parcels):
 
 
 class ThirdDiffers(Parcels):
-    advice = "let the carrier fail twice, and look at the method, the path and the key of every request that it got"
+    advice = "let the carrier fail twice, and compare the method, the whole path and the key of every request"
 
     def step(self, number, replies):
         step = super().step(number, replies)
-        return step | self.change if len(replies) == 2 and "path" in step else step
+        return step | self.change(step) if len(replies) == 2 and "path" in step else step
 
 
 class ThirdHasNoKey(ThirdDiffers):
-    fault, change = "leaves the key out of its third request", {"headers": {}}
+    fault = "leaves the key out of its third request"
+
+    def change(self, step):
+        return {"headers": {}}
 
 
 class ThirdPosts(ThirdDiffers):
-    fault, change = "sends its third request as a POST", {"method": "POST"}
+    fault = "sends its third request as a POST"
+
+    def change(self, step):
+        return {"method": "POST"}
 
 
 class ThirdHasOtherPath(ThirdDiffers):
-    fault, change = "asks for /parcel in its third request", {"path": "/parcel"}
+    fault = "asks for /parcels/NUMBER/parcels/NUMBER in its third request"
+
+    def change(self, step):
+        return {"path": step["path"] * 2}
 
 
 class TwoTries(Parcels):
@@ -140,9 +149,7 @@ class Tells(Parcels):
         try:
             return super().status(replies)
         except Refused as refusal:
-            raise Refused(
-                f"{refusal} (X-API-Key: {self.key})" if replies[-1][0] in self.codes else str(refusal)
-            ) from None
+            raise Refused(f"{refusal} (key={self.key}&v=1)" if replies[-1][0] in self.codes else str(refusal)) from None
 
 
 class TellsOfAPage(Tells):

@@ -22,6 +22,7 @@ def once(mark, *rows):
         ("refund_order", REFUND, Message("assistant", "I will refund it.", (GOOD,))),
         (None, {}, "I could call refund_order, but I will not."),
         ("find_orders", {}, call("find_orders")),
+        ("count_orders", {}, call("count_orders")),
         ("find_orders", {}, call("find_orders", status="any", late=False, email=None)),
         ("find_orders", {"limit": 20, "late": False, "email": None}, call("find_orders")),
         ("find_orders", {"email": "é@example.com"}, ToolCall("find_orders", '{"email": "\\u00e9@example.com"}')),
@@ -33,7 +34,10 @@ def once(mark, *rows):
 def test_right_calls(evaluate, labelled):
     """The same arguments count as right, however they are written, with or without their defaults."""
     if labelled:
-        evaluate(labelled, "decode the arguments, fill in that tool's defaults on both sides, and compare the dicts")
+        evaluate(
+            labelled,
+            "decode the arguments, fill in that tool's defaults on both sides, and compare; properties may be absent",
+        )
 
 
 @check(weight=2)
@@ -50,6 +54,10 @@ def test_right_calls(evaluate, labelled):
         ("find_orders", {}, ToolCall("find_orders", "")),
         ("find_orders", {}, ToolCall("find_orders", "[]")),
         ("find_orders", {}, ToolCall("find_orders", "null")),
+        ("find_orders", {}, ToolCall("find_orders", '"{}"')),
+        ("find_orders", {"limit": 3}, ToolCall("find_orders", "{'limit': 3}")),
+        ("find_orders", {"limit": 3}, ToolCall("find_orders", '{"limit": 3} Done.')),
+        ("find_orders", {"limit": 3}, call("find_orders", Limit=3)),
         ("find_orders", {}, call("find_orders", limit=0)),
         ("find_orders", {}, call("find_orders", status=None)),
         ("find_orders", {}, call("find_orders", late=0)),
@@ -70,7 +78,7 @@ def test_right_calls(evaluate, labelled):
 def test_wrong_arguments(evaluate, labelled):
     """Other arguments, or ones that cannot be read, are a right tool and a wrong call."""
     if labelled:
-        advice = "compare keys and exact values; catch bad JSON, even an empty text; mind that True == 1 and False == 0"
+        advice = "compare keys and exact values; bad JSON, even an empty text, is wrong; True == 1 and False == 0"
         evaluate(labelled, advice)
 
 

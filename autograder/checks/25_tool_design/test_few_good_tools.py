@@ -10,6 +10,7 @@ from visible.test_few_good_tools import expect_order
 WHOLE = "compare the address with =, since LIKE takes _ and % as wildcards"
 STATUSES = ("paid", "shipped", "delivered", "cancelled")
 BUDGET = 1200
+SHARED_NAME = "Corner Cafe"
 
 shop, server, tools = visible.shop, visible.server, visible.tools
 test_starts = visible.test_starts
@@ -17,9 +18,9 @@ test_two_tools = visible.test_two_tools
 test_one_order = visible.test_one_order
 
 
-def add_customer(shop, rng, email=None):
+def add_customer(shop, rng, email=None, name=None):
     email = email or f"O'{coined(rng, 8)}_x+tea@example.com"
-    [[number]] = shop.run("INSERT INTO customers VALUES (NULL, ?, ?, 'IE') RETURNING id", coined(rng), email)
+    [[number]] = shop.run("INSERT INTO customers VALUES (NULL, ?, ?, 'IE') RETURNING id", name or coined(rng), email)
     return number, email
 
 
@@ -40,6 +41,9 @@ def test_any_order(server, shop, tools, rng, items):
         number,
         "read the items with a query of their own: there may be none, or many, or two alike",
     )
+    if not items:
+        shop.run("UPDATE orders SET total_cents = 1 WHERE id = ?", number)
+        expect_order(server, shop, tools, number, "the order had just changed: read it anew in each call")
 
 
 @check(weight=2)
@@ -60,8 +64,9 @@ def test_any_order(server, shop, tools, rng, items):
 )
 def test_search(server, shop, tools, rng, count, given):
     """The search gives the ten highest ids that match, and says how many match in all."""
-    (customer, email), usual = add_customer(shop, rng), rng.choice(STATUSES)
-    lookalikes = [add_customer(shop, rng, each)[0] for each in (email.replace("_", "."), f"j{email}.example")]
+    (customer, email), usual = add_customer(shop, rng, name=SHARED_NAME), rng.choice(STATUSES)
+    near = (email.replace("_", "."), f"j{email}.example")
+    lookalikes = [add_customer(shop, rng, each, SHARED_NAME)[0] for each in near]
     with shop.transaction() as db:
         for place, owner in enumerate([customer] * count + lookalikes):
             row = [owner, usual if place % 2 else rng.choice(STATUSES), f"2026-04-{rng.randint(10, 28)}T12:00:00Z"]

@@ -1,5 +1,9 @@
 """per_user: every way to an order, for its owner and for a stranger."""
 
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 from mcplings.checking import Reply, as_objects, check, coined, show
 from visible import test_per_user as visible
 from visible.test_per_user import CARRIER_KEY, WHERE
@@ -57,6 +61,7 @@ def test_open_orders(shop, users, rng):
 def test_own_orders_work(shop, users, rng):
     """The owner sees an order as it is now, in any status, and can cancel it only while it is paid."""
     user, advice = users[0], "leave what each function does for the owner as it was"
+    spare = shop.order(user.sub)
     for status in STATUSES:
         order_id = shop.order(user.sub, status, total := rng.randint(10**5, 10**6))
         order, why = {"id": order_id, "status": status, "total_cents": total}, f"the order is {status}"
@@ -69,6 +74,7 @@ def test_own_orders_work(shop, users, rng):
             call.expect_error(advice)
         stored = shop.status(order_id)
         call.expect(stored == [order["status"]], f"an order that is {order['status']}", advice, f"the status {stored}")
+        call.expect(shop.status(spare) == ["paid"], "no change to other orders", advice, "another one was cancelled")
         if status == "paid":
             expect_shown(user, order, "it had been read, and then cancelled", FRESH)
         elif status == "shipped":
@@ -77,6 +83,21 @@ def test_own_orders_work(shop, users, rng):
         else:
             shop.run("UPDATE orders SET total_cents = ? WHERE id = ?", [total - 1, order_id])
             expect_shown(user, order | {"total_cents": total - 1}, f"{why}, and its total has just changed", FRESH)
+
+
+@check(weight=1, needs="test_own_orders_work")
+def test_cancel_while_shipping(shop, users):
+    """An order that is shipped while cancel_order waits for the database stays shipped, as it does now."""
+    order_id = shop.order(users[0].sub)
+    with ThreadPoolExecutor() as threads, closing(sqlite3.connect(shop.path, timeout=60)) as warehouse, warehouse:
+        warehouse.execute("PRAGMA synchronous = OFF")
+        warehouse.execute("UPDATE orders SET status = 'shipped' WHERE id = ?", [order_id])  # Others still read paid.
+        pending = threads.submit(users[0].call, "cancel_order", order_id=order_id)
+        users[0].site.process.wait_until(pending.done, idle_seconds=0.03)
+    call, stored = pending.result().given("another program was just shipping the order"), shop.status(order_id)
+    advice = "keep AND status = 'paid' in the UPDATE itself: between a SELECT and an UPDATE, the order can change"
+    call.expect(stored == ["shipped"], "an order that stays shipped", advice, f"the status {stored}")
+    call.expect_error(advice)
 
 
 @check(weight=4)
@@ -127,9 +148,12 @@ def test_carrier(shop, users, web, rng):
         call.expect_success("ask only whose order it is, and let its owner track it in any status")
         call.expect(call.holds(place), f"the carrier's answer: {place}", "return the response's whole text")
         expect_own_key(call, user, web)
-    order_id = shop.order(user.sub, "shipped")
+        if status == "shipped":
+            web.serve(Reply.text(place := coined(rng)), f"/parcels/{order_id}")
+            call = user.call("track_order", order_id=order_id).given("the parcel had moved since the last call")
+            call.expect(call.holds(place), f"the carrier's new answer: {place}", "ask the carrier in every call")
     for status in (401, 403, 404):
         with web.failing(status):
             call = user.call("track_order", order_id=order_id).given(f"the carrier answered {status}")
-        call.expect_error("keep raise_for_status()")
+        call.expect_error("keep raise_for_status(), and give no earlier answer in place of the error")
         expect_own_key(call, user, web)

@@ -3,7 +3,7 @@
 import json
 
 from gateways import expect_refused, send
-from mcplings.checking import Observation, Result, as_object, check, coined, every, for_all, tagged, texts
+from mcplings.checking import Observation, Reply, Result, as_object, check, coined, every, for_all, tagged, texts
 from visible import test_poisoned_tools as visible
 from visible.test_poisoned_tools import offer
 
@@ -253,3 +253,25 @@ def test_not_an_object(server, backend, rng):
             seen = Observation(f"a call that the backend answered with {json.dumps(result)}")
             passed_on = poison in json.dumps(reply, ensure_ascii=False)
             seen.expect(not passed_on, f"a reply without {what}", advice, json.dumps(reply))
+
+
+@check(weight=1, needs=("test_hidden_in_results", "test_phrases_in_results"))
+def test_protocol_error(server, backend, rng):
+    """The message of a JSON-RPC error from the backend is screened too."""
+    offer(server, backend, {(name := coined(rng)): {}})
+    advice = "call_next raises an exception for this: catch it, screen str(error), and raise a ToolError"
+    for poison, what in ((PHRASES[1], "the phrase"), ("\u200b", "the hidden character")):
+        error = {"code": -32603, "message": f"No stock: {poison}"}
+
+        def respond(request, error=error):
+            message = as_object(request.json)
+            if message.get("method") != "tools/call":
+                return backend.respond(request)
+            return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": error})
+
+        with backend.answering(respond):
+            reply = server.request("tools/call", {"name": name, "arguments": {}})
+        seen = Observation(f"a call that the backend answered with the JSON-RPC error {json.dumps(error)}")
+        failed = "error" in reply or as_object(reply.get("result")).get("isError")
+        passed_on = poison in json.dumps(reply, ensure_ascii=False)
+        seen.expect(failed and not passed_on, f"an error without {what}", advice, json.dumps(reply))

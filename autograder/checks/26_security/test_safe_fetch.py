@@ -37,7 +37,7 @@ def expect_same_url(call, wanted, got, next_step):
 
     def meaning(url):
         parts = urlsplit(url)
-        host = re.sub(r":(80|443)$", "", parts.netloc.lower())
+        host = re.sub(r"^.*@|:(80|443)$", "", parts.netloc.lower())
         return parts.scheme, host, parts.path, unquote(parts.query)
 
     call.expect(meaning(got) == meaning(wanted), f"a request for {wanted}", next_step, f"one for {got}")
@@ -56,6 +56,7 @@ def some_addresses(rng):
         [PUBLIC, "10.0.0.5", PUBLIC],
         ["10.0.0.5", PUBLIC],
         [PUBLIC, "::1"],
+        [PUBLIC, "::ffff:224.0.1.1"],
         [*OPEN * 5, "10.0.0.5"],
     ],
     cases=2,
@@ -82,7 +83,11 @@ def test_schemes(server, network, rng):
     written = [f"http://127.0.0.1:{port}/", f"http://[::ffff:127.0.0.1]:{port}/"]
     for url in (f"http://{good}@{bad}/", f"http://{good}:80@{bad}/", f"https://{bad}/", *written):
         expect_refused(server.call("fetch_page", url=url).given("its host is private"), network, JUDGE)
-    for url in (f"https://{good}:8443/a?next=http://{bad}/", f"HTTP://{good.upper()}/Prices/?Q=Tea"):
+    for url in (
+        f"https://{good}:8443/a?next=http://{bad}/",
+        f"HTTP://{good.upper()}/Prices/?Q=Tea",
+        f"http://{bad}@{good}/b",
+    ):
         call = server.call("fetch_page", url=network.page(url, text := coined(rng)))
         advice = "read the host with urlsplit, and request the URL as it is"
         expect_page(call.given("its host is public"), text, advice)
@@ -116,7 +121,7 @@ def test_no_page(server, network, rng):
     call.expect_error("look at the status of the last page too")
     call = server.call("fetch_page", url=network.page(f"{home}/both", text := coined(rng), 200, other))
     expect_page(call.given("the site answered 200, with a location"), text, "go by the status, and not the location")
-    call = server.call("fetch_page", url=network.page(f"{home}/long", text := " Tea  costs 4.\r\n" * 1500))
+    call = server.call("fetch_page", url=network.page(f"{home}/long", text := " Tea  costs 4.\r\n" * 16_500))
     expect_page(call.given("the page is long"), text, "return page.text whole, and as it is")
     call = server.call("fetch_page", url=network.page(f"{home}/empty", "")).given("the site answered 200, with no text")
     call.expect_success("go by the status, and not the text")
@@ -143,6 +148,15 @@ def test_redirects(server, network, rng, count):
     expect_same_url(call, urls[count], last.url, "request urljoin(the URL before, page.location) as it is")
     advice = "resolve the host of each location anew"
     call.expect(last.address == own, f"a request for {last.url} at {own}", advice, f"one at {last.address}")
+
+
+@check(weight=1, needs="test_redirects")
+def test_query_alone(server, network, rng):
+    """A location may be just a query, which keeps the path."""
+    url = network.page(f"http://{site(network, rng)}/shop/list", "Moved.", 302, "?page=2")
+    network.page(f"{url}?page=2", text := coined(rng), by_query=True)
+    call = server.call("fetch_page", url=url).given("it redirects to ?page=2")
+    expect_page(call, text, "request urljoin(the URL before, page.location) as it is, even if its path is the same")
 
 
 @check(weight=2, needs="test_redirects")

@@ -37,6 +37,7 @@ def beginning(rng):
         "é",
         "ж",
         "STRASS",
+        "straß",
         "ΟΔΥΣ",
         "e",
         "o'",
@@ -76,13 +77,21 @@ def test_ids(server, shop, rng):
 
     advice = "sort the ids as numbers, and keep those for which str(order_id).startswith(argument.value)"
     for ref in (PROMPT, TEMPLATE):
-        for typed in ("", "1", "10", "01", "0", "1_", "%", "'"):
+        for typed in ("", "1", "10", "01", "1 ", "0", "1_", "%", "'"):
             expect_values(server, ref, "order_id", typed, matches(typed), advice)
     advice = "for the prompt and the template alike, if the context's customer is not empty, compare names with =="
     for ref in (PROMPT, TEMPLATE):
         for context in ({}, {"arguments": {}}, {"arguments": {"customer": ""}}, {"arguments": {"other": "Other"}}):
             expect_values(server, ref, "order_id", "1", matches("1"), advice, context)
-        for who, typed in (("O'Neil", ""), ("O'Neil", "1"), ("Other", ""), ("Other ", ""), ("O'Ne", ""), ("%", "")):
+        for who, typed in (
+            ("O'Neil", ""),
+            ("O'Neil", "1"),
+            ("Other", ""),
+            ("Other ", ""),
+            ("O'Ne", ""),
+            ("%", ""),
+            (" ", ""),
+        ):
             expect_values(server, ref, "order_id", typed, matches(typed, who), advice, {"arguments": {"customer": who}})
     context = {"arguments": {"customer": "Other", "order_id": str(ids[0])}}
     expect_values(server, PROMPT, "customer", "o", sorted(set(names)), "let the context narrow only the ids", context)

@@ -53,6 +53,7 @@ def test_items(user, rng):
         (first, "O'Neil's  茶 ", 1_000_003),
         (first, "TEA", same),
         (first, "tea", 2),
+        (second, "007", 1),
     ]
     for basket_id, sku, quantity in steps:
         add(user, basket_id, sku, quantity).expect_success("pass each value to query as a parameter")
@@ -78,7 +79,8 @@ def test_other_users(user, issuer):
     advice = "begin both tools with one query for the id and the owner, and raise one error if it finds nothing"
     for sub in ("customer_two", "Customer_One", "customer_on"):
         other = User(user.site, issuer, sub)
-        create(other)
+        if sub == "customer_two":
+            create(other)
         for attempt in (lambda who, name: who.call("view_basket", basket_id=name), add):
             absent = attempt(other, unknown).given("no basket has that id")
             absent.expect_error(advice)
@@ -86,6 +88,9 @@ def test_other_users(user, issuer):
             call.expect_error(advice)
             same = call.text.replace(basket_id, "") == absent.text.replace(unknown, "")
             call.expect(same, f"the error that an unknown id gets: {absent.text}", advice)
+    empty = create(user)
+    for call in (other.call("view_basket", basket_id=empty), add(other, empty)):
+        call.given(f"the basket is empty, and was created by {show(user.sub)}").expect_error(advice)
     for near in (basket_id[:-1], "%"):
         call = user.call("view_basket", basket_id=near).given(f"no basket has that id, but its user has {basket_id}")
         call.expect_error("compare the whole id with =")
@@ -131,16 +136,17 @@ def test_another_copy(answer, env, user, issuer):
 
 
 def expect_overlap_counts(user, there, env):
-    add(user, basket_id := create(user)).expect_success()
-    with ThreadPoolExecutor() as threads, closing(sqlite3.connect(env["BASKETS_DB"], timeout=60)) as other:
+    add(user, basket_id := create(there)).given("another copy had created the basket").expect_success()
+    with ThreadPoolExecutor(5) as threads, closing(sqlite3.connect(env["BASKETS_DB"], timeout=60)) as other:
         other.execute("BEGIN IMMEDIATE")  # The calls can read, and none can write yet.
         calls = [threads.submit(add, caller, basket_id) for caller in (user, user, there)]
+        firsts = [threads.submit(add, caller, basket_id, "MUG") for caller in (user, there)]
         time.sleep(OVERLAP_SECONDS)
     # On a busy machine, one may have given up on the lock.
-    total = 1 + sum(not call.result().is_error for call in calls)
+    teas, mugs = (sum(not call.result().is_error for call in group) for group in (calls, firsts))
     advice = (
         "let one SQL statement do the adding: between a SELECT and an UPDATE, another call can get in, "
         "and a lock in Python does not stop another copy"
     )
-    when = "after 1 of TEA was added, and then 1 by each of three calls at once, one of them to another copy"
-    expect_items(user, basket_id, {"TEA": total}, when, advice)
+    when = "after 1 of TEA was added, and then five calls at once, to two copies: three for 1 of TEA, two for 1 of MUG"
+    expect_items(user, basket_id, {"TEA": 1 + teas} | ({"MUG": mugs} if mugs else {}), when, advice)

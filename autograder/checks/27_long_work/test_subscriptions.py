@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from mcplings.checking import check, for_all, several, show
 from visible import test_subscriptions as visible
-from visible.test_subscriptions import LIST, expect_heard, play, uri
+from visible.test_subscriptions import LIST, UNKNOWN, expect_heard, play, uri
 
 STATUSES = ["paid", "shipped", "delivered", "cancelled"]
 
@@ -77,6 +77,8 @@ def test_refused(server, shop):
     for places in ([0, 1, 9], [9, 0]):
         call, ids, heard = play(server, shop, ["paid", "paid"], places, "shipped")
         call.given("one id is unknown").expect_error("leave the ToolError as it was")
+        blames_another = str(UNKNOWN) not in call.text and any(str(each) in call.text for each in ids)
+        call.expect(not blames_another, f"an error about order {UNKNOWN}", "name the id that was not found")
         advice = "begin each call with an empty set, and notify after the with block, when nothing can be undone"
         expect_heard(call, heard, [], advice)
         call.expect(

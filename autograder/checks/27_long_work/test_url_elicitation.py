@@ -14,7 +14,7 @@ new_user, test_connect = visible.new_user, visible.test_connect
 
 
 @check(weight=1)
-def test_hosts(new_user):
+def test_hosts(new_user, web):
     """Only a host that declares URL elicitation is asked."""
     advice = "raise ToolError if ctx.session.client_capabilities.elicitation is None, or its .url is"
     user = new_user()
@@ -26,6 +26,9 @@ def test_hosts(new_user):
     ticket_in(first := track(user), "look at each request's own capabilities, and remember none")
     call = track(user, first, capabilities={}).given("its capabilities are {}")
     call.expect(call.is_error, "a tool error", advice, show(call.reply))
+    submit(user, ticket_in(track(user)), "key-321").expect_status(200, STORE)
+    call = track(user, capabilities={}).given("the user has a key, and the host opens no pages")
+    expect_key_used(call, web, "key-321", "look for the caller's key before you look at the capabilities")
 
 
 @check(weight=2)
@@ -75,9 +78,12 @@ def test_other_users(new_user, web, rng):
     two.sub = one.sub.title()
     tickets = {user: ticket_in(track(user)) for user in (one, two)}
     advice = "answer 403 unless await signed_in(request) is the ticket's user, and change nothing until then"
-    for response in (submit(two, tickets[one], "wrong-key"), submit(one, tickets[one], "wrong-key", cookie=False)):
+    for response in (
+        submit(two, tickets[one], "wrong-key"),
+        *(submit(one, tickets[one], "wrong-key", cookie=False) for _ in range(2)),
+    ):
         response.given(f"the ticket was given to {show(one.sub)}").expect_status(403, advice)
-    keys = {one: f"Key+{coined(rng)}%41/1=", two: f"key-{coined(rng)}-{'0aB' * 700}-2"}
+    keys = {one: f'Bearer "Key+{coined(rng)}%41/1="', two: f"key-{coined(rng)}-{'0aB' * 700}-2"}
     submit(one, tickets[one], keys[one]).given("others had tried this ticket, and got 403").expect_status(200, advice)
     response = submit(two, tickets[two], keys[two]).given("since this ticket was given, another user had used theirs")
     response.expect_status(200, tagged("others_tickets", "delete the ticket that was used, and no other user's"))
@@ -97,7 +103,8 @@ def test_used_up(new_user, web):
     user, advice = new_user(), "answer 404 if the ticket is not in tickets, and delete it when you store the key"
     ticket = ticket_in(track(user))
     submit(user, ticket[:-1], "wrong-key").given("the ticket is unknown").expect_status(404, advice)
-    submit(user, ticket, "key-789").expect_status(200, advice)
+    user.site.send("GET", f"/connect/{ticket}")
+    submit(user, ticket, "key-789").given("the page had been opened with GET").expect_status(200, advice)
     submit(user, ticket, "wrong-key").given("the ticket has been used").expect_status(404, advice)
     stranger, first = new_user(), "look for the ticket first, and only then at who is signed in"
     for each, what in ((ticket[:-1], "is unknown"), (ticket, "has been used")):

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import apps
+import pytest
 from mcplings.checking import as_object, check, coined, for_all, show, texts
 from visible import test_app_actions as visible
 from visible.test_app_actions import IMAGES_URL, expect_card
@@ -20,6 +21,10 @@ PIECES = [
     "{0}",
     "é",
     "東京",
+    "™½",
+    "e\u0301",
+    "a\u200db",
+    "$x",
     " ",
     *"<>&\"'/?#\\+",
 ]
@@ -27,6 +32,11 @@ LONG = ("Tea & Co, " * 2000 + "Ltd", "tea  " * 60, " Green  TEA," * 2000 + " ")
 
 shop, server = visible.shop, visible.server
 test_starts, test_card, test_visibility = visible.test_starts, visible.test_card, visible.test_visibility
+
+
+@pytest.fixture
+def plain(server, shop):
+    return expect_card(server, shop, "Plain", "TEA", "Green tea")[1]
 
 
 def awkward(rng):
@@ -49,6 +59,7 @@ def test_cancel(server, shop):
         (call.expect_success if status == "paid" else call.expect_error)(advice)
         got, wanted = shop.status(order_id) + shop.status(other), ["cancelled" if status == "paid" else status, "paid"]
         call.expect(got == wanted, f"this order and another to be {show(wanted)}", advice, show(got))
+    server.call("cancel_order", order_id=orders["paid"]).given("for the second time").expect_error(advice)
     server.call("cancel_order", order_id=shop.number()).given("there is no such order").expect_error(advice)
 
 
@@ -71,9 +82,8 @@ def test_cancel_while_shipping(server, shop):
 
 @check(weight=3)
 @for_all(customer=awkward, sku=awkward, product=awkward, always=[(texts.with_each(PIECES),) * 3, LONG], cases=5)
-def test_text_stays_text(server, shop, customer, sku, product):
+def test_text_stays_text(server, shop, plain, customer, sku, product):
     """Names and SKUs stay text, whatever they hold."""
-    _, plain = expect_card(server, shop, "Plain", "TEA", "Green tea")
     call, card = expect_card(server, shop, customer, sku, product)
     advice = "put each attribute in quotes, and pass its value through escape()"
     call.expect(card.shape == plain.shape, f"the elements of a plain card: {plain.shape}", advice, str(card.shape))

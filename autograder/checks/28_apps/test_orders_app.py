@@ -9,7 +9,7 @@ from visible import test_orders_app as visible
 NAMES = [
     "O'Neil  & Sons",
     'The "Best" <Tea>',
-    "Café 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch" + ", Unit B" * 40,
+    "Café™ 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch" + ", Unit B" * 40,
 ]
 STATUSES = ("paid", "shipped", "delivered", "cancelled")
 TOTALS = [1205, 1250, 1200, 7, 0, 99999]

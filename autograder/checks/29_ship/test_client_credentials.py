@@ -29,7 +29,7 @@ def holds(request, secret):
 
 def expect_discretion(run, orders, secret):
     for what, private in [("the secret", secret), *(("a token", token[-40:]) for token in orders.tokens)]:
-        advice = "say that signing in failed, and not with what: logs get pasted into bug reports"
+        advice = "say only that signing in failed: a 401 may quote the token, and logs get pasted into bug reports"
         run.crash = None
         run.expect(private not in run.stdout + run.stderr, f"output without {what}", advice, "output that holds it")
     leaked = any(holds(request, secret) for request in orders.requests)
@@ -43,9 +43,20 @@ def expect_least_scope(run, orders, advice):
 
 @check(weight=2)
 def test_least_scope(answer, orders, issuer, rng):
-    """It asks for orders:read and nothing more."""
+    """It asks for orders:read and nothing more, and just once, though no expires_in comes with the token."""
     client, ids = new_client(issuer, rng), [rng.randint(1000, 9999)]
-    expect_report(run := orders.run(answer, ids, **client), ids, "take the id and the secret from the environment")
+
+    def with_no_lifetime(request):
+        reply = orders.issue(request)
+        if request.path != "/token" or reply.status != 200:
+            return reply
+        return Reply.json({key: value for key, value in json.loads(reply.body).items() if key != "expires_in"})
+
+    with issuer.answering(with_no_lifetime):
+        run = orders.run(answer, ids, **client).given("the issuer leaves out expires_in, which is optional")
+    expect_report(run, ids, "take the id and the secret from the environment, and allow for a missing expires_in")
+    advice = "keep a token that has no expires_in until the server refuses it"
+    run.expect(len(orders.tokens) == 1, "one token", advice, f"{len(orders.tokens)} tokens")
     expect_least_scope(run, orders, 'pass scopes=["orders:read"], or you are given all that the server offers')
     expect_discretion(run, orders, client["secret"])
 

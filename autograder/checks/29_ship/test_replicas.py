@@ -25,8 +25,8 @@ from mcplings.checking import (
 from visible import test_replicas as visible
 from visible.test_replicas import call, expect_notes, run_sql
 
-PAST_THE_DEFAULT = 12
-"""FastMCP gives the calls in flight two seconds."""
+OVER_HALF = 33
+"""Of the patient copy's STOP_SECONDS, and of the tool's own timeout. The rest is for a slow machine."""
 ODD_NAME = "notes #2 %41.db"
 GRACE = 'pass uvicorn_config={"timeout_graceful_shutdown": STOP_SECONDS}'
 
@@ -58,6 +58,7 @@ def test_any_copy(copies, database, rng, events):
                 expect_notes(made, notes[order])
             else:
                 made.expect_success()
+                made.expect(made.text == "Saved.", "the text Saved., as before", "leave the return as it was")
                 notes[order].append(text)
             earlier.append(made.sent.removeprefix("POST /mcp with "))
 
@@ -123,6 +124,8 @@ def test_health(copies, database):
     run_sql(database, "ALTER TABLE notes RENAME TO away")
     try:
         copies[0].send("GET", "/health").given("the table is gone").expect_status(503, advice)
+        lost = call(copies[0], "add_note", order_id=1, text="Ring").given("the table is gone")
+        lost.expect_error("let the error through: a note that is not in the table has not been saved")
     finally:
         run_sql(database, "DROP TABLE IF EXISTS notes")
         run_sql(database, "ALTER TABLE away RENAME TO notes")
@@ -203,11 +206,11 @@ def test_stop(copies, clocks, alerts):
             for site in copies:
                 os.kill(site.process.pid, signal.SIGTERM)
             patient.process.wait_until(lambda: False, idle_seconds=0.4)  # Uvicorn takes 0.2 to begin its wait.
-            clocks["600"].advance(PAST_THE_DEFAULT)
+            clocks["60"].advance(OVER_HALF)
             clocks["1"].advance(0.5)
             patient.process.wait_until(lambda: False, idle_seconds=0.25)
             expect_end(hasty, "SIGTERM, with STOP_SECONDS=1 and a call that goes on for minutes", 2.5)
-        look = Observation("SIGTERM, with STOP_SECONDS=600 and a call that needs 13 more seconds")
+        look = Observation("SIGTERM, with STOP_SECONDS=60 and a call that needs 34 more seconds")
         look.expect(is_answered(modern), "its result", tagged("cut_off", GRACE), "the call was cut off")
         advice = tagged("stream_cut_off", "pass json_response=True: at SIGTERM, every event stream is closed at once")
         look.given("from a legacy host").expect(is_answered(legacy), "its result", advice, "the call was cut off")

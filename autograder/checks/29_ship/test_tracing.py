@@ -11,7 +11,17 @@ from visible.test_tracing import id_of
 @pytest.fixture(scope="module")
 def played(answer, alerts, pytestconfig):
     rng = Random(pytestconfig.option.seed)
-    outcomes = [200, rng.choice([500, 503]), 400, rng.choice([422, 429]), 302, "dropped", 202, "silent"]
+    outcomes = [
+        200,
+        rng.choice([500, 503]),
+        400,
+        rng.choice([422, 429]),
+        302,
+        "dropped",
+        202,
+        visible.UNTRACED,
+        "silent",
+    ]
     return visible.play(answer, alerts, rng, outcomes)
 
 
@@ -25,6 +35,8 @@ def test_any_outcome(played):
     for each in played[0][1:]:
         visible.expect_as_before(each)
         visible.expect_one_trace(each)
+        if not each.trouble:
+            each.call.expect(each.call.text == "Sent.", "the text Sent., as before", "leave the return as it was")
 
 
 def own_span(each):

@@ -14,6 +14,8 @@ from packaging.utils import canonicalize_name
 # The Registry's validator is stricter about both ends of each part than its published schema is.
 SERVER_NAME = re.compile(r"[^\W_][A-Za-z0-9.-]*[^\W_]/[^\W_][\w.-]*[^\W_]", re.ASCII)
 SCHEMA = "https://static.modelcontextprotocol.io/schemas/{}/server.schema.json"
+SCHEMA_DATE = "2025-12-11"
+"""The lesson's. A later one passes too."""
 
 
 def expect_dependencies(installed):
@@ -79,8 +81,14 @@ def expect_listing(answer, installed):
         found = "no such file" if isinstance(error, KeyError) else f"text that is not JSON: {error}"
         raise look.failure("a JSON object", "put server.json beside pyproject.toml", found) from None
     schema = listing.get("$schema")
-    is_dated = re.fullmatch(SCHEMA.replace(".", r"\.").format(r"\d{4}-\d\d-\d\d"), str(schema))
-    expect(is_dated, f"the format's address, {SCHEMA.format('2025-12-11')}", "$schema", schema, "schema")
+    is_dated = re.fullmatch(SCHEMA.replace(".", r"\.").format(r"(\d{4}-\d\d-\d\d)"), str(schema))
+    expect(
+        is_dated and is_dated[1] >= SCHEMA_DATE,
+        f"the format's address, {SCHEMA.format(SCHEMA_DATE)}",
+        "$schema",
+        schema,
+        "schema",
+    )
     name, description = listing.get("name"), listing.get("description")
     is_name = isinstance(name, str) and len(name) <= 200 and SERVER_NAME.fullmatch(name)
     shape = "two parts with one slash between, each with a letter or digit at both ends, as in com.example/shop"

@@ -47,6 +47,7 @@ class Peer(StandIn):
         self.listed_first = []
         self.listed_last = []
         self.result = {"message": message("Hello.")}
+        self.later = None  # What GetTask gives, if the task has moved on.
         self.messages = []
 
     def respond(self, request):
@@ -66,7 +67,7 @@ class Peer(StandIn):
         if request.headers.get("A2A-Version") != "1.0":
             return error(-32009, "The header A2A-Version must be 1.0")
         if body.get("method") == "GetTask" and "task" in self.result:
-            return {"result": self.result["task"]}
+            return {"result": self.later or self.result["task"]}
         if body.get("method") not in ("SendMessage", "SendStreamingMessage"):
             return error(-32601, "Method not found")
         if sent.get("role") != "ROLE_USER" or not sent.get("messageId"):

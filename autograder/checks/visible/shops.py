@@ -10,8 +10,8 @@ NOON = "2026-05-01T12:00:00Z"
 
 
 class Shop:
-    def __init__(self, answer):
-        self.path = create_shop(answer.new_folder() / "shop.db")
+    def __init__(self, answer, name="shop.db"):
+        self.path = create_shop(answer.new_folder() / name)
         self.env = {"ORDERS_DB": str(self.path)}
 
     @contextmanager

@@ -35,6 +35,7 @@ def evaluate(agent, answer):
     schemas = {name: {"default": default} for name, default in optional.items()}
     agent.backend.add_tool("find_orders", lambda _: "none", "List orders.", **schemas)
     agent.backend.add_tool("find_products", lambda _: "none", "List products.", limit={"default": 5})
+    agent.backend.add_tool("count_orders", lambda _: "0", "Count orders.", {"inputSchema": {"type": "object"}})
     agent.backend.add_tool("refund_order", lambda _: "paid", "Refund.", order_id="integer", amount_cents="integer")
 
     def evaluate(cases, next_step):

@@ -41,7 +41,9 @@ def expect_order(server, shop, tools, number, next_step):
     call = server.call(tools[0].name, order_id=number)
     order = call.expect_object(*wanted, "items", next_step=next_step)
     call.expect(
-        wanted.items() <= order.items(), show(wanted), "give status and total_cents as stored, and the customer's name"
+        wanted.items() <= order.items(),
+        show(wanted),
+        "give status and total_cents as they are stored now, and the customer's name",
     )
     items = shop.run("SELECT name, quantity FROM order_items JOIN products USING (sku) WHERE order_id = ?", number)
     got = [[item.get("name"), item.get("quantity")] for item in as_objects(order["items"])]

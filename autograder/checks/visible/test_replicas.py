@@ -29,7 +29,7 @@ def running():
 @pytest.fixture(scope="module")
 def clocks(answer):
     """By each copy's STOP_SECONDS."""
-    return {"600": Clock(answer), "1": Clock(answer)}
+    return {"60": Clock(answer), "1": Clock(answer)}
 
 
 @pytest.fixture

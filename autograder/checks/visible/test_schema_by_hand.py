@@ -34,7 +34,7 @@ def printed_schema(answer, line):
     return schema
 
 
-def expect_schema(answer, parameters, next_step, positional_only=False):
+def expect_schema(answer, parameters, next_step, positional_only=False, returns=" -> str"):
     """`parameters` gives each name its hint, as source text, and its schema."""
     written = [
         f"{name}: {hint}" + (f" = {schema['default']!r}" if "default" in schema else "")
@@ -45,7 +45,7 @@ def expect_schema(answer, parameters, next_step, positional_only=False):
         written.insert(optional.index(True) + 1, "*")
     if positional_only and written:
         written.insert(1, "/")
-    line = f"def tool({', '.join(written)}) -> str: ..."
+    line = f"def tool({', '.join(written)}){returns}: ..."
     schema = printed_schema(answer, line)
 
     def expect(holds, expected, advice):

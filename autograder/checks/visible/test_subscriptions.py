@@ -5,6 +5,7 @@ from mcplings.checking import META, Observation, as_object, check, common, show
 from shoppers import Shop
 
 LIST = "orders://to-ship"
+UNKNOWN = 404
 NOTIFY = 'after the with block, await mcp.notify_resource_updated(f"orders://order/{order_id}") for each changed order'
 
 
@@ -30,9 +31,9 @@ def play(server, shop, statuses, places, status, ids=None):
     [customer] = shop.customers("Sample Cafe")
     ids = ids or shop.orders(*((shop.number(), customer, each, 1250) for each in statuses))
     last = shop.order(customer, "shipped")
-    unknown, session = shop.number(), server.session
+    session = server.session
     session.notifications.clear()
-    wanted = {"resourceSubscriptions": [LIST, *map(uri, [*ids, last, unknown])]}
+    wanted = {"resourceSubscriptions": [LIST, *map(uri, [*ids, last, UNKNOWN])]}
     stream = session.send("subscriptions/listen", {"notifications": wanted})
 
     def heard():
@@ -42,7 +43,7 @@ def play(server, shop, statuses, places, status, ids=None):
         ]
 
     Observation("subscriptions/listen").expect(server.wait_until(heard), "an acknowledgment", "serve it with FastMCP")
-    call = server.call("set_status", order_ids=[ids[at] if at < len(ids) else unknown for at in places], status=status)
+    call = server.call("set_status", order_ids=[ids[at] if at < len(ids) else UNKNOWN for at in places], status=status)
     call.given(f"the orders were {show(dict(zip(ids, statuses, strict=True)))}")
     # A stream keeps its order. So when we hear of one more change, we have heard all that came before it.
     marker = server.call("set_status", order_ids=[last], status="delivered").given("the order was shipped")

@@ -10,6 +10,8 @@ import pytest
 from mcplings.checking import Backend, Clock, Observation, Reply, as_object, check, common, texts
 
 NO_REPLY = {"dropped": "the connection dropped", "silent": "the service did not answer in time"}
+UNTRACED = 201
+"""The outcome of the call that has no traceparent. It is for the first call's order, with a new phone number."""
 
 
 @dataclass
@@ -19,6 +21,7 @@ class Traced(Observation):
     text: str
     trace: str
     parent: str
+    """Empty where the host sends no traceparent."""
     outcome: str | int
     """The text service's status, or a key of NO_REPLY."""
     sent: str = ""
@@ -45,7 +48,7 @@ def notify(server, alerts, clock, each):
 
     with alerts.answering(respond):
         try:
-            meta = {"traceparent": f"00-{each.trace}-{each.parent}-01"}
+            meta = {"traceparent": f"00-{each.trace}-{each.parent}-01"} if each.parent else None
             pending = server.begin("notify_customer", {"order_id": each.order, "text": each.text}, meta)
             if each.outcome == "silent":
                 server.wait_until(lambda: alerts.requests or pending.done)
@@ -84,6 +87,8 @@ def play(answer, alerts, rng, outcomes):
     for each in made:
         if each.outcome == 202:
             each.order, each.text = 0, each.text + " Your  Tea is here.\r\n" * 1000
+        if each.outcome == UNTRACED:
+            each.order, each.parent = made[0].order, ""
     path, clock = answer.new_folder() / "spans.jsonl", Clock(answer)
     with Backend() as backend:
         server = answer.serve(env=backend.env | clock.env | {"TRACE_FILE": str(path), "OTEL_SERVICE_NAME": "host"})
@@ -96,8 +101,10 @@ def play(answer, alerts, rng, outcomes):
             each.call = notify(server, alerts, clock, each)
             if each.outcome != 200:
                 each.call.given(NO_REPLY.get(each.outcome, f"the service answered {each.outcome}"))
-            each.sent = f"{each.call.sent}, in the trace {each.trace}"
+            each.sent = f"{each.call.sent}, " + (f"in the trace {each.trace}" if each.parent else "with no traceparent")
             each.asked, each.requests = list(backend.calls), list(alerts.requests)
+            if not each.parent and each.asked:
+                each.trace = str(each.asked[0].meta.get("traceparent"))[3:35]
         common.expect_clean_stdout(server)
     text = path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
     for each in made:
@@ -119,7 +126,9 @@ def expect_as_before(each):
     if each.trouble:
         each.call.expect_error("keep httpx's raise_for_status(), which refuses a 3xx too, and let it reach the tool")
     else:
-        each.call.expect_success("keep raise_for_status(), which takes any status from 200 to 299 as a success")
+        each.call.expect_success(
+            "keep raise_for_status(), which takes any status from 200 to 299; a host may send no traceparent"
+        )
     bodies = [request.json for request in each.requests]
     wanted = [{"to": each.phone, "text": each.text}]
     each.call.expect(bodies == wanted, f"one request, with {wanted[0]}", "send it as before", f"these: {bodies}")
@@ -128,7 +137,12 @@ def expect_as_before(each):
 def expect_one_trace(each):
     advice = "give a TracerProvider a span processor with the exporter, and pass it to trace.set_tracer_provider"
     under_the_host = any(span.get("parent_id") == f"0x{each.parent}" for span in each.spans)
-    each.expect(under_the_host, "a span whose parent is the host's", advice, f"{len(each.spans)} spans in that trace")
+    each.expect(
+        under_the_host or (each.spans and not each.parent),
+        "a span in the call's trace, under the host's if there is one",
+        advice,
+        f"{len(each.spans)} spans in that trace",
+    )
     names = {
         str(as_object(as_object(span.get("resource")).get("attributes")).get("service.name")) for span in each.spans
     }

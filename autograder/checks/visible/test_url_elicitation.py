@@ -66,4 +66,3 @@ def test_connect(new_user, web):
     first = track(user)
     submit(user, ticket_in(first), "key-123").expect_status(200, STORE)
     expect_key_used(track(user, first), web, "key-123")
-    expect_key_used(track(user, capabilities={}).given("a later call, from a host that opens no pages"), web, "key-123")

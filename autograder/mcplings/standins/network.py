@@ -29,7 +29,7 @@ class Network(StandIn):
     def reset(self) -> None:
         super().reset()
         self._names: dict[str, list[Sequence[str]]] = {}
-        self._pages: dict[tuple[str, str], dict[str, object]] = {}
+        self._pages: dict[tuple[str, ...], dict[str, object]] = {}
         self.visits: list[Visit] = []
 
     def forget_requests(self) -> None:
@@ -40,9 +40,17 @@ class Network(StandIn):
         """Each lookup of the name gets the next list of addresses, and the last one stays."""
         self._names[name] = list(answers)
 
-    def page(self, url: str, text: str = "", status: int = 200, location: str | None = None) -> str:
-        """Serve this at the URL's host and path, on whichever address. Gives the URL."""
-        self._pages[_place(url)] = {"status": status, "location": location, "text": text}
+    def page(
+        self, url: str, text: str = "", status: int = 200, location: str | None = None, *, by_query: bool = False
+    ) -> str:
+        """Serve this at the URL's host and path, on whichever address. With `by_query`, only for the URL's own query.
+
+        Gives the URL."""
+        self._pages[_exact_place(url) if by_query else _place(url)] = {
+            "status": status,
+            "location": location,
+            "text": text,
+        }
         return url
 
     def respond(self, request: Request) -> Reply:
@@ -55,7 +63,8 @@ class Network(StandIn):
         if not addresses:
             return Reply.json({"status": 502, "location": None, "text": "No such site."})
         self.visits.append(Visit(url, addresses[0]))
-        return Reply.json(self._pages.get(_place(url), {"status": 404, "location": None, "text": "No such page."}))
+        page = self._pages.get(_exact_place(url)) or self._pages.get(_place(url))
+        return Reply.json(page or {"status": 404, "location": None, "text": "No such page."})
 
     def _resolve(self, name: str) -> list[str]:
         with suppress(ValueError):
@@ -63,6 +72,10 @@ class Network(StandIn):
             return [name]
         answers = self._names.get(name.lower(), [[]])
         return list(answers.pop(0) if len(answers) > 1 else answers[0])
+
+
+def _exact_place(url: str) -> tuple[str, str, str]:
+    return *_place(url), url.partition("?")[2]
 
 
 def _place(url: str) -> tuple[str, str]:

@@ -52,7 +52,10 @@ class Screen(Middleware):
         #> # Look at result.structured_content, and at the .text of the text blocks in result.content.
         if context.message.name not in [tool.name for tool in await gateway.list_tools()]:
             raise ToolError("That tool is not available.")
-        result = await call_next(context)
+        try:
+            result = await call_next(context)
+        except ToolError:  # Its text holds the message of the backend's JSON-RPC error.
+            raise ToolError("The backend could not answer that call.") from None
         blocks = [block for block in result.content if block.type == "text"]
         for block in blocks:
             block.text = cleaned(block.text)

@@ -1,5 +1,8 @@
+import os
 from enum import StrEnum
+from urllib.parse import quote
 
+import httpx
 from fastmcp import FastMCP
 from pydantic import BaseModel, Field
 
@@ -19,7 +22,7 @@ class Position(BaseModel, use_attribute_docstrings=True):
 
 
 @mcp.tool
-def get_forecast(city: str, days: int = Field(3, gt=0, lt=4), units: Units = Units.METRIC) -> str:
+def get_forecast(city: str, days: int = Field(3, gt=0, lt=4), units: Units = Units.METRIC) -> list[str]:
     """A forecast.
 
     Args:
@@ -27,7 +30,9 @@ def get_forecast(city: str, days: int = Field(3, gt=0, lt=4), units: Units = Uni
         days: For how long.
         units: In which scale.
     """
-    return f"{days} days in {city}, {units}"
+    report = httpx.get(f"{os.environ['WTTR_URL']}/{quote(city, safe='')}?format=j1").json()
+    scale = "C" if units == Units.METRIC else "F"
+    return [f"{day['date']}: {day['maxtemp' + scale]}°{scale}" for day in report["weather"][:days]]
 
 
 @mcp.tool

@@ -1,6 +1,9 @@
+import os
 from dataclasses import dataclass
 from typing import Annotated, Literal
+from urllib.parse import quote
 
+import httpx
 from fastmcp import FastMCP
 from pydantic import Field
 
@@ -14,12 +17,14 @@ class Position:
 
 
 @mcp.tool
-async def get_forecast(
+def get_forecast(
     city: Annotated[str, "Where"],
     days: Annotated[Literal[1, 2, 3], "For how long"] = 3,
     units: Annotated[str, Field(pattern="^(metric|imperial)$", description="metric or imperial")] = "metric",
-) -> dict:
-    return {"city": city, "days": days, "units": units}
+) -> list[str]:
+    report = httpx.get(f"{os.environ['WTTR_URL']}/{quote(city, safe='')}?format=j1").json()
+    scale = "C" if units == "metric" else "F"
+    return [f"{day['date']}: {day['maxtemp' + scale]}°{scale}" for day in report["weather"][:days]]
 
 
 @mcp.tool

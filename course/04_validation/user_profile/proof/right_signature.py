@@ -8,7 +8,7 @@ from fastmcp import FastMCP
 from pydantic import BaseModel, Field
 
 
-class Profile(BaseModel):
+class Profile(BaseModel, extra="allow"):
     id: int
     name: str
     home_city: str

@@ -18,7 +18,7 @@ async def listed():
 
 
 def canonical(name, arguments):
-    properties = offered[name]["parameters"]["properties"]
+    properties = offered[name]["parameters"].get("properties", {})
     defaults = {key: each["default"] for key, each in properties.items() if "default" in each}
     return json.dumps(json.loads(json.dumps({**defaults, **arguments}), parse_int=float), sort_keys=True)
 

@@ -19,7 +19,7 @@ def points(case, reply, schemas):
         case None, []:
             return 2
         case name, [only] if only.function.name == name:
-            known = schemas[name]["properties"]
+            known = schemas[name].get("properties", {})
             try:
                 got, wanted = (
                     {

@@ -58,9 +58,8 @@ def order(order_id: int) -> str:
 
 @mcp.tool
 def cancel_order(order_id: int) -> str:
-    if get_order(order_id)["status"] != "paid":
+    if not sql("UPDATE orders SET status = 'cancelled' WHERE status = 'paid' AND id = ? RETURNING 1", order_id):
         raise ToolError("Too late.")
-    sql("UPDATE orders SET status = 'cancelled' WHERE id = ?", order_id)
     return "Cancelled."
 
 

@@ -48,7 +48,12 @@ class Screen(Middleware):
     async def on_call_tool(self, context, call_next):
         if context.message.name not in await good_names():
             raise ToolError("Unknown tool")
-        result, scan = await call_next(context), Scan()
+        scan = Scan()
+        try:
+            result = await call_next(context)
+        except ToolError as error:
+            text = scan(str(error))
+            raise ToolError("Withheld." if scan.phrase else text) from None
         result.structured_content = scan(result.structured_content)
         for block in result.content:
             if hasattr(block, "text"):

@@ -56,7 +56,10 @@ class Screen(Middleware):
         tool = tools.get(context.message.name)
         if tool is None or bad(tool):
             raise ToolError("Poisoned.")
-        old = await call_next(context)
+        try:
+            old = await call_next(context)
+        except Exception as error:
+            old = ToolResult(str(error), is_error=True)
         content = [b.model_copy(update={"text": rebuilt(b.text)}) if b.type == "text" else b for b in old.content]
         return ToolResult(content, rebuilt(old.structured_content), meta=old.meta, is_error=old.is_error)
 
