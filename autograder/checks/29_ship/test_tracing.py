@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from mcplings.checking import Observation, as_object, check, show
+from mcplings.checking import Observation, as_object, check, show, tagged
 from visible import test_tracing as visible
 from visible.test_tracing import id_of
 
@@ -87,3 +87,7 @@ def test_nothing_private(played):
             Observation(each.sent).expect(
                 private not in text, f"spans without the {what}", advice, "a span that holds it"
             )
+    advice = "keep the starter's exporter: FastMCP records why it refused a call, and that message quotes the arguments"
+    Observation(f"notify_customer(text={show(visible.REFUSED)}), with no order_id").expect(
+        visible.REFUSED not in text, "spans without the text", tagged("words_of_errors", advice), "a span that holds it"
+    )

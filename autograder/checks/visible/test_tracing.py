@@ -10,6 +10,8 @@ import pytest
 from mcplings.checking import Backend, Clock, Observation, Reply, as_object, check, common, texts
 
 NO_REPLY = {"dropped": "the connection dropped", "silent": "the service did not answer in time"}
+REFUSED = "Key in the shed"
+"""The text of a call that has no order_id."""
 UNTRACED = 201
 """The outcome of the call that has no traceparent. It is for the first call's order, with a new phone number."""
 
@@ -105,6 +107,7 @@ def play(answer, alerts, rng, outcomes):
             each.asked, each.requests = list(backend.calls), list(alerts.requests)
             if not each.parent and each.asked:
                 each.trace = str(each.asked[0].meta.get("traceparent"))[3:35]
+        server.call("notify_customer", text=REFUSED)
         common.expect_clean_stdout(server)
     text = path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
     for each in made:

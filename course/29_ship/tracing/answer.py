@@ -6,13 +6,27 @@ from fastmcp.exceptions import ToolError
 ### BEGIN SOLUTION
 from opentelemetry import propagate, trace
 from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
+#> from opentelemetry.sdk.trace import ReadableSpan
 #> from opentelemetry.sdk.trace.export import ConsoleSpanExporter
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, ConsoleSpanExporter
 ### END SOLUTION
+from opentelemetry.trace import Status
+
+
+def without_error_texts(span):
+    """A copy that says that it failed, but not in which words: an exception's message may quote the user."""
+    kept = ("name", "context", "parent", "kind", "resource", "attributes", "links", "start_time", "end_time")
+    return ReadableSpan(
+        **{field: getattr(span, field) for field in kept},
+        status=Status(span.status.status_code),
+        events=[event for event in span.events if event.name != "exception"],
+        instrumentation_scope=span.instrumentation_scope,
+    )
+
 
 file = open(os.environ.get("TRACE_FILE", "spans.jsonl"), "a", encoding="utf-8")  # noqa: SIM115
-exporter = ConsoleSpanExporter(out=file, formatter=lambda span: span.to_json(indent=None) + "\n")
+exporter = ConsoleSpanExporter(out=file, formatter=lambda span: without_error_texts(span).to_json(indent=None) + "\n")
 ### BEGIN SOLUTION
 #> # Set up tracing here.
 provider = TracerProvider(resource=Resource.create({"service.name": "notifier"}))

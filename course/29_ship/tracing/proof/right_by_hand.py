@@ -1,3 +1,4 @@
+import json
 import os
 
 import httpx
@@ -9,7 +10,14 @@ from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProces
 
 os.environ["OTEL_SERVICE_NAME"] = "notifier"
 file = open(os.environ["TRACE_FILE"], "a", encoding="utf-8")  # noqa: SIM115
-exporter = ConsoleSpanExporter(out=file, formatter=lambda span: span.to_json(indent=None) + "\n")
+
+
+def line(span):
+    shown = json.loads(span.to_json())
+    return json.dumps(shown | {"status": {"status_code": span.status.status_code.name}, "events": []}) + "\n"
+
+
+exporter = ConsoleSpanExporter(out=file, formatter=line)
 trace.set_tracer_provider(provider := TracerProvider())
 provider.add_span_processor(SimpleSpanProcessor(exporter))
 tracer, mcp = provider.get_tracer(__name__), FastMCP("notifier")

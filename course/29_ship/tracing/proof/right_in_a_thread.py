@@ -1,3 +1,4 @@
+import json
 import os
 
 import anyio
@@ -11,7 +12,16 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 
 os.environ["OTEL_SERVICE_NAME"] = "notifier"
 file = open(os.environ["TRACE_FILE"], "a", encoding="utf-8")  # noqa: SIM115
-exporter = ConsoleSpanExporter(out=file, formatter=lambda span: span.to_json(indent=None) + "\n")
+
+
+def line(span):
+    shown = json.loads(span.to_json())
+    del shown["events"]
+    shown["status"].pop("description", None)
+    return json.dumps(shown) + "\n"
+
+
+exporter = ConsoleSpanExporter(out=file, formatter=line)
 trace.set_tracer_provider(provider := TracerProvider())
 provider.add_span_processor(SimpleSpanProcessor(exporter))
 tracer, mcp = provider.get_tracer(__name__), FastMCP("notifier")
