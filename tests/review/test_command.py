@@ -76,6 +76,7 @@ def test_a_terminated_review_leaves_nothing(write):
     ("words", "complaint"),
     [
         (["missing.py"], "not a Python file that exists"),
+        (["."], "The folder . has no __main__.py"),
         (["weather_serch"], "Did you mean 'weather_search'"),
         (["no-such-program --token s3cret"], "'no-such-program' is not a Python file, a command"),
         ([""], "Name a server"),
