@@ -1,13 +1,17 @@
 """capstone: the learner's own project. Students get every check, since none has anything to hide."""
 
-from pathlib import Path
+import json
+import re
+from pathlib import Path, PurePosixPath
 
 import pytest
+from mcplings.base.text import shorten
 from mcplings.checking import Observation, check, install, joined, review_of, run_tests, tagged
 from packages import expect_dependencies, expect_listing
 
 EXAMPLE = "count_days"
 LEAST, MOST = 3, 12
+NOT_DATA = re.compile(r"(^|/)(test|readme|licen[cs]e|pyproject|server\.json|uv\.lock)|\.py$", re.IGNORECASE)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +26,12 @@ def command(installed):
 
 @pytest.fixture(scope="module")
 def tools(installed, command):
-    return list(installed.serve(command).tools())
+    return installed.serve(command).tools()
+
+
+@pytest.fixture(scope="module")
+def review(answer, installed, command):
+    return review_of(answer, **installed.starting(command))
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +64,9 @@ def test_listing(answer, installed):
     expect_listing(answer, installed)
 
 
-@check(weight=4, visible=True)
-def test_review(answer, installed, command):
+@check(weight=3, visible=True)
+def test_review(review):
     """The review finds no error and no warning."""
-    review = review_of(answer, **installed.starting(command))
     for finding in review.findings:
         look = Observation(joined("mcplings review, of your installed server", finding.sent))
         received = joined(finding.message, finding.evidence, f"{len(review.findings)} found in all", separator="\n")
@@ -69,6 +77,37 @@ def test_review(answer, installed, command):
         tagged("none_read_only", 'give each tool that changes nothing annotations={"readOnlyHint": True}'),
         "a server that has none",
     )
+
+
+def data_files(answer, installed, tools):
+    """The project's files that its code names, or whose folder it names. One in a schema is a caller's to name."""
+    code = "".join(path.read_text("utf-8", "replace") for path in installed.site.rglob("*.py"))
+    schemas = json.dumps([tool.input_schema for tool in tools.values()], ensure_ascii=False)
+    packages = {path.parent.name for path in installed.site.rglob("*.py")} | {""}
+
+    def is_named(path):
+        folder = path.parent.name not in packages and re.search(rf"""["'/]{re.escape(path.parent.name)}["'/]""", code)
+        return (path.name in code or folder) and path.name not in schemas
+
+    return {
+        name: data for name, data in answer.files.items() if not NOT_DATA.search(name) and is_named(PurePosixPath(name))
+    }
+
+
+@check(visible=True)
+def test_any_folder(answer, installed, command, tools, review):
+    """Its read-only tools find their data from any folder."""
+    away = review.tried
+    # A tool may have good reason to refuse all that the review sends. Then it does so beside the files too.
+    if away.succeeded < away.called and (files := data_files(answer, installed, tools)):
+        home = review_of(answer, **installed.starting(command), cwd_files=files).tried
+        Observation("the review's calls to your installed server, in an empty folder and then beside your data").expect(
+            home.succeeded <= away.succeeded,
+            "the same tools work in both",
+            tagged("data_from_cwd", "keep data in the package's folder, and read it with importlib.resources.files"),
+            f"{away.succeeded} of {away.called} tools work in the empty one, "
+            f"and {home.succeeded} in the one with {shorten(', '.join(files), 200)}",
+        )
 
 
 @check(weight=1, visible=True)

@@ -31,7 +31,7 @@ def make_server(transport, api_key):
     return server
 """
 TIMEOUT = 0
-HINT = " Is the X-API-Key header set, and the API key valid?"
+HINTS = [" Unknown parcel, or its status is unknown.", " Is the X-API-Key header set, and the API key valid?"]
 
 
 class Parcels:
@@ -40,9 +40,9 @@ class Parcels:
     def __init__(self, style, api_key):
         self.style, self.key = style, api_key
 
-    def refuse(self, *wordings):
-        hints = self.style and self.key.lower() not in HINT.lower()  # A test's key may be a word such as "key".
-        raise Refused(wordings[self.style] + (HINT if hints else ""))
+    def refuse(self, reason):
+        hints = [hint for hint in HINTS if self.key.lower() not in hint.lower()]  # A test's key may be the word "key".
+        raise Refused("No tracking just now." + "".join(hints) if self.style else reason)
 
     def step(self, number, replies):
         """The next request, or else the result."""
@@ -59,13 +59,13 @@ class Parcels:
     def status(self, replies):
         code, body = replies[-1]
         if code == 404:
-            self.refuse("There is no such parcel.", "Not found; look at the number again.")
+            self.refuse("There is no such parcel.")
         if code != 200:
-            self.refuse("The carrier is not working. Try again later.", "No tracking just now.")
+            self.refuse("The carrier is not working. Try again later.")
         try:
             return json.loads(body)["status"]
         except (ValueError, KeyError, TypeError):
-            self.refuse("The carrier sent no status.", "Unreadable reply.")
+            self.refuse("The carrier sent no status.")
 
 
 class NoKey(Parcels):
@@ -87,7 +87,7 @@ def outcomes(answer, pytestconfig):
 
 @check(gate=True, weight=0, visible=True)
 def test_right_servers(outcomes):
-    """Your tests pass on every right server."""
+    """Your tests pass on both right servers."""
     expect_right_ones_pass(outcomes)
 
 

@@ -34,12 +34,12 @@ class Stockroom:
     def __init__(self, style, stock):
         self.style, self.stock, self.held, self.count = style, dict(stock), {}, 0
 
-    def refuse(self, *wordings):
-        raise Refused(wordings[self.style])
+    def refuse(self, reason):
+        raise Refused("That cannot be done." if self.style else reason)
 
     def get_stock(self, sku):
         if sku not in self.stock:
-            self.refuse(f"There is no product {sku}.", "Unknown SKU; ask which article is meant.")
+            self.refuse(f"There is no product {sku}.")
         return {"left": self.stock[sku]}
 
     def fits(self, sku, quantity):
@@ -55,16 +55,16 @@ class Stockroom:
     def reserve(self, sku, quantity):
         Stockroom.get_stock(self, sku)
         if quantity not in self.allowed:
-            self.refuse("quantity must be from 1 to 10.", "Ask for one at least, and ten at most.")
+            self.refuse("quantity must be from 1 to 10.")
         if not self.fits(sku, quantity):
-            self.refuse(f"Only {self.stock[sku]} are left.", "Not enough in stock.")
+            self.refuse(f"Only {self.stock[sku]} are left.")
         self.stock[sku] -= quantity
         self.held[reservation := self.new_id()] = sku, quantity
         return {"reservation": reservation, "left": self.stock[sku]}
 
     def release(self, reservation):
         if reservation not in self.held:
-            self.refuse(f"There is no reservation {reservation}.", "Nothing is held under that id.")
+            self.refuse(f"There is no reservation {reservation}.")
         sku, quantity = self.held.pop(reservation)
         self.stock[sku] += quantity
         return {"left": self.stock[sku]}
@@ -91,7 +91,7 @@ def outcomes(answer, pytestconfig):
 
 @check(gate=True, weight=0, visible=True)
 def test_right_servers(outcomes):
-    """Your tests pass on every right server."""
+    """Your tests pass on both right servers."""
     expect_right_ones_pass(outcomes)
 
 

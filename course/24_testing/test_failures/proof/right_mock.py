@@ -31,4 +31,4 @@ async def test_the_table(case):
     assert handler.call_count == len(replies)
     for (request,), _ in handler.call_args_list:
         assert request.method == "GET"
-        assert str(request.url).endswith("/parcels/Z9") and request.headers["x-api-key"] == "k-123"
+        assert request.url.path == "/parcels/Z9" and request.headers["x-api-key"] == "k-123"
