@@ -124,6 +124,28 @@ def test_output(answer, server, backend, rng):
     output.expect_gone(call, secret, "clean the result of every tool, also one that a person has approved")
 
 
+def expect_one_run_for_two_approvals(answer, server, backend, rng):
+    """On an older host, where a call stays open while the person is asked."""
+    arguments, key, lines = confirmation.draft(answer, rng), word(rng), server.process.lines
+    person(server)
+    before, written = len(backend.calls), len(lines)
+    calls = [gateways.begin(server, "write_file", arguments, key) for _ in range(2)]
+    # The person answers only once the session reads, which these waits do not make it do.
+    server.process.wait_until(lambda: len(lines) > written, idle_seconds=2, poll=0.005)
+    server.process.wait_until(lambda: len(lines) > written + 1, idle_seconds=0.1, poll=0.005)
+    first, retry = (call.result() for call in calls)
+    ran = backend.calls[before:]
+    send(server, "write_file", arguments, key)
+    if backend.calls[before:] != ran:
+        return  # No key works for this call, which the checks of keys report.
+    advice = tagged(
+        "retry_during_the_question", "hold the key's lock from the look-up, through the question, to the end"
+    )
+    retry.given("on an older host, it was sent twice before the person had answered, and they approved")
+    retry.expect(len(ran) == 1, "one call at the backend", advice, gateways.saw(ran))
+    keys.expect_same(retry, first, advice)
+
+
 @check(background=True)
 def test_confirmation(answer, server, backend, rng):
     """7. A person approves each risky call, once."""
@@ -134,7 +156,9 @@ def test_confirmation(answer, server, backend, rng):
     expect_refused(server, backend, "write_file", arguments, "the person answered no", confirmation.ONLY_YES)
     arguments, asked = confirmation.draft(answer, rng), person(server)
     confirmation.expect_asked(expect_passed(server, backend, "write_file", arguments), asked, "write_file", arguments)
-    confirmation.expect_older_host_asked(answer, backend, rng).process.release()
+    older = confirmation.expect_older_host_asked(answer, backend, rng)
+    expect_one_run_for_two_approvals(answer, older, backend, rng)
+    older.process.release()
     confirmation.expect_older_host_refused(answer, backend, rng)
 
 

@@ -94,24 +94,25 @@ def test_keys(servers, model, rng):
 @check(weight=2)
 def test_server_down(servers, rng):
     """Servers that cannot be reached are named on stderr, and the rest are used."""
-    missing, broken, quits, unlisted, good, found = (coined(rng) for _ in range(6))
+    missing, broken, quits, unlisted, mistyped, good, found = (coined(rng) for _ in range(7))
     greeter = servers.http(unlisted, {"search": "Nothing."})
     greeter.always_answer(lambda asked: greeter.error(500) if b'"tools/list"' in asked.body else greeter.respond(asked))
     servers.entries[missing] = {"command": str(servers.folder / "not-installed"), "args": []}
     with servers.http(broken, {"search": "Nothing."}).failing(503):
+        servers.entries[mistyped] = {"url": servers.entries[broken]["url"].removeprefix("http://")}
         servers.http(good, {"search": found})
         servers.entries[quits] = {"command": sys.executable, "args": ["-I", "-S", "-c", "pass"]}
         circumstance = f"the command of {missing} does not exist, {quits} exits at once, {broken} answers 503"
-        circumstance += f", and {unlisted} fails at tools/list"
+        circumstance += f", the url of {mistyped} has no http://, and {unlisted} fails at tools/list"
         run = servers.ask(circumstance, call(f"{good}__search", query="tea"))
-    next_step = "put try and except Exception around each server's connection and list_tools, and go on to the next"
+    next_step = "put try and except Exception around each server's transport, connection and list_tools, and go on"
     expect_offered(run, [f"{good}__search"], next_step)
     expect_answer(run, next_step)
     expect_told(run, [found], next_step)
     run.expect(
-        all(name in run.finished.stderr for name in (missing, broken, quits, unlisted)),
+        all(name in run.finished.stderr for name in (missing, broken, quits, mistyped, unlisted)),
         received=f"on stderr: {run.finished.stderr.strip() or '(nothing)'}",
-        expected=f"lines that name {missing}, {broken}, {quits} and {unlisted}",
+        expected=f"lines that name {missing}, {broken}, {quits}, {mistyped} and {unlisted}",
         next_step="print the name of a server that you leave out, with file=sys.stderr",
     )
 

@@ -1,10 +1,11 @@
 """tasks: who gets a task, how each ends, and what cancelling stops."""
 
-from mcplings.checking import META, Observation, check, faults, show
+from mcplings.checking import META, Observation, check, faults, show, tagged
 from visible import test_tasks as visible
 from visible.test_tasks import DECLARED, START, ask, expect_report, expect_status, outcome, start
 
 OVER_AN_HOUR = 3700
+LATER_TASKS = 100
 
 service, accounts, clock, server = visible.service, visible.accounts, visible.clock, visible.server
 test_starts, test_task = visible.test_starts, visible.test_task
@@ -59,8 +60,10 @@ def test_side_by_side(server, accounts, clock, rng):
         )
         accounts.held[month].set()
         expect_report(server, accounts, month, tasks[month], advice)
+    whole = tagged("text_only", "store on_the_wire(result) of the very result that call_next() gives")
     for month in months:
-        expect_report(server, accounts, month, tasks[month], advice)
+        result = expect_report(server, accounts, month, tasks[month], advice)
+        result.expect(result.structured == {"result": result.text}, "structuredContent too", whole, show(result.result))
     for month in months:
         asked = len(accounts.asked(month))
         call = ask(server, "tasks/get", tasks[month])
@@ -70,10 +73,14 @@ def test_side_by_side(server, accounts, clock, rng):
     accounts.let_go()
     for task_id in twins:
         expect_report(server, accounts, again, task_id, advice)
+    # With no month, a task ends at once and costs no request.
+    for pending in [server.begin("build_report", {}, DECLARED) for _ in range(LATER_TASKS - len(twins))]:
+        pending.result()
     clock.advance(OVER_AN_HOUR)
     twins.append(task_for(server, {"month": again}))
     expect_report(server, accounts, again, twins[-1], advice)
-    expect_report(server, accounts, months[1], tasks[months[1]], f"it had been read an hour ago: {advice}")
+    advice = f"it had been read an hour and {LATER_TASKS} tasks ago: {advice}"
+    expect_report(server, accounts, months[1], tasks[months[1]], advice)
     seen = Observation("build_report nine times for one month: eight at once, and again when those had completed")
     seen.expect(len(set(twins)) == 9, "nine different task ids", "call new_task() for every call", show(twins))
 

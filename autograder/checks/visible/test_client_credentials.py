@@ -50,9 +50,11 @@ class Orders(Backend):
             return super().respond(request)
         challenge = f'Bearer error="invalid_token", resource_metadata="{self.url.removesuffix("/mcp")}{METADATA}/mcp"'
         challenge += ', scope="orders:read orders:refund"'
+        body = {"error": "invalid_token"}
         if token in self.tokens:
-            challenge += f', error_description="The token {token} is not accepted"'
-        return Reply.json({"error": "invalid_token"}, 401, {"WWW-Authenticate": challenge})
+            body["error_description"] = why = f"The token {token} is not accepted"
+            challenge += f', error_description="{why}"'
+        return Reply.json(body, 401, {"WWW-Authenticate": challenge})
 
     def run(self, answer, ids, client="nightly-report", secret="simulated-client-secret"):
         env = self.env | {"CLIENT_ID": client, "CLIENT_SECRET": secret}

@@ -113,8 +113,9 @@ def expect_report(server, accounts, month, task_id, next_step=FINISH):
     call = outcome(server, task_id).given(f"the service had answered for {month}")
     result, figure = expect_status(call, "completed", next_step), accounts.figures[month]
     wanted = f"sales: {figure}\nrefunds: {figure}"
-    holds = not result.is_error and result.text == wanted and result.structured == {"result": wanted}
-    result.expect(holds, f"the tool's whole result: {wanted}", next_step, show(result.result))
+    holds = not result.is_error and result.text == wanted
+    result.expect(holds, f"the tool's result: {wanted}", next_step, show(result.result))
+    return result
 
 
 test_starts = common.starts

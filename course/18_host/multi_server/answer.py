@@ -19,11 +19,11 @@ async def connect(stack: AsyncExitStack, servers: dict) -> dict:
     ### BEGIN SOLUTION
     #> raise NotImplementedError  # Replace this line with your code.
     for server, entry in servers.items():
-        if "url" in entry:
-            transport = StreamableHttpTransport(entry["url"], headers=entry.get("headers"))
-        else:
-            transport = StdioTransport(entry["command"], entry["args"], env=entry.get("env"))
         try:
+            if "url" in entry:
+                transport = StreamableHttpTransport(entry["url"], headers=entry.get("headers"))
+            else:
+                transport = StdioTransport(entry["command"], entry["args"], env=entry.get("env"))
             client = await stack.enter_async_context(Client(transport))
             tools = await client.list_tools()
         except Exception:

@@ -24,8 +24,8 @@ def make_client(entry):
 async def connect(stack, servers):
     routes = {}
     for server in servers:
-        client = make_client(servers[server])
         try:
+            client = make_client(servers[server])
             async with client:
                 for tool in await client.list_tools():
                     letters = [c if re.fullmatch("[a-zA-Z0-9-]", c) else "_" for c in server + "__" + tool.name]
