@@ -1,5 +1,6 @@
 """search: web_search in front of Serper."""
 
+from fallbacks import expect_no_fallback
 from mcplings.checking import (
     Reply,
     as_object,
@@ -223,7 +224,9 @@ def test_failures(server, serper, rng, key, fault):
     call.expect_error(by_exception if fault.status == 200 else by_status, without=[key])
     if fault in faults.DROPS:
         advice = "keep nothing from a failed call: the service has recovered"
-        search(server, rng, serper, advice, [hit(rng)], graph(rng))
+        _, found = search(server, rng, serper, advice, [hit(rng)], graph(rng))
+        if fault == faults.DROPS[0]:
+            expect_no_fallback(server, serper, "web_search", {"query": found["query"]})
     else:
         expect_key_kept(server, serper, rng, key, fault)
 

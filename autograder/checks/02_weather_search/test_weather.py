@@ -4,8 +4,9 @@ from dataclasses import asdict, replace
 from itertools import pairwise
 from types import SimpleNamespace
 
+from fallbacks import TIME_OUT, after_a_success, call_until_late
 from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
-from stalls import LATE, call_late
+from stalls import LATE
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
 
@@ -165,11 +166,8 @@ def test_failing_service(server, wttr, rng, outages):
 def test_stalled_service(answer, wttr, rng):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
-    city = wttr.plant(rng).name
-    call = common.reaching(wttr.requests, lambda: call_late(server, wttr, "get_weather", city=city))
-    call.given(LATE).expect_error(
-        tagged("default_timeout", "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
-    )
+    call = after_a_success(server, wttr, "get_weather", lambda: {"city": wttr.plant(rng).name}, call_until_late)
+    call.given(LATE).expect_error(tagged("default_timeout", TIME_OUT))
     call.expect_waited()
     server.tool("get_weather")
 

@@ -75,7 +75,7 @@ def test_calls_work(server, query, limit, active_only):
     """It can be called with the query alone, or with all three."""
     given = {name: value for name, value in {"limit": limit, "active_only": active_only}.items() if value is not None}
     call = server.call("search_users", query=query, **given)
-    may_refuse = query == "" or limit == 0  # The task does not forbid a least length or a least limit.
+    may_refuse = query == "" or limit == 0  # The task leaves these two open.
     if not (may_refuse and call.is_error):
         expect_names(call, query, **given)
 

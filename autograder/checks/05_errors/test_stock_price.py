@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 import pytest
+from fallbacks import OUTAGES, after_a_success, call_until_late, expect_no_fallback
 from mcplings.checking import (
     Reply,
     check,
@@ -14,7 +15,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE, call_late
+from stalls import LATE
 from visible import test_stock_price as visible
 from visible.test_stock_price import expect_price
 
@@ -151,6 +152,7 @@ def test_other_failures(server, stocks, symbol, rng):
     for fault in faults.DROPS:
         failure(server, stocks, symbol, f"the service {fault}", partial(fault.reply, stocks))
     expect_price(server, symbol, stocks.prices[symbol], "keep nothing from a failed call: the service has recovered")
+    expect_no_fallback(server, stocks, "get_stock_price", {"symbol": symbol}, [*OUTAGES, faults.Fault(429)])
 
 
 @check(needs="test_other_failures")
@@ -196,14 +198,20 @@ def test_rate_limit(server, stocks, symbol):
 
 
 @check(needs="test_other_failures", background=True)
-def test_slow_service(answer, server, stocks, symbol):
+def test_slow_service(answer, server, stocks, symbol, rng):
     """A slow service has an error of its own."""
     others = general_failures(server, stocks, symbol)
     others.append(failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429)))
     impatient = answer.serve(env=common.SHORT_TIMEOUT)
-    call = common.reaching(stocks.requests, lambda: call_late(impatient, stocks, "get_stock_price", symbol=symbol))
+    call = after_a_success(
+        impatient, stocks, "get_stock_price", lambda: {"symbol": stocks.plant(rng)[0]}, call_until_late
+    )
     call.given(LATE)
-    call.expect(call.is_error, "a tool error", "keep timeout=TIMEOUT on the request, and raise ToolError")
+    call.expect(
+        call.is_error,
+        "a tool error",
+        "keep timeout=TIMEOUT on the request, and raise ToolError, even if you kept an old price",
+    )
     expect_discreet_error(call, stocks)
     advice = tagged(
         "general_before_specific",

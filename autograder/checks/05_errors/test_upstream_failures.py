@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 
+from fallbacks import OUTAGES, TIME_OUT, after_a_success, expect_no_fallback
 from mcplings.checking import (
     Observation,
     Reply,
@@ -109,6 +110,11 @@ def test_retries_are_bounded(server, wttr, rng):
         call.expect_error("after the loop, raise ToolError")
         forgot = "NoneType" in call.text
         call.expect(not forgot, "an error that says that the service failed", "after the loop, raise ToolError")
+    wttr.forget_requests()
+    expect_weather(
+        server.call("get_weather", city=(place := wttr.plant(rng)).name), place, "keep nothing from a failed call"
+    )
+    expect_no_fallback(server, wttr, "get_weather", {"city": place.name}, [*OUTAGES, faults.Fault(429)])
 
 
 PAUSE = 0.08
@@ -280,13 +286,19 @@ def test_alert_is_never_repeated(server, alerts):
 
 
 @check(needs="test_alert_is_sent", background=True)
-def test_stalls(answer, wttr, alerts):
+def test_stalls(answer, wttr, alerts, rng):
     """Both tools give up on a stalled service after UPSTREAM_TIMEOUT, and do not ask again."""
     impatient = answer.serve(env=QUICK | common.SHORT_TIMEOUT)
-    for service, tool, arguments in ((wttr, "get_weather", {"city": "Oslo"}), (alerts, "send_alert", {"text": "Hail"})):
-        call = call_late(impatient, service, tool, **arguments)
+    for service, send in (
+        (
+            wttr,
+            lambda: after_a_success(impatient, wttr, "get_weather", lambda: {"city": wttr.plant(rng).name}, call_late),
+        ),
+        (alerts, lambda: call_late(impatient, alerts, "send_alert", text="Hail")),
+    ):
+        call = send()
         call.given(LATE)
-        call.expect_error("pass timeout=TIMEOUT to the request, and raise ToolError when it runs out")
+        call.expect_error(TIME_OUT)
         call.expect_waited()
         if len(service.requests) > 1:
             expect_requests(

@@ -3,9 +3,11 @@
 from functools import partial
 from itertools import cycle
 
+from fallbacks import expect_no_fallback
 from holding import BRIEFLY, asked, holding
 from mcplings.checking import (
     Observation,
+    Reply,
     check,
     common,
     faults,
@@ -58,6 +60,16 @@ def test_requests_overlap(server, wttr, rng):
     expect_comparison(call, places)
 
 
+class EmptyReport:
+    """A fault that shows only once the fields are read."""
+
+    def __str__(self):
+        return "sent a report with no temperature or condition in it"
+
+    def reply(self, service, request):
+        return Reply.json({"current_condition": [{"humidity": "70"}]})
+
+
 def outcome(rng):
     """None for a city that works."""
     return rng.choice([None, "unknown", faults.failure(rng), rng.choice(faults.NOT_JSON)])
@@ -92,7 +104,7 @@ def ask(server, wttr, rng, outcomes):
     always=[
         ([None, "unknown"], [faults.Fault(404, "good")]),
         (list(faults.DROPS), [faults.NOT_JSON[0], faults.Fault(503, "good"), None]),
-        ([faults.Fault(429), faults.Fault(401), faults.NO_DATA, *["unknown"] * 6], []),
+        ([faults.Fault(429), faults.Fault(401), faults.NO_DATA, EmptyReport(), *["unknown"] * 5], []),
     ],
     cases=1,
 )
@@ -129,6 +141,7 @@ def test_all_fail(server, wttr, rng):
         "repeated_name", "a name may be repeated: pair the outcomes with the same list that you asked about"
     )
     expect_comparison(call.given(f"{unknown} was unknown"), places, [unknown], advice)
+    expect_no_fallback(server, wttr, "compare_weather", {"cities": list(places)})
 
 
 @check(needs="test_one_failure_keeps_the_rest")

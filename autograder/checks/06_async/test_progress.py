@@ -1,7 +1,9 @@
 """progress: a long job says how far it has got, and stops cleanly when it is cancelled."""
 
+import csv
+
 from holding import BRIEFLY, asked, holding
-from mcplings.checking import Observation, check, common, show, tagged
+from mcplings.checking import Observation, check, common, faults, show, tagged
 from visible import test_progress as visible
 from visible.test_progress import REPORT, expect_export, in_words, plant, reports
 
@@ -38,11 +40,25 @@ def test_one_at_a_time(server, wttr, rng):
 test_progress_is_reported = visible.test_progress_is_reported
 
 
+def expect_no_old_temperature(server, answer, wttr, city):
+    wttr.requests.clear()
+    with faults.Fault(503).at(wttr):
+        call = server.call("export_weather", cities=[city])
+    if wttr.requests:  # A cache may answer without asking.
+        call.given("that city had worked before, and then the service answered 503").expect_success()
+        file = answer.workspace / "weather.csv"
+        lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines() if file.is_file() else []
+        saved, wanted = [row for row in csv.reader(lines) if row], [[city, ""]]
+        advice = "write nothing for a city that failed: an earlier temperature would hide the failure"
+        call.expect(saved == wanted, f"these rows in weather.csv: {show(wanted)}", advice, f"it holds {show(saved)}")
+
+
 @check(needs="test_progress_is_reported")
 def test_any_list(server, answer, wttr, rng):
     """The file is as the starter writes it, for odd names, repeated names and no names."""
     rows = plant(wttr, rng, 3) | {wttr.plant(rng, name=f"Cold, {wttr.unknown_city(rng)}", temp_c=0).name: "0"}
     expect_export(server, answer, rows, [*rows, *list(rows)[:2]])
+    expect_no_old_temperature(server, answer, wttr, next(iter(rows)))
     expect_export(server, answer, {f'"Big"  {wttr.unknown_city(rng)} ': ""})
     call, file = server.call("export_weather", cities=[]), answer.workspace / "weather.csv"
     call.given("there was an earlier weather.csv").expect(

@@ -1,5 +1,6 @@
 """unblock: while one call waits, the server answers another."""
 
+from fallbacks import after_a_success, call_until_late, expect_no_fallback
 from holding import BRIEFLY
 from mcplings.checking import (
     Clock,
@@ -12,7 +13,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE, call_late
+from stalls import LATE
 from visible import test_unblock as visible
 from visible.test_unblock import expect_overlap, expect_temperature
 
@@ -42,6 +43,7 @@ def test_failures_as_before(server, wttr, serper, rng):
     wttr.script(wttr.error(503))
     call = server.call("get_temperature", city=place.name).given("the service answered 503 once")
     expect_temperature(call, place, "keep the starter's URL; after the pause, ask again and await the reply")
+    expect_no_fallback(server, wttr, "get_temperature", {"city": place.name})
     for fault in (*(faults.Fault(status, "good") for status in (503, 500, 502, 504, 404, 429)), faults.DROPS[0]):
         wttr.requests.clear()
         with fault.at(wttr):
@@ -54,6 +56,8 @@ def test_failures_as_before(server, wttr, serper, rng):
     call = server.call("get_temperature", city=wttr.plant(rng).name).given("the service answered 429, Retry-After: 1")
     seen = len(wttr.requests)
     call.expect(seen == 1, "one request", "ask once more, and only after a 503", f"{seen} requests")
+    server.call("web_search", query=(query := texts.word(rng, 8, 10))).expect_success()
+    expect_no_fallback(server, serper, "web_search", {"query": query})
     for fault in (faults.Fault(503), faults.Fault(403), faults.DROPS[0]):
         serper.requests.clear()
         with fault.at(serper):
@@ -150,16 +154,16 @@ def test_several_calls(server, wttr, serper, rng):
 
 
 @check(weight=0, background=True)
-def test_timeouts_are_kept(answer, wttr, serper):
+def test_timeouts_are_kept(answer, wttr, serper, rng):
     """A service that stalls is still given up on after UPSTREAM_TIMEOUT."""
     impatient = answer.serve(env=common.SHORT_TIMEOUT | {"RETRY_PAUSE": "0.001"})
     calls = (
-        common.reaching(wttr.requests, lambda: call_late(impatient, wttr, "get_temperature", city="Oslo")),
-        common.reaching(serper.requests, lambda: call_late(impatient, serper, "web_search", query="python")),
+        after_a_success(impatient, wttr, "get_temperature", lambda: {"city": wttr.plant(rng).name}, call_until_late),
+        after_a_success(impatient, serper, "web_search", lambda: {"query": texts.word(rng, 8, 10)}, call_until_late),
     )
     for call in calls:
         call.given(LATE)
-        call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient")
+        call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient, and give no old result instead")
         call.expect_waited()
     wttr.script(wttr.error(503))
     with wttr.stalling():

@@ -3,6 +3,7 @@
 import string
 from urllib.parse import unquote
 
+from fallbacks import TIME_OUT, after_a_success, call_stalled, expect_no_fallback
 from mcplings.checking import (
     Reply,
     check,
@@ -147,18 +148,23 @@ def test_unknown_is_not_broken(server, dictionary, rng):
         )
     call = server.call("lookup_word", word=other).given("the dictionary had failed on that word, and then recovered")
     call.expect_success("keep nothing from a failed call")
+    expect_no_fallback(server, dictionary, "lookup_word", {"word": other})
     call = look_up(server, dictionary, rng, {"title": "Something Went Wrong"})
     call.expect_error("raise ToolError if the reply is not a list of entries, even when its status is 200")
 
 
 @check(needs="test_unknown_is_not_broken", background=True)
-def test_stalled_service(answer, dictionary):
+def test_stalled_service(answer, dictionary, rng):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
-    with dictionary.stalling():
-        call = server.call("lookup_word", word="monsoon")
+
+    def known_word():
+        dictionary.plant(rng, word := new_word(rng))
+        return {"word": word}
+
+    call = after_a_success(server, dictionary, "lookup_word", known_word, call_stalled)
     call.given("UPSTREAM_TIMEOUT was 0.2, and the dictionary was silent for over ten times as long")
-    call.expect_error("pass timeout=TIMEOUT to the request")
+    call.expect_error(TIME_OUT)
 
 
 test_stdout_is_clean = common.stdout_is_clean

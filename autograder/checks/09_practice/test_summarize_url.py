@@ -5,6 +5,7 @@ from functools import partial
 from html import escape
 from itertools import cycle
 
+from fallbacks import TIME_OUT, after_a_success, call_stalled, expect_no_fallback
 from mcplings.checking import (
     FLOOD_BYTES,
     Failure,
@@ -293,16 +294,17 @@ def test_failing_site(server, web, rng):
     with faults.DROPS[1].at(web):
         call = server.call("summarize_url", url=web.plant(rng).url).given(f"the site {faults.DROPS[1]}")
     call.expect_error("a page that ends short of its Content-Length has failed: raise ToolError")
+    server.call("summarize_url", url=(url := web.plant(rng).url))
+    expect_no_fallback(server, web, "summarize_url", {"url": url})
 
 
 @check(needs="test_failing_site", background=True)
 def test_stalled_site(answer, web, rng):
     """A site that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
-    with web.stalling():
-        call = server.call("summarize_url", url=web.plant(rng).url)
+    call = after_a_success(server, web, "summarize_url", lambda: {"url": web.plant(rng).url}, call_stalled)
     call.given("UPSTREAM_TIMEOUT was 0.2, and the site was silent for over ten times as long")
-    call.expect_error("pass timeout=TIMEOUT to the request")
+    call.expect_error(TIME_OUT)
 
 
 test_stdout_is_clean = common.stdout_is_clean

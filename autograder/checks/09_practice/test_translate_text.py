@@ -1,5 +1,6 @@
 """translate_text: LibreTranslate's answer, or an honest error."""
 
+from fallbacks import TIME_OUT, after_a_success, call_stalled, expect_no_fallback
 from mcplings.checking import (
     LANGUAGES,
     Reply,
@@ -149,6 +150,11 @@ def test_unsupported_language(server, rng):
     )
 
 
+def known_text(translate, rng):
+    translate.plant(rng, text := new_text(rng), "en", "es")
+    return {"text": text, "target_language": "es"}
+
+
 def test_failing_service(server, translate, rng):
     """A failing service is a tool error."""
     advice = "raise ToolError: the text as it came is no translation"
@@ -162,16 +168,17 @@ def test_failing_service(server, translate, rng):
         call = server.call("translate_text", text=new_text(rng), target_language="es", source_language="en")
     call.given(f"the service {faults.NO_DATA}")
     call.expect_error('raise ToolError if the reply has no "translatedText": a default is no translation')
+    server.call("translate_text", **(arguments := known_text(translate, rng)))
+    expect_no_fallback(server, translate, "translate_text", arguments)
 
 
 @check(needs="test_failing_service", background=True)
-def test_stalled_service(answer, translate):
+def test_stalled_service(answer, translate, rng):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
-    with translate.stalling():
-        call = server.call("translate_text", text="Hello", target_language="es")
+    call = after_a_success(server, translate, "translate_text", lambda: known_text(translate, rng), call_stalled)
     call.given("UPSTREAM_TIMEOUT was 0.2, and the service was silent for over ten times as long")
-    call.expect_error("pass timeout=TIMEOUT to the request")
+    call.expect_error(TIME_OUT)
 
 
 test_stdout_is_clean = common.stdout_is_clean

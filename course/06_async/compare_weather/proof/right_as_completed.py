@@ -15,10 +15,10 @@ async def fetch(city):
     try:
         async with httpx.AsyncClient(base_url=os.environ["WTTR_URL"], timeout=60) as http:
             (now,) = (await http.get(city, params={"format": "j1"})).raise_for_status().json()["current_condition"]
+        temperature = f"{now['temp_C']}°C / {now['temp_F']}°F"
+        return "weather", city, {"temperature": temperature, "condition": now["weatherDesc"][0]["value"], "city": city}
     except Exception as error:
         return "errors", city, type(error).__name__
-    temperature = f"{now['temp_C']}°C / {now['temp_F']}°F"
-    return "weather", city, {"temperature": temperature, "condition": now["weatherDesc"][0]["value"], "city": city}
 
 
 @mcp.tool(output_schema=None)
