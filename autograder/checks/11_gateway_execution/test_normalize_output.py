@@ -1,5 +1,6 @@
 """normalize_output: secrets come out of a result, and then long text is cut."""
 
+import json
 import re
 import string
 
@@ -133,6 +134,11 @@ ODD_SECRETS = [
 ]
 
 
+def one_mark(text):
+    """Where secrets overlap, one mark is as good as several in a row."""
+    return re.sub(f"(?:{re.escape(REDACTED)})+", REDACTED, text)
+
+
 def expect_cut_once_redacted(server, backend, rng, secret):
     rest = " " + word(rng, 2 * KEEP - len(secret) - 1)
     what = f"{2 * KEEP} characters that begin with the secret {show(secret)}"
@@ -160,8 +166,9 @@ def test_any_secret(answer, backend, rng):
                 text, wanted = form.format(*secrets), form.format(REDACTED, REDACTED)
                 result = Result(blocks(text), structuredContent={"log": text})
                 call = returning(server, backend, result, f"{show(text)}, and SECRETS was {show(secrets)}")
-                call.expect(call.text == wanted, show(wanted), advice)
-                call.expect(call.structured == {"log": wanted}, show({"log": wanted}), advice, show(call.structured))
+                call.expect(one_mark(call.text) == one_mark(wanted), show(wanted), advice)
+                is_clean = one_mark(json.dumps(call.structured)) == one_mark(json.dumps({"log": wanted}))
+                call.expect(is_clean, show({"log": wanted}), advice, show(call.structured))
             if len(short := min(secrets, key=len)) < len(REDACTED):
                 expect_cut_once_redacted(server, backend, rng, short)
     server = answer.serve(env=gateways.settings(answer, backend) | dict.fromkeys(backend.secrets, ""))

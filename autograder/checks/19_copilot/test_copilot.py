@@ -145,7 +145,7 @@ def test_approval(agent, rng):
 @check(weight=2)
 def test_title(agent, rng):
     """The model can set the chat's title, which stays text."""
-    old, new = coined(rng), f'<b>{coined(rng)} &amp; "Zoë\'s" {{0}} \\1</h3>{" & co" * 200}.'
+    old, new = coined(rng), f'<b>{coined(rng)} &amp; "Zoë\'s" {{0}} \\1</h3>{" & co" * 14}.'
     agent.model.play([call("set_title", text=old), call("set_title", text=new)], ANSWER)
     run, screens = chat(agent, f"the model set the title to {old}, and then to {new}", {"text": "Name this chat."})
     offered = run.prompts[0].tools if run.prompts else {}

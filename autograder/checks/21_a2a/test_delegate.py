@@ -58,6 +58,7 @@ def test_completed(server, peer, rng):
         artifact.update(artifactId=name, name="answer", description="Made by the planner")
     peer.result["task"]["history"] = [message("Let me think.")]
     call = server.call("ask_agent", text=question).given("the task had three artifacts, and the first had two parts")
+    call.expect_success(SEND)
     got = [(text_of(each), each.get("taskId") or None) for each in peer.messages]
     received = f"the agent got {show(peer.messages)}"
     call.expect(got == [(question, None)], "one message, with that text and no task id", SEND, received)

@@ -151,6 +151,11 @@ ADVICE = (
         r"^ResponseNotRead",
         "a stream has no .content or .text: join the chunks of iter_bytes(), and use those bytes",
     ),
+    Advice(
+        "own_size_limit",
+        r"validation errors? for call\[(?s:.*)\[type=(string_)?too_long,",
+        "your max_length refused an input that the task allows: use the task's limit, or none if it names none",
+    ),
     Advice("own_api_key", r"API key", "let the client read OPENAI_API_KEY by itself: pass it no api_key", "api"),
     Advice(
         "unanswered_call",
