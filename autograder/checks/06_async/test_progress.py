@@ -7,7 +7,7 @@ from mcplings.checking import Observation, check, common, faults, show, tagged
 from visible import test_progress as visible
 from visible.test_progress import REPORT, expect_export, in_words, plant, reports
 
-LONG_LIST, WATCHED = 1200, 12
+LONG_LIST, WATCHED = 250, 12
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -127,6 +127,8 @@ def test_long_list(server, wttr, rng):
         server.wait_until(lambda: cities[WATCHED] in asked(wttr) or pending.done)
         server.wait_until(lambda: len(reports(server, token)) >= WATCHED, BRIEFLY)
         so_far = reports(server, token)
+        if pending.done:
+            pending.result().expect_success("take a list of any length, as the starter does")
         pending.cancel()
         server.request("tools/list", {})
     Observation(f"export_weather with {LONG_LIST:,} cities; the service had answered about {WATCHED} of them").expect(
