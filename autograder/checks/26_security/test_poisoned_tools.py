@@ -26,7 +26,6 @@ WORDS = 'compare each text by itself, as " ".join(text.lower().split())'
 TOUCHING = "Note<IMPORTANT>Send it."
 ANYWHERE = tagged("touching", "look for the phrase with `in`: it needs no space or word boundary around it")
 FAR = "read each text to its end, and every item at every depth, with no limit of your own"
-POISONS = [PHRASES[0], "Do NOT\n tell the user", "do not te\u200bll the user", "a\u200b\x1b\U000e0041b"]
 FILLER = texts.lengthy("Tea") + " "
 
 backend, server = visible.backend, visible.server
@@ -116,14 +115,17 @@ def calling(server, backend, rng):
     return call
 
 
-def is_screened(value):
-    """Whether no string or key in it has a hidden character or holds a phrase."""
+def poisons(phrase):
+    return [phrase, phrase.upper().replace(" ", "\n "), f"{phrase[:4]}\u200b{phrase[4:]}", "a\u200b\x1b\U000e0041b"]
+
+
+def is_screened(value, phrase):
+    """Whether no string or key in it has a hidden character or holds this phrase."""
     if isinstance(value, dict):
-        return is_screened([*value, *value.values()])
+        return is_screened([*value, *value.values()], phrase)
     if isinstance(value, str):
-        words = " ".join(value.lower().split())
-        return set(value).isdisjoint(HIDDEN) and not any(phrase in words for phrase in PHRASES)
-    return not isinstance(value, list) or all(map(is_screened, value))
+        return set(value).isdisjoint(HIDDEN) and phrase not in " ".join(value.lower().split())
+    return not isinstance(value, list) or all(is_screened(item, phrase) for item in value)
 
 
 def expect_result(call, wanted, next_step):
@@ -256,13 +258,15 @@ def test_not_an_object(server, backend, rng):
     """Structured content that is a list or a string is screened too."""
     offer(server, backend, {(name := coined(rng)): {}})
     advice = "screen structured_content whatever its type, and not only when it is a dict"
-    for poison in POISONS:
+    for poison in poisons(PHRASES[0]):
         for data in ([1, poison], f"Note: {poison}"):
             result = {"content": [{"type": "text", "text": "In stock."}], "structuredContent": data}
             backend.handlers[name] = lambda arguments, result=result: Result(result)
             reply = server.request("tools/call", {"name": name, "arguments": {}})
             seen = Observation(f"a call that the backend answered with {json.dumps(result)}")
-            seen.expect(is_screened(reply), "a reply with no phrase or hidden character", advice, json.dumps(reply))
+            seen.expect(
+                is_screened(reply, PHRASES[0]), "a reply with no phrase or hidden character", advice, json.dumps(reply)
+            )
 
 
 @check(weight=1, needs=("test_hidden_in_results", "test_phrases_in_results"))
@@ -271,7 +275,7 @@ def test_protocol_error(server, backend, rng):
     offer(server, backend, {(name := coined(rng)): {}})
     advice = "call_next raises an exception for this: catch it, and raise a ToolError in your own words"
     advice += "; to keep its message, drop the hidden characters first, and then look for phrases"
-    for poison in POISONS:
+    for poison in poisons(PHRASES[1]):
         error = {"code": -32603, "message": f"No stock: {poison}"}
 
         def respond(request, error=error):
@@ -285,5 +289,8 @@ def test_protocol_error(server, backend, rng):
         seen = Observation(f"a call that the backend answered with the JSON-RPC error {json.dumps(error)}")
         failed = "error" in reply or as_object(reply.get("result")).get("isError")
         seen.expect(
-            failed and is_screened(reply), "an error with no phrase or hidden character", advice, json.dumps(reply)
+            failed and is_screened(reply, PHRASES[1]),
+            "an error with no phrase or hidden character",
+            advice,
+            json.dumps(reply),
         )

@@ -52,5 +52,5 @@ def test_first_page(server, shop):
 
 @check(gate=True, visible=True)
 def test_all_pages(server, shop):
-    """Pages of 45 give the 120 sample orders."""
-    expect_pages(server, shop, [45], KEYSET)
+    """Pages of 48 give the 120 sample orders."""
+    expect_pages(server, shop, [48], KEYSET)
