@@ -227,7 +227,7 @@ def test_details_are_logged(server, stocks, symbol, rng):
     """The body of a failed reply goes to stderr."""
     for status in (500, 501, 502, 503, 504, 599):
         incident = f"incident-{rng.randbytes(4).hex()}"
-        body = "The backend failed.\n" * 60 * (status == 599) + incident
+        body = "The backend failed.\n" * 450 * (status == 599) + incident
         reply = (
             Reply.json({"c": 0, "error": "Failed", "trace": body}, status)
             if status == 502
