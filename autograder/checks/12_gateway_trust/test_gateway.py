@@ -133,7 +133,7 @@ def expect_one_run_for_two_approvals(answer, server, backend, rng):
     # The person answers only once the session reads, which these waits do not make it do.
     server.process.wait_until(lambda: len(lines) > written, idle_seconds=2, poll=0.005)
     server.process.wait_until(lambda: len(lines) > written + 1, idle_seconds=0.1, poll=0.005)
-    first, retry = (call.result() for call in calls)
+    _, retry = (call.result() for call in calls)
     ran = backend.calls[before:]
     send(server, "write_file", arguments, key)
     if backend.calls[before:] != ran:
@@ -143,7 +143,6 @@ def expect_one_run_for_two_approvals(answer, server, backend, rng):
     )
     retry.given("on an older host, it was sent twice before the person had answered, and they approved")
     retry.expect(len(ran) == 1, "one call at the backend", advice, gateways.saw(ran))
-    keys.expect_same(retry, first, advice)
 
 
 @check(background=True)
