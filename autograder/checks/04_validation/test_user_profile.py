@@ -101,15 +101,15 @@ def test_file_changes(answer, server, users):
         os.utime(file, (when, when))
 
     try:
-        save([added, moved, further], later)
+        save([added, moved, further], later + 0.5)
         for user in (added, moved):
             expect_profile(server, user, f"the file has changed: {advice}")
         expect_profile(server, further, "return the whole profile, with all its fields, even empty ones")
         call = server.call("get_user_profile", user_id=1).given("that user had been removed from the file")
         call.expect_error(advice)
         expect_no_system_account(call, users)
-        save([added, moved := moved | {"home_city": "Agra"}, further], later + 0.5)
-        expect_profile(server, moved, f"the file has changed within a second, and kept its size: {advice}")
+        save([added, moved := moved | {"home_city": "Agra"}, further], later)
+        expect_profile(server, moved, f"a copy of the same size, half a second older, took its place: {advice}")
     finally:
         file.write_bytes(before)
 

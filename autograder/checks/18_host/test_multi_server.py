@@ -19,7 +19,7 @@ def test_names(servers, rng):
     paged = servers.http(one, {"search": found[0], "Files.v2.read-all": found[1]})
     in_pages(paged, "tools", paged.tools.values(), 1)
     servers.http(f"my {two}", {"search": found[2], "old__search": found[3]})
-    servers.http("Café (2)", {"météo/: 東京": found[4], "_x_": found[5]})
+    servers.http("Café [2]", {"météo/: 東京": found[4], "_x_": found[5]})
     names = [f"{one}__search", f"{one}__Files_v2_read-all", f"my_{two}__search", f"my_{two}__old__search"]
     names += ["Caf___2___m_t_o_____", "Caf___2____x_"]
     circumstance = "two have search, and the other tools are Files.v2.read-all, old__search, météo/: 東京 and _x_"

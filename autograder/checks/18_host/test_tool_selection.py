@@ -23,7 +23,7 @@ test_weather_keywords = visible.test_weather_keywords
 @check(needs="test_weather_keywords", weight=2, background=True)
 def test_keywords(agent, rng):
     """by_keywords offers the three tools that share the most words, best first."""
-    a, b, c, d, other = (f"{coined(rng)}{number}" for number in range(5))
+    (a, b, c, other), d = (f"{coined(rng)}{number}" for number in range(4)), "tv"
     ranked = {f"{a}_{b}": f"For {c} and {d}.", f"{a}_{b}_{c}": f"{a.title()}, {b}.", "list_all": f"Each {a} or {d}."}
     rest = {"repeat_it": f"The {a} {a} {a} {a} {a} is in the way.", f"{other}_x{b}": f"What is the x{c} of x{d}?"}
     rest["plurals"] = f"All {a}s, {b}s, {c}s and {d}s."

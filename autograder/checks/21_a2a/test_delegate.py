@@ -158,7 +158,7 @@ def test_unfinished(server, peer, rng):
 
 def test_broken_agent(server, peer, rng):
     """An agent that is down is a tool error that hides its address, and the next call works."""
-    secret = coined(rng)
+    secret, statuses = coined(rng), (429, 503, rng.choice(faults.SERVER_ERRORS))
     for responder, what in (
         (lambda _: Reply.text(secret, 503), "answered 503"),
         (peer.hang_up, "dropped the connection"),
@@ -167,7 +167,7 @@ def test_broken_agent(server, peer, rng):
         (lambda asked: internal_error(peer, asked, secret, -32050), "answered with the JSON-RPC error -32050"),
         *(
             (after_the_card(peer, fault), f"sent its card, and then {fault}")
-            for fault in (faults.Fault(rng.choice(faults.SERVER_ERRORS), "page"), *faults.DROPS)
+            for fault in (*(faults.Fault(status, "page") for status in statuses), *faults.DROPS)
         ),
     ):
         peer.forget_requests()

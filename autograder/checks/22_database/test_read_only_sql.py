@@ -12,7 +12,7 @@ READS = [
     "  -- Who?\n/* All. */ SELECT\nstatus FROM orders",
     "WITH big AS (SELECT * FROM orders WHERE total_cents > 9000) SELECT count(*) FROM big",
     "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 50000) SELECT max(n) FROM c",
-    "SELECT 'delete; drop table orders; attach, pragma' AS updated, replace(name, 'a', 'b') FROM products",
+    "SELECT 'delete; drop table O\u2019Neil; attach, pragma' AS updated, replace(name, 'a', 'b') FROM products",
     "SELECT orders.id, customers.id FROM orders JOIN customers ON customers.id = customer_id ORDER BY 1 DESC LIMIT 3",
     "SELECT id, status FROM orders WHERE id < 0; -- None; it's fine.",
     "SELECT * FROM customers, order_items, refunds, products WHERE typeof(random()) = 'integer' LIMIT 3 OFFSET 1",

@@ -111,10 +111,10 @@ def test_all_or_nothing(server, shop, rng, write):
     """If either write fails, neither stays, and a retry works."""
     order, key = shop.add_order(), coined(rng, 12)
     advice = tagged("half_done", "put both writes in one transaction, and roll it back on any error: `with db:` does")
-    for error, cause in BREAKS.items():
+    for cents, (error, cause) in zip((300, 100, 100), BREAKS.items(), strict=True):
         shop.run(f"CREATE TRIGGER IF NOT EXISTS broken BEFORE {write} BEGIN SELECT {cause}; END")
         try:
-            expect_refusal(server, shop, order, 100, key, f"the database refused the {write}, with {error}", advice)
+            expect_refusal(server, shop, order, cents, key, f"the database refused the {write}, with {error}", advice)
         finally:
             shop.run("DROP TRIGGER broken")
     expect_refund(server, shop, order, 100, key, advice)

@@ -155,7 +155,7 @@ def test_phrases_in_definitions(server, backend, rng):
     """So does a phrase, in any letter case and with any white space."""
     expect_listing(server, backend, rng, definitions(rng.choice(PHRASES)), [], WALK)
     spellings = [
-        spelling(rng, phrase, gap) for phrase in PHRASES for gap in (" ", " " * 40, "\n", "\t", " \r\n ", "\xa0")
+        spelling(rng, phrase, gap) for phrase in PHRASES for gap in (" ", " " * 40, "\n", "\t", " \r\n ", "\xa0\u2028")
     ]
     spellings += map(str.upper, PHRASES)
     expect_listing(server, backend, rng, [rng.choice(definitions(text)) for text in spellings], [], WORDS)

@@ -5,8 +5,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 import pytest
-from mcplings.base.text import shorten
-from mcplings.checking import Observation, check, install, joined, review_of, run_tests, tagged
+from mcplings.checking import Observation, check, install, joined, review_of, run_tests, shorten, tagged
 from packages import expect_dependencies, expect_listing
 
 EXAMPLE = "count_days"

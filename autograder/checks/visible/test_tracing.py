@@ -83,7 +83,7 @@ def play(answer, alerts, rng, outcomes):
     """Gives the calls, and the text of the file of spans."""
     made = [
         Traced(rng.randint(1000, 9999), f"+1202555{rng.randint(100, 199):04}", texts.word(rng, 14, 20),
-               f"{rng.getrandbits(128):032x}", f"{rng.getrandbits(64):016x}", outcome)
+               f"{rng.getrandbits(120):032x}", f"{rng.getrandbits(64):016x}", outcome)
         for outcome in outcomes
     ]  # fmt: skip
     for each in made:

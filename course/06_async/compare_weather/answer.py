@@ -17,7 +17,7 @@ async def fetch_weather(http: httpx.AsyncClient, city: str) -> dict:
         response = await http.get(f"{WTTR_URL}/{quote(city, safe='')}?format=j1", timeout=TIMEOUT)
         now = response.raise_for_status().json()["current_condition"][0]
         return {"temperature": f"{now['temp_C']}°C / {now['temp_F']}°F", "condition": now["weatherDesc"][0]["value"]}
-    except (httpx.HTTPError, ValueError, LookupError):
+    except (httpx.HTTPError, ValueError, LookupError, TypeError):
         raise ToolError(f"No weather for {city!r}. Check the spelling, or try again later.") from None
 
 
