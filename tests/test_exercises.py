@@ -71,3 +71,13 @@ def test_reference_answers_pass_ruff(course, tmp_path):
     command = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", KIT / "pyproject.toml", tmp_path]
     linted = subprocess.run(command, capture_output=True, text=True, cwd=KIT)
     assert linted.returncode == 0, linted.stdout
+
+
+def test_a_wrong_answer_meets_the_same_checks_up_to_the_one_that_it_is_aimed_at(grader, course):
+    exercise = course.exercise("upstream_failures")
+    source = exercise.solution.replace("timeout=TIMEOUT", "timeout=None")
+    whole = verdict(grader.grade(exercise, source, SEED))[1]
+    for until in ("test_starts", "test_alert_is_sent", "test_stalls"):
+        report = grader.grade(exercise, source, SEED, until=until)
+        assert verdict(report)[1] == whole[: [check for check, *_ in whole].index(until) + 1]
+    assert not report.passed

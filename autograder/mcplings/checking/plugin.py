@@ -33,6 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--answer", help="the .py or .ipynb to grade (default: the workspace's answer)")
     group.addoption("--seed", type=int, help="the seed of the hidden inputs (default: a new one)")
     group.addoption("--visible", action="store_true", help="run only the visible checks")
+    group.addoption("--until", metavar="CHECK", help="leave out the checks that are written after this one")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -45,6 +46,8 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     if config.option.visible:
         items[:] = [item for item in items if rules(item).visible]
+    if places := [place for place, item in enumerate(items) if function_name(item) == config.option.until]:
+        del items[places[-1] + 1 :]
     for place, item in enumerate(items):
         item.stash[PLACE] = place
     items[:] = _background_late(items)

@@ -60,12 +60,15 @@ class Grader:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same, on Windows.
         )
 
-    def grade(self, exercise: Exercise, source: str, seed: int | None = None, visible_only: bool = False) -> Report:
+    def grade(
+        self, exercise: Exercise, source: str, seed: int | None = None, visible_only: bool = False, until: str = ""
+    ) -> Report:
+        """`until` names a check, and leaves out the later ones. That is for a proof: its score means nothing."""
         if len(source.encode(errors="replace")) > MAX_ANSWER_BYTES:
             raise UsageError(f"The answer to {exercise.id} is over the limit of {MAX_ANSWER_BYTES:,} bytes.")
         seed = new_seed() if seed is None else seed
         with self._turn:
-            results = self._run(self._checks_of(exercise), source, seed, visible_only)
+            results = self._run(self._checks_of(exercise), source, seed, visible_only, until)
         return Report(exercise.id, exercise.points, seed, results)
 
     def replay(self, exercise: Exercise, source: str, seed: int, replay: dict[str, Any]) -> dict[str, Any]:
@@ -83,9 +86,11 @@ class Grader:
         """Run checks without their course, for a verdict that is to be stored."""
         return tuple(replace(each, replay={}) for each in self._run(checks, source, seed, visible_only))
 
-    def _run(self, checks: list[Path] | Packed, source: str, seed: int, visible_only: bool) -> tuple[CheckResult, ...]:
+    def _run(
+        self, checks: list[Path] | Packed, source: str, seed: int, visible_only: bool, until: str = ""
+    ) -> tuple[CheckResult, ...]:
         worker = self.warm_up()
-        request: dict[str, Any] = {"source": source, "seed": seed, "visible_only": visible_only}
+        request: dict[str, Any] = {"source": source, "seed": seed, "visible_only": visible_only, "until": until}
         if isinstance(checks, Packed):
             if checks.digest not in self._sent:
                 request["archive"] = checks.archive
