@@ -36,7 +36,7 @@ from traitlets.config import Application
 MOODLE, HUB = ("Ann", "Bob"), ("Cy",)
 NAMES = MOODLE + HUB
 START = datetime(2026, 3, 1, tzinfo=UTC)
-SHARES = {"right": (1, 1), "written": (1, 1), "partly": (0.9, 0.66), "broken": None}
+SHARES = {"right": (1, 1), "written": (1, 1), "partly": (0.9, 2 / 3), "broken": None}
 """Of each exercise's points."""
 students, days, kills = st.sampled_from(NAMES), st.none() | st.integers(0, 4), st.none() | st.integers(1, 25)
 
@@ -68,7 +68,7 @@ class Model:
         """The status, the score before the penalty, and the score."""
         if (work := self.work(name)) not in self.graded:
             return "not graded" if work else "missing", None, None
-        first, second = (round(share * self.points, 1) for share in SHARES[work.kind])
+        first, second = (int(round(share * self.points * 10, 6)) / 10 for share in SHARES[work.kind])
         cells = {"calculate_sum-checks": (first, self.points), "why_stderr": (None if work.kind == "written" else 0, 5)}
         raw, waits = second, False
         for cell, (auto, points) in cells.items():

@@ -118,7 +118,14 @@ def test_approval(agent, rng):
         expected="the buttons Approve and Decline, for each of the three calls",
         next_step=f"ask every time; {stuck}",
     )
+    empty = tagged("leaves_the_buttons", "after the click, empty the box that holds them: row.children = []")
     for question, value in zip(questions, values, strict=True):
+        run.expect(
+            question.buttons.count("approve") == 1,
+            received=f"at a later question the chat has the buttons {show(question.buttons)}",
+            expected="no buttons left from a question that the person has answered",
+            next_step=empty,
+        )
         run.expect(
             all(part in question.text for part in (tool, "words", value, *more, more["<u>copies"][0]["to"])),
             received=f"above the buttons the person read {show(question.lines[-1])}",
@@ -138,7 +145,7 @@ def test_approval(agent, rng):
         not {"approve", "decline"} & set(screens[-1].buttons),
         received=f"at the end the chat has the buttons {show(screens[-1].buttons)}",
         expected="no Approve or Decline once the person has answered",
-        next_step=tagged("leaves_the_buttons", "after the click, empty the box that holds them: row.children = []"),
+        next_step=empty,
     )
 
 
