@@ -1,7 +1,6 @@
 """An earlier success must not be given in place of a later failure. A cache may still answer without asking."""
 
-from mcplings.checking import common, faults, tagged
-from stalls import call_late
+from mcplings.checking import faults, tagged
 
 OLD_RESULT = tagged("falls_back_on_an_old_result", "raise ToolError here too: an earlier result would hide the failure")
 TIME_OUT = "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out, even if you kept an old result"
@@ -29,12 +28,3 @@ def after_a_success(server, service, tool, new_arguments, stalled):
     if not service.requests and not call.is_error:  # It came from a cache.
         return stalled(server, service, tool, **new_arguments())
     return call if first.is_error else call.given("the same call had worked before")
-
-
-def call_until_late(server, service, tool, **arguments):
-    return common.reaching(service.requests, lambda: call_late(server, service, tool, **arguments))
-
-
-def call_stalled(server, service, tool, **arguments):
-    with service.stalling():
-        return server.call(tool, **arguments)

@@ -2,7 +2,7 @@
 
 import threading
 
-from mcplings.checking import STALL_SECONDS
+from mcplings.checking import STALL_SECONDS, common
 
 LATE = "UPSTREAM_TIMEOUT was 0.2, and the service took four times as long, or more"
 
@@ -27,3 +27,12 @@ def call_late(server, service, tool, **arguments):
     finally:
         late.set()
         over.set()
+
+
+def call_until_late(server, service, tool, **arguments):
+    return common.reaching(service.requests, lambda: call_late(server, service, tool, **arguments))
+
+
+def call_stalled(server, service, tool, **arguments):
+    with service.stalling():
+        return server.call(tool, **arguments)

@@ -1,6 +1,7 @@
 """api_keys: where a key comes from, and where it must never go."""
 
 import pytest
+from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, quoting_everywhere
 from mcplings.checking import Reply, check, common, faults, for_all, tagged, texts
 from visible import test_api_keys as visible
 from visible.test_api_keys import expect_search_with
@@ -70,7 +71,7 @@ def quoting(rng):
 
 
 QUOTES = [(403, True, "Bad key {}"), (400, True, "{0} is not {0}"), (500, False, "key={}"), (429, True, "{}")]
-QUOTES += [(401, False, "{}"), (502, False, "No route for {}"), (599, True, "{}")]
+QUOTES += [(502, False, "No route for {}"), (599, True, "{}")]
 
 
 @pytest.fixture
@@ -87,10 +88,11 @@ def discreet_server(answer, serper, rng, key):
             call = server.call("web_search", query=texts.word(rng, 6))
         call.given("the service answered 200 with no hits, and quoted the key")
         call.expect(not call.holds(key), "a reply without the key", "leave the reply's body out of the message")
-    serper.script(Reply.json({"error": {"details": [f"Bad key {key}"]}}, 401, {"WWW-Authenticate": f"Bad {key}"}))
+    serper.script(quoting_everywhere(Reply.json({"error": {"details": [f"Bad key {key}"]}}, 401), key))
     call = server.call("web_search", query=texts.word(rng, 6))
-    call.given("the service answered 401, and quoted the key in a header and deep in its body")
-    call.expect(not call.holds(key), "a reply without the key", "report only the status")
+    call.given(f"the service answered 401, and {EVERYWHERE}")
+    call.expect(not call.holds(key), "a reply without the key", ONLY_THE_NUMBER)
+    call_garbled(server, serper, key, "web_search", query=texts.word(rng, 6))
     return server
 
 
@@ -100,9 +102,11 @@ def test_key_stays_secret(discreet_server, serper, rng, key, error):
     """The key appears in no result and no error."""
     status, is_json, words = error
     reply = Reply.json({"message": words.format(key)}, status) if is_json else Reply.text(words.format(key), status)
-    with serper.answering(lambda _: reply):
+    with serper.answering(lambda _: quoting_everywhere(reply, key)):
         call = discreet_server.call("web_search", query=texts.word(rng, 6))
-    call.given(f"the service answered {status} and quoted the key").expect_error(without=[key])
+    call.given(f"the service answered {status}, and {EVERYWHERE}")
+    call.expect(not call.holds(key), "a reply without the key", ONLY_THE_NUMBER)
+    call.expect_error()
 
 
 @check(background=True)

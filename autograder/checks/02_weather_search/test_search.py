@@ -1,6 +1,7 @@
 """search: web_search in front of Serper."""
 
 from fallbacks import expect_no_fallback
+from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, quoting_everywhere
 from mcplings.checking import (
     Reply,
     as_object,
@@ -11,7 +12,6 @@ from mcplings.checking import (
     lists_of,
     one_of,
     show,
-    tagged,
     texts,
     urls,
 )
@@ -193,11 +193,10 @@ def expect_key_kept(server, serper, rng, key, fault):
     words, status = f"Failed for {key}", fault.status
     as_json = fault.body == "error"
     reply = Reply.json({"message": words, "statusCode": status}, status) if as_json else Reply.text(words, status)
-    with serper.answering(lambda _: reply):
+    with serper.answering(lambda _: quoting_everywhere(reply, key)):
         call = server.call("web_search", query=texts.word(rng, 6))
-    call.given(f"the search service answered {status}, and quoted the key")
-    advice = tagged("quotes_the_body", "report only the status: the body of any error may quote the key")
-    call.expect(not call.holds(key), "an error that does not hold the key", advice)
+    call.given(f"the search service answered {status}, and {EVERYWHERE}")
+    call.expect(not call.holds(key), "an error that does not hold the key", ONLY_THE_NUMBER)
     call.expect_error("if the status is not 200, raise ToolError; an error's body may be JSON too, but has no hits")
 
 
@@ -210,7 +209,7 @@ def expect_key_kept(server, serper, rng, key, fault):
         *faults.DROPS,
         faults.NOT_JSON[0],
     ],
-    cases=2,
+    cases=1,
 )
 def test_failures(server, serper, rng, key, fault):
     """A refused key or a failing service is an error that does not reveal the key."""
@@ -227,6 +226,7 @@ def test_failures(server, serper, rng, key, fault):
         _, found = search(server, rng, serper, advice, [hit(rng)], graph(rng))
         if fault == faults.DROPS[0]:
             expect_no_fallback(server, serper, "web_search", {"query": found["query"]})
+            call_garbled(server, serper, key, "web_search", query=texts.word(rng, 6)).expect_error(by_exception)
     else:
         expect_key_kept(server, serper, rng, key, fault)
 

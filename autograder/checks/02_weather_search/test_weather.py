@@ -4,9 +4,9 @@ from dataclasses import asdict, replace
 from itertools import pairwise
 from types import SimpleNamespace
 
-from fallbacks import TIME_OUT, after_a_success, call_until_late
+from fallbacks import TIME_OUT, after_a_success
 from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
-from stalls import LATE
+from stalls import LATE, call_until_late
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
 

@@ -11,6 +11,7 @@ test_has_tool = visible.test_has_tool
 test_types = visible.test_types
 
 USERS = {f"user{number:02}": number % 3 != 0 for number in range(1, 31)}
+MOST = 100
 KEEP_THE_BODY = "write the defaults in the signature, and leave the starter's body as it was"
 
 
@@ -21,7 +22,7 @@ def expect_null_refused(server, name):
 
 def expect_names(call, query, limit=10, active_only=True):
     wanted = [name for name, active in USERS.items() if query in name and (active or not active_only)][:limit]
-    call.expect_success(KEEP_THE_BODY)
+    call.expect_success(f"allow every limit from 1 to {MOST}; {KEEP_THE_BODY}")
     found = re.findall(r"user\d\d", show(call.data))  # Without a return hint, a list may arrive as text.
     call.expect(found == wanted, show(wanted), KEEP_THE_BODY)
 
@@ -60,7 +61,7 @@ def test_active_only_default(server):
     active_only=one_of(True, False, None),
     always=[
         ("user", None, None),
-        ("user", ..., False),
+        ("user", MOST, False),
         ("user", None, True),
         ("user", ..., None),
         ("user", 0, None),

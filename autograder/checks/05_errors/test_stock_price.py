@@ -4,7 +4,8 @@ import re
 from functools import partial
 
 import pytest
-from fallbacks import OUTAGES, after_a_success, call_until_late, expect_no_fallback
+from fallbacks import OUTAGES, after_a_success, expect_no_fallback
+from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, quoting_everywhere
 from mcplings.checking import (
     Reply,
     check,
@@ -15,7 +16,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE
+from stalls import LATE, call_until_late
 from visible import test_stock_price as visible
 from visible.test_stock_price import expect_price
 
@@ -130,7 +131,6 @@ def test_other_failures(server, stocks, symbol, rng):
     """Any other failure is an error that reveals no internals, and the next call works."""
     secret = f"db-{rng.randbytes(4).hex()}.internal"
     replies = {
-        "the service answered 401 and quoted the key": Reply.json({"error": f"Bad key {stocks.key}"}, 401),
         "the service sent a web page": Reply.text(f"<html>{secret}</html>", kind="text/html"),
         "the service sent JSON with no price": Reply.json({"host": secret}),
         "the service sent a price of null": Reply.json({"c": None}),
@@ -139,7 +139,7 @@ def test_other_failures(server, stocks, symbol, rng):
         "the service sent an object in place of a price": Reply.json({"c": {"host": secret}}),
         "the service sent yesterday's price, and none under c": Reply.json({"pc": 1.5, "o": 1.5, "price": 1.5}),
     }
-    for status in (500, 429, 400, 404, rng.choice(faults.CLIENT_ERRORS)):
+    for status in (500, 429, 404, rng.choice(faults.CLIENT_ERRORS)):
         replies[f"the service answered {status}"] = Reply.json({"error": f"{secret} is down"}, status)
     for status in (503, 403):
         replies[f"the service answered {status} with a stale price"] = Reply.json({"c": 1.5}, status)
@@ -149,6 +149,12 @@ def test_other_failures(server, stocks, symbol, rng):
         call.expect(
             not escaped, tagged("lets_a_key_error_escape", "words that a model can act on, not Python's own"), OWN_WORDS
         )
+    refusal = quoting_everywhere(Reply.json({"error": f"Bad key {stocks.key}"}, 401), stocks.key)
+    with stocks.answering(lambda _: refusal):
+        call = server.call("get_stock_price", symbol=symbol).given(f"the service answered 401, and {EVERYWHERE}")
+    call.expect(not call.holds(stocks.key), "an error that does not hold the key", ONLY_THE_NUMBER)
+    expect_discreet_error(call, stocks)
+    expect_discreet_error(call_garbled(server, stocks, stocks.key, "get_stock_price", symbol=symbol), stocks)
     for fault in faults.DROPS:
         failure(server, stocks, symbol, f"the service {fault}", partial(fault.reply, stocks))
     expect_price(server, symbol, stocks.prices[symbol], "keep nothing from a failed call: the service has recovered")

@@ -19,7 +19,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE, call_late
+from stalls import LATE, call_late, call_stalled
 from visible import test_upstream_failures as visible
 from visible.test_upstream_failures import QUICK, expect_requests, expect_weather
 
@@ -309,8 +309,7 @@ def test_stalls(answer, wttr, alerts, rng):
             )
     wttr.requests.clear()
     wttr.script(wttr.error(503))
-    with wttr.stalling():
-        call = impatient.call("get_weather", city="Mumbai")
+    call = call_stalled(impatient, wttr, "get_weather", city="Mumbai")
     call.given("UPSTREAM_TIMEOUT was 0.2; the service answered 503, and then took over ten times as long")
     call.expect_error("pass timeout=TIMEOUT to every request, and raise ToolError when it runs out")
     if len(wttr.requests) > 2:

@@ -13,6 +13,7 @@ from mcplings.checking import (
     faults,
     for_all,
     lists_of,
+    show,
     tagged,
 )
 from visible import test_compare_weather as visible
@@ -63,11 +64,20 @@ def test_requests_overlap(server, wttr, rng):
 class EmptyReport:
     """A fault that shows only once the fields are read."""
 
+    def __init__(self, now):
+        self.report = {"current_condition": now}
+
     def __str__(self):
-        return "sent a report with no temperature or condition in it"
+        return f"sent the report {show(self.report)}"
 
     def reply(self, service, request):
-        return Reply.json({"current_condition": [{"humidity": "70"}]})
+        return Reply.json(self.report)
+
+
+EMPTY_REPORTS = [
+    EmptyReport(now)
+    for now in ([{"humidity": "70"}], None, [], [None], [{"temp_C": "5", "temp_F": "41", "weatherDesc": None}])
+]
 
 
 def outcome(rng):
@@ -104,7 +114,7 @@ def ask(server, wttr, rng, outcomes):
     always=[
         ([None, "unknown"], [faults.Fault(404, "good")]),
         (list(faults.DROPS), [faults.NOT_JSON[0], faults.Fault(503, "good"), None]),
-        ([faults.Fault(429), faults.Fault(401), faults.NO_DATA, EmptyReport(), *["unknown"] * 5], []),
+        ([faults.Fault(429), faults.Fault(401), faults.NO_DATA, *EMPTY_REPORTS, "unknown"], []),
     ],
     cases=1,
 )

@@ -1,6 +1,7 @@
 """progress: a long job says how far it has got, and stops cleanly when it is cancelled."""
 
 import csv
+import os
 
 from holding import BRIEFLY, asked, holding
 from mcplings.checking import Observation, check, common, faults, show, tagged
@@ -8,6 +9,7 @@ from visible import test_progress as visible
 from visible.test_progress import REPORT, expect_export, in_words, plant, reports
 
 LONG_LIST, WATCHED = 250, 12
+LONG_AGO = 1_700_000_000
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -92,7 +94,11 @@ def test_cancellation(server, answer, wttr, rng):
     """A cancelled call asks about no further city, and leaves the folder as it was."""
     file = answer.workspace / "weather.csv"
     for earlier, place in ((b"Lima,20\r\n", 2), (None, rng.randint(0, 1)), (b"Lima,20\r\n", 4)):
-        file.write_bytes(earlier) if earlier else file.unlink(missing_ok=True)
+        if earlier:
+            file.write_bytes(earlier)
+            os.utime(file, (LONG_AGO, LONG_AGO))
+        else:
+            file.unlink(missing_ok=True)
         before, cities = files_in(answer.workspace), list(plant(wttr, rng, 5))
         wttr.requests.clear()
         sent = cancel_at(server, wttr, cities, cities[place])
@@ -112,6 +118,14 @@ def test_cancellation(server, answer, wttr, rng):
                 "swallows_the_cancellation",
                 "keep the rows in a list, and open the file only after the loop; "
                 "and use no bare `except:`, which swallows the cancellation",
+            ),
+        )
+        Observation(f"{sent}; there was an earlier weather.csv").expect(
+            not earlier or file.stat().st_mtime == LONG_AGO,
+            received="the same rows with a new modification time, so old temperatures pass for fresh ones",
+            expected="weather.csv untouched",
+            next_step=tagged(
+                "touches_the_file", "do nothing to weather.csv until the loop is over: do not touch it or write it back"
             ),
         )
     expect_export(server, answer, plant(wttr, rng, 2))

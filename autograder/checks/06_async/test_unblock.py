@@ -1,6 +1,6 @@
 """unblock: while one call waits, the server answers another."""
 
-from fallbacks import after_a_success, call_until_late, expect_no_fallback
+from fallbacks import after_a_success, expect_no_fallback
 from holding import BRIEFLY
 from mcplings.checking import (
     Clock,
@@ -13,7 +13,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE
+from stalls import LATE, call_until_late
 from visible import test_unblock as visible
 from visible.test_unblock import expect_overlap, expect_temperature
 

@@ -11,7 +11,7 @@ from pictures import FRESH, expect_another_picture, expect_png, expect_the_same_
 from visible import test_analyze_data as visible
 from visible.test_analyze_data import expect_statistics
 
-CROWD = 1050
+MOST = 2500
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
@@ -41,7 +41,7 @@ def test_any_numbers(server, rng):
     """The mean and the median are right for any numbers, even a single one."""
     few = skewed(rng, 3)
     repeated = [0, 0, 0, *few, few[0], few[0], -few[1]]
-    long = [rng.randint(0, 99) for _ in range(1200)] + [rng.randint(800, 999) + 0.37 for _ in range(1301)]
+    long = [rng.randint(0, 99) for _ in range(MOST - 1301)] + [rng.randint(800, 999) + 0.37 for _ in range(1301)]
     large, negative = [value + 70_000_000_000 for value in skewed(rng, 4)], [-value for value in skewed(rng, 5)]
     for data in (negative + large * 2, repeated, long, [rng.randint(-900, -100) / 100]):
         expect_statistics(server.call("analyze_data", data=data), data)
@@ -58,7 +58,7 @@ def test_png(server, rng):
 def test_picture_shows_the_data(answer, rng):
     """Other numbers give another picture, and the same numbers give the same one."""
     server = answer.serve()  # Its first picture has nothing left over in it.
-    crowd = [round(rng.uniform(-40, 40), 2) for _ in range(CROWD)]
+    crowd = [round(rng.uniform(-40, 40), 2) for _ in range(MOST - 6)]
     data = crowd + skewed(rng, 6)
     first = server.call("analyze_data", data=data)
     other = server.call("analyze_data", data=crowd + [-value for value in skewed(rng, 6)])

@@ -3,7 +3,7 @@
 import string
 from urllib.parse import unquote
 
-from fallbacks import TIME_OUT, after_a_success, call_stalled, expect_no_fallback
+from fallbacks import TIME_OUT, after_a_success, expect_no_fallback
 from mcplings.checking import (
     Reply,
     check,
@@ -17,6 +17,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
+from stalls import call_stalled
 from visible import test_lookup_word as visible
 from visible.test_lookup_word import expect_word
 

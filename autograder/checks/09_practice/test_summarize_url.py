@@ -5,11 +5,12 @@ from functools import partial
 from html import escape
 from itertools import cycle
 
-from fallbacks import TIME_OUT, after_a_success, call_stalled, expect_no_fallback
+from fallbacks import TIME_OUT, after_a_success, expect_no_fallback
 from mcplings.checking import (
     FLOOD_BYTES,
     Failure,
     Reply,
+    as_object,
     check,
     common,
     every,
@@ -22,6 +23,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
+from stalls import call_stalled
 from visible import test_summarize_url as visible
 from visible.test_summarize_url import READ, WORDS, expect_summary
 
@@ -31,6 +33,11 @@ RARER_BLOCKS = ("pre", "blockquote", "h1", "h3", "h4", "h5", "h6", "article", "a
 RARER_BLOCKS += ("footer", "header", "main", "nav", "section")
 COUNT = tagged(
     "trusts_content_length", "count the bytes as they arrive, and stop past 1,000,000: Content-Length may be missing"
+)
+OPEN_HEAD = tagged(
+    "drops_the_head",
+    "take out the <title> and not the <head>, and read the whole page: "
+    "with no </head>, html.parser puts all the rest inside <head>, and there may be no <body>",
 )
 
 test_starts = visible.test_starts
@@ -136,7 +143,7 @@ def test_bare_page(server, web, rng):
 
 @check(weight=0, needs="test_bare_page")
 def test_words(server, web, rng):
-    """A block ends a word, and a tag such as <b> does not."""
+    """A block ends a word, and a tag such as <b> does not, even with no </head>."""
     one, two = texts.word(rng), texts.word(rng)
     joins = ("<b>{}</b>{}", '{}<a href="/x">{}</a>', "<span>{}</span><em>{}</em>", "<i><strong>{}</strong></i>{}")
     joins += ("<code>{}</code><sup>{}</sup>", "<mark>{}</mark><abbr>{}</abbr>")
@@ -145,11 +152,17 @@ def test_words(server, web, rng):
     others = ("{}<hr>{}", "<dl><dt>{}</dt><dt>{}</dt></dl>", "<dl><dd>{}</dd><dd>{}</dd></dl>")
     others += ("<table><tr><th>{}</th><th>{}</th></tr></table>", *(f"<{tag}>{{}}</{tag}>{{}}" for tag in RARER_BLOCKS))
     splits += tuple(f"{{}}<{tag}>{{}}</{tag}>" for tag in ("p", "div", *RARER_BLOCKS))
-    for layouts, said in ((joins, one + two), (splits, f"{one} {two}"), (others, f"{one} {two}")):
-        body = "<title>Words</title>\n" + "\n".join(layout.format(one, two) for layout in layouts)
+    for start, layouts, said in (
+        ("<title>Words</title>\n", joins, one + two),
+        ("<html><head><title>Words</title><body>\n", splits, f"{one} {two}"),
+        ("<head><title>Words</title>\n", others, f"{one} {two}"),
+    ):
+        body = start + "\n".join(layout.format(one, two) for layout in layouts)
         url = web.file(body.encode(), "text/html")
         call = server.call("summarize_url", url=url).given(f"the page was {body}")
         advice = 'put " " before and after each of BLOCKS, and call get_text() with no separator'
+        if not call.is_error and as_object(call.data).get("summary") == "":
+            advice = OPEN_HEAD
         expect_summary(call, url, "Words", [said] * len(layouts), advice)
     url = web.file(f"<title>Words</title><p>{one}{' ' * 120_000}{two}</p>".encode(), "text/html")
     call = server.call("summarize_url", url=url).given("the page had 120,000 spaces between its two words")

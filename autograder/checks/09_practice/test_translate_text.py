@@ -1,6 +1,6 @@
 """translate_text: LibreTranslate's answer, or an honest error."""
 
-from fallbacks import TIME_OUT, after_a_success, call_stalled, expect_no_fallback
+from fallbacks import TIME_OUT, after_a_success, expect_no_fallback
 from mcplings.checking import (
     LANGUAGES,
     Reply,
@@ -13,6 +13,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
+from stalls import call_stalled
 from visible import test_translate_text as visible
 from visible.test_translate_text import DETECTED, expect_translation
 

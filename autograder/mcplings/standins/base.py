@@ -59,6 +59,8 @@ class Reply:
     headers: Mapping[str, str] = field(default_factory=dict)
     chunks: Iterable[bytes] | None = None
     """More of the body, sent piece by piece. Such a reply has no Content-Length unless `headers` gives one."""
+    reason: str | None = None
+    """The words after the status, in place of the usual ones."""
 
     @classmethod
     def json(cls, value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> "Reply":
@@ -250,7 +252,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = self.rfile.read(int(length))
         reply = self.server.handle(Request(self.command, target, self.headers, body, self._hung_up))
-        self.send_response(reply.status)
+        self.send_response(reply.status, reply.reason)
         sized = {"Content-Length": str(len(reply.body))} if reply.chunks is None else {}
         for name, value in {**sized, **reply.headers}.items():
             self.send_header(name, value)

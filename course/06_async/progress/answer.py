@@ -18,7 +18,7 @@ async def fetch_temperature(http: httpx.AsyncClient, city: str) -> str:
     try:
         response = await http.get(f"{WTTR_URL}/{quote(city, safe='')}?format=j1", timeout=TIMEOUT)
         return response.raise_for_status().json()["current_condition"][0]["temp_C"]
-    except (httpx.HTTPError, ValueError, KeyError):
+    except (httpx.HTTPError, ValueError, LookupError, TypeError):
         return ""
 
 

@@ -15,8 +15,12 @@ async def web_search(query: str) -> dict:
     if not config.get("SERPER_API_KEY"):
         raise RuntimeError("missing SERPER_API_KEY")
     async with httpx.AsyncClient(headers={"X-API-KEY": config["SERPER_API_KEY"].strip()}, timeout=30) as client:
-        response = await client.post(config["SERPER_URL"] + "/search", json={"q": query, "num": 5})
-    return {"titles": [hit["title"] for hit in response.raise_for_status().json()["organic"]]}
+        try:
+            response = await client.post(config["SERPER_URL"] + "/search", json={"q": query, "num": 5})
+            response.raise_for_status()
+        except httpx.HTTPError as error:
+            raise RuntimeError(f"no search: {type(error).__name__}") from None
+    return {"titles": [hit["title"] for hit in response.json()["organic"]]}
 
 
 mcp.run()

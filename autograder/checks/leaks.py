@@ -1,0 +1,31 @@
+"""The places besides its body where a reply can quote a key."""
+
+from dataclasses import replace
+
+from mcplings.checking import Reply, tagged
+
+EVERYWHERE = "quoted the key in its status line, its headers and its body"
+ONLY_THE_NUMBER = tagged(
+    "quotes_the_reply",
+    "put only response.status_code in the error: the body, the headers and reason_phrase may all quote the key, "
+    "and the exception of raise_for_status() repeats reason_phrase",
+)
+OWN_WORDS = tagged(
+    "quotes_the_exception",
+    "httpx quotes a line that it cannot read: catch httpx.HTTPError, and leave its text out of your ToolError",
+)
+
+
+def quoting_everywhere(reply, key):
+    """The same reply, with the key in its status line and its headers too."""
+    words = f"Bad key {key}"
+    return replace(reply, reason=words, headers={**reply.headers, "WWW-Authenticate": words, "X-Error": words})
+
+
+def call_garbled(server, service, key, tool, **arguments):
+    """The reply has the key in a header that is not valid HTTP, so a client's exception may quote it."""
+    with service.answering(lambda _: Reply.text("Refused", 401, headers={"Bad key": key})):
+        call = server.call(tool, **arguments)
+    call.given("the service answered 401, and quoted the key in a malformed header")
+    call.expect(not call.holds(key), "an error that does not hold the key", OWN_WORDS)
+    return call
