@@ -113,7 +113,7 @@ def prove(grader: Grader, exercise: Exercise, seed: int, right: int = RIGHT_ANSW
             yield f"{name} must pass:\n{as_text(report)}"
         not_run |= _not_run(report.checks)
     for wrong in wrongs:
-        report = grader.grade(exercise, wrong.source, seed, until=wrong.fails)
+        report = grader.grade(exercise, wrong.source, seed, only=wrong.fails)
         aimed_at = [check for check in report.checks if _function(check.id) == wrong.fails]
         if not any(map(wrong.is_caught_by, aimed_at)):
             not_run |= _not_run(aimed_at)

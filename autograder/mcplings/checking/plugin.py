@@ -33,7 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--answer", help="the .py or .ipynb to grade (default: the workspace's answer)")
     group.addoption("--seed", type=int, help="the seed of the hidden inputs (default: a new one)")
     group.addoption("--visible", action="store_true", help="run only the visible checks")
-    group.addoption("--until", metavar="CHECK", help="leave out the checks that are written after this one")
+    group.addoption("--only", metavar="CHECK", help="run only this check, and those that it waits for")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -46,11 +46,21 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     if config.option.visible:
         items[:] = [item for item in items if rules(item).visible]
-    if places := [place for place, item in enumerate(items) if function_name(item) == config.option.until]:
-        del items[places[-1] + 1 :]
+    if config.option.only in map(function_name, items):
+        items[:] = _leading_to(config.option.only, items)
     for place, item in enumerate(items):
         item.stash[PLACE] = place
     items[:] = _background_late(items)
+
+
+def _leading_to(name: str, items: list[pytest.Item]) -> list[pytest.Item]:
+    """A check, the gates before it, and all that these need."""
+    wanted, kept = {name}, list[pytest.Item]()
+    for item in reversed(items):
+        if function_name(item) in wanted or (kept and rules(item).gate):
+            wanted.update(_needs(item))
+            kept.append(item)
+    return kept[::-1]
 
 
 def _background_late(items: list[pytest.Item]) -> Iterator[pytest.Item]:

@@ -61,14 +61,15 @@ class Grader:
         )
 
     def grade(
-        self, exercise: Exercise, source: str, seed: int | None = None, visible_only: bool = False, until: str = ""
+        self, exercise: Exercise, source: str, seed: int | None = None, visible_only: bool = False, only: str = ""
     ) -> Report:
-        """`until` names a check, and leaves out the later ones. That is for a proof: its score means nothing."""
+        """`only` names one check, to run with those that it waits for. That is for a proof: its score means nothing."""
         if len(source.encode(errors="replace")) > MAX_ANSWER_BYTES:
             raise UsageError(f"The answer to {exercise.id} is over the limit of {MAX_ANSWER_BYTES:,} bytes.")
         seed = new_seed() if seed is None else seed
+        options = ["--visible"] * visible_only + [f"--only={only}"] * bool(only)
         with self._turn:
-            results = self._run(self._checks_of(exercise), source, seed, visible_only, until)
+            results = self._run(self._checks_of(exercise), source, seed, options)
         return Report(exercise.id, exercise.points, seed, results)
 
     def replay(self, exercise: Exercise, source: str, seed: int, replay: dict[str, Any]) -> dict[str, Any]:
@@ -84,13 +85,12 @@ class Grader:
         self, checks: list[Path] | Packed, source: str, seed: int, visible_only: bool = False
     ) -> tuple[CheckResult, ...]:
         """Run checks without their course, for a verdict that is to be stored."""
-        return tuple(replace(each, replay={}) for each in self._run(checks, source, seed, visible_only))
+        return tuple(replace(each, replay={}) for each in self._run(checks, source, seed, ["--visible"] * visible_only))
 
-    def _run(
-        self, checks: list[Path] | Packed, source: str, seed: int, visible_only: bool, until: str = ""
-    ) -> tuple[CheckResult, ...]:
+    def _run(self, checks: list[Path] | Packed, source: str, seed: int, options: list[str]) -> tuple[CheckResult, ...]:
+        """The options are those of checking/plugin.py."""
         worker = self.warm_up()
-        request: dict[str, Any] = {"source": source, "seed": seed, "visible_only": visible_only, "until": until}
+        request: dict[str, Any] = {"source": source, "seed": seed, "options": options}
         if isinstance(checks, Packed):
             if checks.digest not in self._sent:
                 request["archive"] = checks.archive

@@ -126,14 +126,13 @@ def _as_failure(error: BaseException | None, item: pytest.Item) -> Failure | Non
     return Failure(received="", expected=str(error) or plugin.title(item), next_step="", kind="assertion")
 
 
-def run_checks(
-    checks: list[Path], source: str, seed: int, visible_only: bool, launcher: Launcher, until: str = ""
-) -> list[CheckResult]:
+def run_checks(checks: list[Path], source: str, seed: int, launcher: Launcher, *options: str) -> list[CheckResult]:
     recorder = Recorder(source, launcher)
-    status = _run(checks, seed, recorder, *["--visible"] * visible_only, f"--until={until}")
+    status = _run(checks, seed, recorder, *options)
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) or not recorder.results:
         raise GraderFault(f"pytest ended with {status!r} on {checks[0].name}")
-    if recorder.not_run and not until and not any(each.weight or each.status == "failed" for each in recorder.results):
+    counts = any(each.weight or each.status == "failed" for each in recorder.results)
+    if recorder.not_run and not counts and not any(each.startswith("--only") for each in options):
         raise GraderFault(f"no check that carries points can run here: {recorder.not_run[0]}")
     return recorder.results
 

@@ -90,9 +90,8 @@ class Worker:
     def grade(self, request: dict[str, Any]) -> list[CheckResult]:
         from mcplings.grading.recorder import run_checks
 
-        source, seed, until = request["source"], request["seed"], request["until"]
         with self._running(request) as checks:
-            return run_checks(checks, source, seed, request["visible_only"], self.launcher, until)
+            return run_checks(checks, request["source"], request["seed"], self.launcher, *request["options"])
 
     def replay(self, request: dict[str, Any]) -> dict[str, Any]:
         from mcplings.grading.recorder import replay_call
