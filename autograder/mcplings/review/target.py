@@ -133,12 +133,8 @@ def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Pr
         env = (workspace.dotenv() if workspace else {}) | env  # As `mcplings serve` does.
     except UsageError as error:
         if not (program := shutil.which(name)):
-            if name.endswith(".py"):
+            if name.endswith(".py") or os.path.isdir(name):
                 raise
-            if os.path.isdir(name):
-                raise UsageError(
-                    f"The folder {name} has no __main__.py. Name the server's Python file, or put its command after --."
-                ) from None
             nearest = error.suggestion if isinstance(error, UnknownName) and name.isidentifier() else ""
             problem = f"{secrets.hide(name)!r} is not a Python file, a command, a URL or a server of the course."
             raise UsageError(problem + nearest) from None

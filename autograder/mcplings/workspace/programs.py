@@ -21,6 +21,8 @@ def find_program(name: str, workspace: Workspace | None) -> Path:
         programs.setdefault(path.stem, path)
         programs[f"answers/{path.stem}"] = path
     if name.removesuffix(".py") not in programs:
+        if file.is_dir():
+            raise UsageError(f"The folder {name} has no __main__.py. Name the server's Python file.")
         if file.suffix or file.is_absolute():
             raise UsageError(f"{file.absolute()} is not a Python file that exists.")
         raise unknown("server or saved answer", name, programs)
