@@ -22,6 +22,10 @@ MARKER = "NOT_FOR_STUDENTS"
 """In every place of the class that a student must not see."""
 POINTS = 25
 """Ten for each exercise, and five for the written answer."""
+INTEGERS = ("float", "int")
+"""The edit that makes the answers partly right."""
+PARTLY, PARTLY_IN_THE_KIT = 15.6, 14.6
+"""What they then earn in the tests' class, which has a private check, and with the kit's checks alone."""
 
 
 def run(folder, *args, status=0):

@@ -17,7 +17,21 @@ from functools import partial
 
 import pytest
 import sqlalchemy
-from classroom.school import LESSON, answered, collect, enrol, exported, grade, grades, leave, mark, run, share, teach
+from classroom.school import (
+    INTEGERS,
+    LESSON,
+    answered,
+    collect,
+    enrol,
+    exported,
+    grade,
+    grades,
+    leave,
+    mark,
+    run,
+    share,
+    teach,
+)
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -168,7 +182,7 @@ class Teacher(RuleBasedStateMachine):
     @rule(name=students, kind=st.sampled_from(list(SHARES)), spelling=st.sampled_from([str.lower, "jupyter-{}".format]))
     def hand_in(self, name, kind, spelling):
         self.clock += timedelta(hours=14)
-        notebook = answered(self.class_, *[("float", "int")] * (kind == "partly"), why="Because." * (kind == "written"))
+        notebook = answered(self.class_, *[INTEGERS] * (kind == "partly"), why="Because." * (kind == "written"))
         notebook.metadata["saved"] = str(self.clock)
         work = Work(name, kind, self.clock)
         self.works[work] = json.dumps(notebook)[: -1 if kind == "broken" else None]

@@ -7,14 +7,27 @@ from contextlib import closing
 
 import nbformat
 import pytest
-from classroom.school import LESSON, answered, enrol, grade, grades, hand_in, leave, mark, nbgrader, run, share, teach
+from classroom.school import (
+    INTEGERS,
+    PARTLY_IN_THE_KIT,
+    LESSON,
+    answered,
+    enrol,
+    grade,
+    grades,
+    hand_in,
+    leave,
+    mark,
+    nbgrader,
+    run,
+    share,
+    teach,
+)
 from mcplings.base.errors import UsageError
 from mcplings.classroom.course import ClassCourse, find_class
 from mcplings.course.catalog import KIT
 from nbformat.v4 import new_code_cell, new_notebook
 from support import need_program
-
-INTEGERS = ("float", "int")
 
 
 @pytest.mark.sweep
@@ -47,7 +60,7 @@ def test_the_kits_own_config_scores_as_check_does_and_runs_no_cell(class_, tmp_p
     notebook = root / f"submitted/partly/{LESSON}/{LESSON}.ipynb"
     checked = json.loads(run(root, "check", "calculate_sum", notebook, "--json", "--seed=7", status=1))
     assert partial == checked["score"] == 8
-    assert scores == {"partly": 14.6, "blank": 0, "renamed": 20}
+    assert scores == {"partly": PARTLY_IN_THE_KIT, "blank": 0, "renamed": 20}
 
 
 def test_grade_and_check_use_the_private_checks_and_the_classs_seed(class_):

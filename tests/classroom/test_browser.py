@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from classroom.school import LESSON, MARKER, grades, press, share, teach
+from classroom.school import INTEGERS, LESSON, MARKER, grades, press, share, teach
 from mcplings.processes.cleanup import kill_family
 from playwright.sync_api import expect
 from support import PATIENT, free_port, need_program, screenshot, wait_for
@@ -71,7 +71,7 @@ def test_release_fetch_submit_autograde_mark_and_feedback(class_, browser, tmp_p
         expect(verdict).to_contain_text("quiet_stdout: not yet")
         verdict.get_by_role("button", name="Show hint 1 of 3").click()
         expect(verdict).to_contain_text("Hint 1 of 3.")
-        solution = class_.course.exercise("calculate_sum").solution.replace(f"  # {MARKER}", "").replace("float", "int")
+        solution = class_.course.exercise("calculate_sum").solution.replace(f"  # {MARKER}", "").replace(*INTEGERS)
         verdict = learner.run("%%exercise calculate_sum", f"%%exercise calculate_sum\n{solution}")
         expect(verdict).to_contain_text("passes its visible checks; your teacher runs more")
         screenshot(learner.page, "class-assignment")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from classroom.hub import running_hub
-from classroom.school import LESSON, press
+from classroom.school import LESSON, PARTLY_IN_THE_KIT, press
 from playwright.sync_api import expect
 from support import screenshot
 
@@ -79,7 +79,7 @@ def test_a_class_on_a_hub(browser, course):
         page.goto(f"{url}/formgrader/manage_submissions/{LESSON}")
         for name in (ann.title(), bob.upper()):
             press(page, name, ".autograde")
-        expect(page.locator("#main-table")).to_contain_text("14.6 / 20")
+        expect(page.locator("#main-table")).to_contain_text(f"{PARTLY_IN_THE_KIT} / 20")
         screenshot(page, "hub-submissions")
         page.goto(f"{url}/formgrader/manage_assignments")
         for button in (".generate-feedback", ".release-feedback"):
@@ -88,13 +88,13 @@ def test_a_class_on_a_hub(browser, course):
         expect(student.get_by_text("view feedback")).to_be_visible()
         screenshot(student, "hub-student")
         (fetched,) = hub.home(ann).glob(f"{LESSON}/feedback/*/*.html")
-        assert "14.6 of 20 points" in fetched.read_text("utf-8")
+        assert f"{PARTLY_IN_THE_KIT} of 20 points" in fetched.read_text("utf-8")
 
         root = hub.home(teacher) / "mcp101"
         hub.shell(teacher, "cd mcp101; mcplings teach export")
         with (root / "outbox/grades-plain.csv").open(encoding="utf-8-sig") as file:
             assert {row["student_id"]: row["score"] for row in csv.DictReader(file)} == {
-                ann.title(): "14.6",
+                ann.title(): f"{PARTLY_IN_THE_KIT}",
                 bob.upper(): "16",
             }
 
@@ -115,6 +115,6 @@ def test_a_class_on_a_hub(browser, course):
             (root / "private-seed.txt").read_text("utf-8").strip(),
             "test_fractions",
             "# Ann's",
-            "14.6 of 20",
+            f"{PARTLY_IN_THE_KIT} of 20",
         ):
             assert secret not in within_reach

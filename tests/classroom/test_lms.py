@@ -8,7 +8,9 @@ from datetime import UTC, datetime
 import nbformat
 import pytest
 from classroom.school import (
+    INTEGERS,
     LESSON,
+    PARTLY,
     answered,
     collect,
     edit,
@@ -57,7 +59,7 @@ def test_canvas(class_, grader):
     files = {
         f"onestudent_501_9001_{LESSON}-1.ipynb": answered(class_),
         "11student_LATE_502_9002_all.zip": zipped(
-            {"x/a.ipynb": answered(class_, ("float", "int")), "x/.ipynb_checkpoints/a.ipynb": ""}
+            {"x/a.ipynb": answered(class_, INTEGERS), "x/.ipynb_checkpoints/a.ipynb": ""}
         ),
         "threestudent_503_9003_cut_short.ipynb": "{",
         "fourstudent_504_9004_print.pdf": "",
@@ -76,7 +78,7 @@ def test_canvas(class_, grader):
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", LESSON],
         ["Points Possible", "", "", "", "", "25"],
         ["One, Student", "501", "", "s1", "", "20"],
-        ["'=1+1, Student", "502", "", "s2", "", "15.6"],
+        ["'=1+1, Student", "502", "", "s2", "", f"{PARTLY}"],
     ]
     returned = feedback(class_)
     assert list(returned) == ["onestudent_501_9001_feedback.ipynb", "11student_LATE_502_9002_feedback.ipynb"]

@@ -11,7 +11,9 @@ from contextlib import closing
 
 import pytest
 from classroom.school import (
+    INTEGERS,
     LESSON,
+    PARTLY,
     answered,
     collect,
     edit,
@@ -34,8 +36,6 @@ from mcplings.classroom.grading import ClassRun
 from mcplings.classroom.lateness import parse_time
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from support import mcplings
-
-INTEGERS = ("float", "int")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_work_collected_during_a_run_gets_no_score_from_it(class_, grader):
     collect(class_, {"s1.ipynb": answered(class_, INTEGERS)}, date=(2026, 3, 2, 0, 0, 0))
     list(running.grade(serial_pool(grader)))
     assert scores(class_) == {"s1": ("not graded", "")}
-    assert grade(class_, grader)["s1"]["score"] == 15.6
+    assert grade(class_, grader)["s1"]["score"] == PARTLY
 
 
 def test_the_exchange_keeps_every_hand_in_and_a_broken_one_displaces_nothing(class_, grader, tmp_path):
@@ -136,12 +136,12 @@ def test_a_class_is_never_graded_by_two_versions_of_the_checks(class_, grader):
             next(ClassRun(fresh, fresh.course.lessons, None, sandbox=False).grade(serial_pool(grader)))
 
     begin_and_stop()
-    assert scores(class_) == {"s1": ("graded", "15.6"), "s2": ("graded", "16.6")}
+    assert scores(class_) == {"s1": ("graded", f"{PARTLY}"), "s2": ("graded", f"{PARTLY + 1:g}")}
     edit(class_.course.exercise("calculate_sum").private_checks, "weight=10", "weight=30")
     begin_and_stop()
     assert scores(class_) == {"s1": ("graded", "16.1"), "s2": ("not graded", "")}
     grade(class_, grader)
-    assert scores(class_, "status", "raw_score")["s2"] == ("needs marking", "16.6")
+    assert scores(class_, "status", "raw_score")["s2"] == ("needs marking", f"{PARTLY + 1:g}")
 
 
 @pytest.mark.sweep
@@ -171,7 +171,7 @@ def test_a_full_disk_displaces_nothing(class_, grader, monkeypatch, room):
     assert all(json.loads(path.read_bytes()) for path in class_.root.glob("submitted/s?/*/*.ipynb"))
     assert set(scores(class_).values()) == {("graded", "20") if room < 2 else ("not graded", "")}
     collect(class_, newer, date=(2026, 3, 2, 0, 0, 0))
-    assert [row["raw_score"] for row in grade(class_, grader).values()] == [15.6, 15.6]
+    assert [row["raw_score"] for row in grade(class_, grader).values()] == [PARTLY] * 2
 
 
 @pytest.mark.parametrize("lost", ["results/*/*.json", "autograded", "submitted", "gradebook.db", "record/facts.db"])
