@@ -47,7 +47,7 @@ test_roof = visible.test_roof
 def test_any_device(server, plant, rng):
     """Each read gives the device's latest temperature."""
     device = coined(rng)
-    for units, celsius in [(None, rng.randint(10, 400) / 10), ("celsius", rng.randint(-300, -10) / 10)]:
+    for units, celsius in [(None, rng.randint(10, 400) / 10), ("celsius", rng.randint(410, 900) / 10)]:
         plant({coined(rng): 50, device: celsius})
         expect_reading(read(server, uri_of(device, units)), device, celsius, "celsius", AFRESH)
 

@@ -16,7 +16,7 @@ SERVER_NAME = re.compile(r"[^\W_][A-Za-z0-9.-]*[^\W_]/[^\W_][\w.-]*[^\W_]", re.A
 SCHEMA = "https://static.modelcontextprotocol.io/schemas/{}/server.schema.json"
 SCHEMA_DATE = "2025-12-11"
 """The lesson's. A later one passes too."""
-IMPORT_CALL = re.compile(r"(?:\w+\.)?(?:import_module|__import__)\((?:name=)?'(\w+)[\w.]*'[,)]")
+IMPORTERS = ("import_module", "__import__")
 OPTIONAL = re.compile("ImportError|ModuleNotFound|TYPE_CHECKING|find_spec")
 
 
@@ -49,8 +49,10 @@ def imported(node):
         yield from (alias.name.partition(".")[0] for alias in node.names)
     elif isinstance(node, ast.ImportFrom) and not node.level:
         yield node.module.partition(".")[0]
-    elif isinstance(node, ast.Call) and (call := IMPORT_CALL.match(ast.unparse(node))):
-        yield call[1]
+    elif isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) in IMPORTERS:
+        match node.args or [each.value for each in node.keywords if each.arg == "name"]:
+            case [ast.Constant(str(name)), *_] if name[:1] not in ".":
+                yield name.partition(".")[0]
     guards = [each.type for each in node.handlers] if isinstance(node, ast.Try) else [getattr(node, "test", None)]
     guards += node.items if isinstance(node, ast.With) else []
     if not any(each and OPTIONAL.search(ast.unparse(each)) for each in guards):
