@@ -1,10 +1,14 @@
 """What lessons 10 to 12 teach holds outside their checks: before a real server, and in the finished gateway."""
 
 import hashlib
+import os
+import subprocess
+import sys
 
 import nbformat
 import pytest
 from fastmcp import Client, FastMCP
+from mcplings.checking import Backend
 from mcplings.course.catalog import KIT
 
 FINISHED_POLICY = f"""
@@ -63,3 +67,20 @@ def test_a_yes_in_the_approval_lesson_reaches_the_backend(course):
     notebook = nbformat.read(KIT / path, as_version=4)
     replay = next(number for number, cell in enumerate(notebook.cells) if "allow_input_required" in cell.source)
     assert notebook.cells[replay].outputs[-1].data["text/plain"] == "['Lima', 'Lima']"
+
+
+def test_approving_while_the_backend_is_down_keeps_the_pins(course, tmp_path):
+    (program := tmp_path / "pin_tools.py").write_text(course.exercise("pin_tools").solution, encoding="utf-8")
+    (pins := tmp_path / "pins.json").write_text('{"stock": "approved"}')
+    with Backend("shop") as backend, backend.failing(503):
+        env = os.environ | {"PINS_FILE": str(pins), "BACKEND_URL": backend.url}
+        done = subprocess.run([sys.executable, program, "--approve"], env=env, capture_output=True)
+        assert backend.requests
+    assert (done.returncode, pins.read_text()) == (1, '{"stock": "approved"}')
+
+
+def test_a_known_secret_inside_a_key_leaves_nothing_of_the_key(course, monkeypatch):
+    monkeypatch.setenv("BACKEND_URL", "http://127.0.0.1/never-asked")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    exec(course.exercise("normalize_output").solution, program := {"__name__": "answer"})
+    assert program["clean"]("key=sk-Ab3dEf6hIjnone9lMn2pQr5tUv") == "key=[REDACTED]"

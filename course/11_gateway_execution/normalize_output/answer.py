@@ -22,9 +22,9 @@ def clean(value):
         return [clean(item) for item in value]
     if not isinstance(value, str):
         return value
-    for secret in sorted(SECRETS, key=len, reverse=True):  # One may hold another.
+    found = SECRETS + KEY_SHAPE.findall(value)
+    for secret in sorted(found, key=len, reverse=True):  # One may hold another.
         value = value.replace(secret, "[REDACTED]")
-    value = KEY_SHAPE.sub("[REDACTED]", value)
     if len(value) > 2 * KEEP:
         return f"{value[:KEEP]}\n[... the middle was cut ...]\n{value[-KEEP:]}"
     return value

@@ -29,6 +29,7 @@ def fingerprint(tool) -> str:
 
 
 async def approve() -> None:
+    gateway.provider_error_strategy = "raise"  # Or a backend that is down has "no tools", and every pin is lost.
     tools = await gateway.list_tools(run_middleware=False)
     ### BEGIN SOLUTION
     #> print(f"Nothing is saved yet for these {len(tools)} tools.")
