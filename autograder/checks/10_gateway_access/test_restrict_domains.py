@@ -18,12 +18,13 @@ test_starts = visible.test_starts
 test_good_call = visible.test_good_call
 
 
-def fetch(server, backend, url, redirects, statuses=(302,), last=None):
+def fetch(server, backend, url, redirects, statuses=(302,), last=None, once=False):
     """Call fetch_page while these URLs redirect. Gives the call, and the URLs that the backend was asked for."""
     before = len(backend.calls)
 
     def page(arguments):
-        location, status = redirects.get(arguments["url"]), statuses[(len(backend.calls) - before - 1) % len(statuses)]
+        location = redirects.pop(arguments["url"], None) if once else redirects.get(arguments["url"])
+        status = statuses[(len(backend.calls) - before - 1) % len(statuses)]
         return {"status": status, "location": location} if location else last or backend.acknowledge(arguments)
 
     with backend.replying("fetch_page", page):
@@ -101,14 +102,17 @@ def test_odd_urls(server, backend):
 
 
 def expect_followed(server, backend, start, steps):
-    """Each step is a status, a location, and the URL that the location means."""
+    """Each step is a status, a location, and the URL that the location means. A URL redirects only the first time."""
     hops = [start, *(url for _, _, url in steps)]
     redirects = {url: location for url, (_, location, _) in zip(hops, steps, strict=False)}
-    call, asked = fetch(server, backend, start, redirects, [status for status, _, _ in steps])
+    call, asked = fetch(server, backend, start, redirects, [status for status, _, _ in steps], once=True)
     call.given("it redirects " + ", and that ".join(f"with {status} to {location}" for status, location, _ in steps))
     advice = tagged("only_absolute_locations", "a location is relative to the URL that gave it: urljoin(url, location)")
     if asked == hops[: len(asked)] and not call.is_error:
         advice = tagged("some_statuses", f"whatever the status is, {FOLLOW}")
+    if asked == hops[:-1] and hops[-1] in asked:
+        call.given("that URL redirects only the first time, as before a sign-in")
+        advice = tagged("revisit_is_a_loop", "a URL that you have seen may answer differently now: only count the hops")
     call.expect(asked == hops, f"a fetch of each in turn: {', '.join(hops)}", advice, saw(asked))
     call.expect(not call.is_error and call.holds(backend.receipt), "the last page", "return the last result")
 
@@ -122,7 +126,7 @@ def test_redirects_are_followed(server, backend, rng):
         {f"{two}.:8443/a/b": f"{two}.:8443/a/b", f"/{name}": f"{two}.:8443/{name}"},
         {f"//{backend.hosts[1]}/x/y/z": f"{two}/x/y/z", f"../{name}": f"{two}/x/{name}"},
         {"New/": f"{one}/from/New/", "?z=a+b%2520&a=": f"{one}/from/New/?z=a+b%2520&a="},
-        {"httpd?to=https://other.test/": f"{one}/from/httpd?to=https://other.test/"},
+        {"httpd?to=https://other.test/": f"{one}/from/httpd?to=https://other.test/", "here": f"{one}/from/here"},
     ):
         expect_followed(server, backend, f"{one}/from/here", [(next(statuses), *step) for step in steps.items()])
     call, _ = fetch(server, backend, f"{one}/", {f"{one}/": "/gone"}, last=Result.error(f"No page {name}"))

@@ -127,6 +127,9 @@ def test_not_approved(answer, server, backend, rng):
         server.session.handlers[ELICIT] = lambda params, action=action: reply(params) | {"action": action}
         why = f"the person ticked the box, and then chose to {action}"
         expect_refused(server, backend, "write_file", draft(answer, rng), why, ONLY_YES)
+    for text in ("false", "no"):
+        person(server, ticked=text)
+        expect_refused(server, backend, "write_file", draft(answer, rng), f'the answer was the text "{text}"', ONLY_YES)
     server.session.handlers.clear()
     arguments = draft(answer, rng)
     empty = answered(approval_of(server, arguments), {"action": "accept", "content": {}})

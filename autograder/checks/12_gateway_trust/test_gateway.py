@@ -84,7 +84,7 @@ def test_domains(server, backend, rng):
     domains.expect_no_lookalikes(server, backend, rng, backend.hosts[1:])
     domains.test_odd_urls(server, backend)
     one, two = (f"https://{host}" for host in backend.hosts)
-    steps = [(307, f"{two}/a/b", f"{two}/a/b"), (301, "c", f"{two}/a/c"), (302, "/d", f"{two}/d")]
+    steps = [(307, f"{two}/a/b", f"{two}/a/b"), (301, "c", f"{two}/a/c"), (302, "b", f"{two}/a/b")]
     domains.expect_followed(server, backend, f"https://{backend.hosts[0].upper()}./", steps)
     hops = [f"{one}/{number}" for number in range(5)]
     for trail, what in (([hops[0], "https://other.test/"], "to other.test"), (hops, "four times")):
@@ -150,9 +150,10 @@ def test_confirmation(answer, server, backend, rng):
     """7. A person approves each risky call, once."""
     confirmation.test_nobody_to_ask(answer, server, backend, rng)
     confirmation.test_once(answer, server, backend, rng)
-    person(server, ticked=False)
-    arguments = confirmation.draft(answer, rng)
-    expect_refused(server, backend, "write_file", arguments, "the person answered no", confirmation.ONLY_YES)
+    for ticked in (False, "false"):
+        person(server, ticked=ticked)
+        arguments, why = confirmation.draft(answer, rng), f"the answer was {show(ticked)}"
+        expect_refused(server, backend, "write_file", arguments, why, confirmation.ONLY_YES)
     arguments, asked = confirmation.draft(answer, rng), person(server)
     confirmation.expect_asked(expect_passed(server, backend, "write_file", arguments), asked, "write_file", arguments)
     older = confirmation.expect_older_host_asked(answer, backend, rng)

@@ -7,6 +7,9 @@ from mcplings.checking import check, coined, show, tagged
 from visible import test_stdio_client as visible
 from visible.test_stdio_client import expect_replies
 
+NEARLY_A_MEGABYTE = 26_290
+"""Pieces of 38 bytes, which leaves room for the rest of the reply."""
+
 
 def some_calls(rng, count=3):
     return [weather_in(coined(rng).title()) for _ in range(count)]
@@ -27,12 +30,13 @@ def test_any_reply(answer, rng):
     """A reply is kept whole, whatever it holds, and whether it is a result or an error."""
     calls = [
         weather_in(f" Zürich\n東京\u2028{coined(rng)} "),
-        weather_in('"method": "notifications/message" ' * 3000 + coined(rng)),
+        weather_in('"method": "notifications/message" ' * NEARLY_A_MEGABYTE + coined(rng)),
         {"name": coined(rng), "arguments": {}},
         {"name": "get_weather", "arguments": {"city": "", "days": 0, "units": None, "near": [{}]}},
         *some_calls(rng, 1) * 2,
     ]
-    run = Run(answer, Plan(coined(rng), "odd replies"), calls, 'each reply held a "method" of its own, deep down')
+    circumstance = 'each reply held a "method" of its own, deep down, and the second had nearly 1,000,000 bytes'
+    run = Run(answer, Plan(coined(rng), "odd replies"), calls, circumstance)
     advice = 'read a line at a time, however long, and decode it: if its top level has an "id", keep it whole'
     expect_replies(run, calls, advice)
 

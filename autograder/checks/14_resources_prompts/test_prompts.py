@@ -11,7 +11,7 @@ CATCH = tagged(
     f"resolve() and is_file() can raise OSError, ValueError or RuntimeError: catch them, and {REFUSE}",
 )
 GUESSABLE = ("app", "deeper.py", "ap*.py", "/app.py")
-LONG_LINE = 199_000
+MOST_BYTES = 200_000
 
 write = visible.write
 test_starts = visible.test_starts
@@ -116,9 +116,9 @@ def test_last_lines(server, write, rng):
         got = get_prompt(server, NAME, path="app.py", lines="1").given("app.log began with a megabyte of emoji")
         advice = "a cut by bytes can fall inside a letter: decode the whole log, and take splitlines()[-lines:]"
         expect_text(got, "the log", expect_parts(got, advice)[1], last, advice)
-    wanted = f"a\n{'b' * LONG_LINE}\nc"
+    wanted = "a\n".ljust(MOST_BYTES - len("\nc\n"), "b") + "\nc"
     write("app.log", f"old\n{wanted}\n")
-    got = get_prompt(server, NAME, path="app.py", lines="3").given(f"one of the last lines had {LONG_LINE} letters")
+    got = get_prompt(server, NAME, path="app.py", lines="3").given(f"the last 3 lines came to {MOST_BYTES:,} bytes")
     advice = tagged("tail_window", "count lines, and not bytes: read the whole log, and take splitlines()[-lines:]")
     held = str(expect_parts(got, advice)[1].get("text")).rstrip("\n")
     got.expect(held == wanted, f"the last 3 lines, of {len(wanted)} characters", advice, f"{len(held)} characters")

@@ -78,6 +78,10 @@ def test_origin(site, wttr, rng):
     expect_refused(ask(site, place, Origin=others[0], Host=PUBLIC_HOST), wttr, [403])
     expect_refused(ask_as_legacy(site, place, Origin=others[0]), wttr, [403])
     expect_all_guarded(site, wttr, {"Origin": others[0]}, [403])
+    advice = tagged("guards_post_only", f"look at the Origin whatever the method is: {GUARD}")
+    for method in ("GET", "DELETE"):
+        response = site.send(method, "/mcp", headers={"Origin": others[0]})
+        response.given(f"its Origin was {others[0]}").expect_status(403, advice)
     expect_weather(
         ask(site, place, Origin=APP_ORIGIN),
         place,

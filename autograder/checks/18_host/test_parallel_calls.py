@@ -40,13 +40,16 @@ def test_limit(agent, rng):
 @check(weight=3, background=True)
 def test_order(agent, rng):
     """If one call changes something, they all run one at a time, in order."""
-    items = [f"{coined(rng)}{number}" for number in range(5)]
+    items = [f"{coined(rng)}{number}" for number in range(9)]
     shelf = Shelf(agent, items)
-    tools = ["look", "look", "put", "look", "look"]
+    tools = ["look", "look", "put", "look", "look", *["put"] * 4]
     calls = [call(tool, item=item) for tool, item in zip(tools, items, strict=True)]
-    run, seen = shelf.ask(calls, *((items[:done], done + 1) for done in range(4)))
-    run.given(f"the model called {', '.join(tools)}, for {', '.join(items)}; put is not read-only")
-    done = next((done for done, each in enumerate(seen) if each != items[: done + 1]), None)
+    stops = (0, 2, 3, 5)
+    run, arrived = shelf.ask(calls[:5], *((items[:done], done + 1) for done in stops), later=[calls[5:]])
+    run.given(f"the model called {', '.join(tools[:5])}, for {', '.join(items[:5])}; put is not read-only")
+    run.given(f"its next reply called put for each of {', '.join(items[5:])}")
+    seen = dict(zip(stops, arrived, strict=True))
+    done = next((done for done in stops if seen[done] != items[: done + 1]), None)
     run.expect(
         done is None,
         received=f"after {done} replies the server had calls for {seen[done or 0]}",

@@ -29,12 +29,14 @@ def test_grants(agent, files, rng):
     for near in ("read", "read_file_and_delete", "Read_File"):
         files.add_tool(near, lambda _: "Done.")
     files.add_tool("stat_file", lambda _: "9 bytes.", "", {"annotations": {"destructiveHint": True}})
+    files.add_tool("copy_file", lambda _: "Copied.")
     files.tools["read"]["annotations"] = {"readOnlyHint": True}
     in_pages(files, "tools", files.tools.values(), 5)
     sky, disk, role = coined(rng), coined(rng).title(), coined(rng).title()
     # Each grant also names a tool that only the other server lists, ahead of one that its own server does.
     grants = {sky: ["get_tides", "get_weather"], "spare": [], disk: ["read_file", "web_search", "stat_file", "undo"]}
     grants[disk] += ["*", "read_*"]
+    grants["twin"] = ["copy_file"]
     roles = {role: grants, "editor": {disk: ["write_file"]}}
     granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt", **UNTIDY)]
     denied = [call("write_file", file_path="list.txt", content=""), call("web_search", query="x"), call("get_tides")]
@@ -44,21 +46,23 @@ def test_grants(agent, files, rng):
     agent.model.play(granted + denied, granted[0], answer)
     with Backend("spare") as spare, Backend("other") as other:
         spare.add_tool("ring_bell", lambda _: "It rang.")
-        connectors = {"other": other, disk: files, sky: agent.backend, "spare": spare}
+        connectors = {"other": other, disk: files, sky: agent.backend, "spare": spare, "twin": files}
         run = ask(agent, connectors, roles, role, scenario.question)
         expect_untouched(run, "other", other)
     run.given(
         f"both {sky} and {disk} have get_weather and read_file, only {sky} has web_search, "
         f"only {disk} has get_tides and stat_file, neither has undo, * or read_*, and {disk} lists its tools in pages"
-    )
+    ).given(f"twin has the same address as {disk}")
     run.expect_asked(scenario.question)
     own_list = tagged(
         "a_name_is_granted_everywhere", "compare what a connector lists with the role's list for that connector only"
     )
     go_on = tagged(
-        "loses_a_grant", "use list_tools(), which reads every page; keep each tool that is granted, and skip any other"
+        "loses_a_grant",
+        "go through the role's connectors by name, and use list_tools(), which reads every page; "
+        "keep each tool that is granted, and skip any other",
     )
-    wanted = ["get_weather", "read_file", "stat_file"]
+    wanted = ["get_weather", "read_file", "stat_file", "copy_file"]
     expect_offered(run, wanted, go_on if set(run.prompts[0].tools) < set(wanted) else own_list)
     run.given("the model called get_weather twice, read_file, which failed, and names that it was not offered")
     run.expect(all(each.name in ("get_weather", "read_file") for each in run.calls), "no other", REFUSE, run.called)

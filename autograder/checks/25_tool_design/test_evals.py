@@ -50,6 +50,7 @@ def test_right_calls(evaluate, labelled):
         ("refund_order", REFUND, call("refund_order", order_id="1031", amount_cents=450)),
         ("refund_order", REFUND, call("refund_order", order_id=450, amount_cents=1031)),
         ("refund_order", REFUND, call("refund_order", order_id=1031, amount_cents=450.0000001)),
+        ("refund_order", REFUND | {"order_id": 2**53 + 1}, call("refund_order", **REFUND | {"order_id": 2**53})),
         ("find_orders", {}, ToolCall("find_orders", '{"limit": ')),
         ("find_orders", {}, ToolCall("find_orders", "")),
         ("find_orders", {}, ToolCall("find_orders", "[]")),
@@ -78,7 +79,8 @@ def test_right_calls(evaluate, labelled):
 def test_wrong_arguments(evaluate, labelled):
     """Other arguments, or ones that cannot be read, are a right tool and a wrong call."""
     if labelled:
-        advice = "compare keys and exact values; bad JSON, even an empty text, is wrong; True == 1 and False == 0"
+        advice = "compare keys and exact values, with no float(), which rounds a long id; "
+        advice += "bad JSON, even an empty text, is wrong; True == 1 and False == 0"
         evaluate(labelled, advice)
 
 

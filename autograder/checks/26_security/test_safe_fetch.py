@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from mcplings.checking import check, coined, for_all
+from mcplings.checking import check, coined, for_all, tagged
 from visible import test_safe_fetch as visible
 from visible.test_safe_fetch import JUDGE, PUBLIC, expect_page, expect_refused
 
@@ -152,11 +152,24 @@ def test_redirects(server, network, rng, count):
 
 @check(weight=1, needs="test_redirects")
 def test_query_alone(server, network, rng):
-    """A location may be just a query, which keeps the path."""
+    """A location may be just a query, which keeps the path, or lead back to an earlier URL."""
     url = network.page(f"http://{site(network, rng)}/shop/list", "Moved.", 302, "?page=2")
     network.page(f"{url}?page=2", text := coined(rng), by_query=True)
     call = server.call("fetch_page", url=url).given("it redirects to ?page=2")
     expect_page(call, text, "request urljoin(the URL before, page.location) as it is, even if its path is the same")
+    url = network.page(f"http://{site(network, rng)}/orders", "Moved.", 302, "/login")
+    network.page(url.replace("/orders", "/login"), "Moved.", 302, "/orders")
+
+    def signing_in(request):
+        if request.query.get("url", "").endswith("/login"):
+            network.page(url, text)
+        return network.respond(request)
+
+    with network.answering(signing_in):
+        call = server.call("fetch_page", url=url)
+    call.given("it redirects to /login, and that back to /orders, now a page")
+    advice = tagged("revisit_is_a_loop", "a URL that you have seen may answer differently now: only count the hops")
+    expect_page(call, text, advice)
 
 
 @check(weight=2, needs="test_redirects")

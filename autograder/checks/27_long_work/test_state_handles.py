@@ -12,6 +12,7 @@ from visible import test_state_handles as visible
 from visible.test_state_handles import add, create, expect_items
 
 SHORT = 0.4
+CLOCK_TICK = 0.02
 OVERLAP_SECONDS = 0.25
 RANDOM = "use secrets.token_urlsafe(), and nothing else"
 
@@ -97,16 +98,28 @@ def test_other_users(user, issuer):
     expect_items(user, basket_id, {"TEA": 1}, "after other users had tried to add to it", "check before you insert")
 
 
+def expect_alive(user, basket_id, begun):
+    """`begun` is a time before the basket was created. Where the machine is slow, nothing is expected."""
+    for call in (add(user, basket_id), user.call("view_basket", basket_id=basket_id)):
+        if (age := time.time() - begun) < SHORT - CLOCK_TICK:
+            call.given(f"BASKET_SECONDS is {SHORT}, and the basket was at most {age:.2f} seconds old")
+            call.expect_success(tagged("expires_early", "store time.time() + BASKET_SECONDS, and round neither"))
+
+
 @check(weight=2, background=True)
 def test_expiry(answer, env, issuer):
-    """A basket expires, even while it is in use."""
+    """A basket lasts its time and then expires, even while it is in use."""
     user = User(listen(answer, env | {"BASKET_SECONDS": str(SHORT)}), issuer, "customer_one")
-    basket_id = create(user)
-    end = time.time() + SHORT  # A slow machine only makes the basket older, so nothing is expected before this.
-    while time.time() < end + 0.02:
-        add(user, basket_id)
-        user.call("view_basket", basket_id=basket_id)
+    create(user)  # A server's first call is slow.
+    begun, basket_id, younger = time.time(), create(user), None
+    end = time.time() + SHORT  # A slow machine only makes the basket older.
+    while time.time() < end + CLOCK_TICK:
+        expect_alive(user, basket_id, begun)
+        if not younger and time.time() > end - SHORT / 2:
+            younger = time.time(), create(user)
         time.sleep(SHORT / 8)
+    if younger:  # A time that is rounded down cuts one of the two short, wherever in a second the first began.
+        expect_alive(user, younger[1], younger[0])
     advice = "store time.time() + BASKET_SECONDS once, in create_basket, and compare it with the time in both tools"
     for call in (add(user, basket_id), user.call("view_basket", basket_id=basket_id)):
         call.given(f"BASKET_SECONDS is {SHORT}, and the basket is older and has been in use").expect_error(advice)

@@ -6,6 +6,7 @@ from visible.test_tasks import DECLARED, START, ask, expect_report, expect_statu
 
 OVER_AN_HOUR = 3700
 LATER_TASKS = 100
+AT_ONCE = 20
 
 service, accounts, clock, server = visible.service, visible.accounts, visible.clock, visible.server
 test_starts, test_task = visible.test_starts, visible.test_task
@@ -44,11 +45,11 @@ def test_side_by_side(server, accounts, clock, rng):
     accounts.figures[months[0]] += ", and tea" * 2200 + ", and a mug"
     tasks = {month: start(server, accounts, month) for month in months}
     again = accounts.month(rng)
-    twins = [start(server, accounts, again) for _ in range(8)]
-    busy = Observation("build_report 11 times, while the service held each request")
+    twins = [start(server, accounts, again) for _ in range(AT_ONCE - len(months))]
+    busy = Observation(f"build_report {AT_ONCE} times, while the service held each request")
     busy.expect(
-        server.wait_until(lambda: len(accounts.asked(again)) >= 8),
-        "11 requests to the service",
+        server.wait_until(lambda: len(accounts.asked(again)) >= len(twins)),
+        f"{AT_ONCE} requests to the service",
         "start each task's work at once, however many run, and for whatever month",
         "fewer, since some tasks waited for others",
     )
@@ -81,8 +82,10 @@ def test_side_by_side(server, accounts, clock, rng):
     expect_report(server, accounts, again, twins[-1], advice)
     advice = f"it had been read an hour and {LATER_TASKS} tasks ago: {advice}"
     expect_report(server, accounts, months[1], tasks[months[1]], advice)
-    seen = Observation("build_report nine times for one month: eight at once, and again when those had completed")
-    seen.expect(len(set(twins)) == 9, "nine different task ids", "call new_task() for every call", show(twins))
+    seen = Observation(f"build_report {len(twins)} times for one month, the last when the others had completed")
+    seen.expect(
+        len(set(twins)) == len(twins), "a different task id each time", "call new_task() for every call", show(twins)
+    )
 
 
 @check(weight=2)

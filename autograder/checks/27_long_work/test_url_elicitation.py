@@ -104,13 +104,14 @@ def test_used_up(new_user, web):
     ticket = ticket_in(track(user))
     submit(user, ticket[:-1], "wrong-key").given("the ticket is unknown").expect_status(404, advice)
     user.site.send("GET", f"/connect/{ticket}")
-    submit(user, ticket, "key-789").given("the page had been opened with GET").expect_status(200, advice)
+    response = submit(user, ticket, "~").given("the page had been opened with GET, and the key had one character")
+    response.expect_status(200, f"take a key of any length or form; {advice}")
     submit(user, ticket, "wrong-key").given("the ticket has been used").expect_status(404, advice)
     stranger, first = new_user(), "look for the ticket first, and only then at who is signed in"
     for each, what in ((ticket[:-1], "is unknown"), (ticket, "has been used")):
         for response in (submit(stranger, each, "wrong-key"), submit(user, each, "wrong-key", cookie=False)):
             response.given(f"the ticket {what}").expect_status(404, first)
-    expect_key_used(track(user), web, "key-789", advice)
+    expect_key_used(track(user), web, "~", advice)
     ticket_in(track(stranger).given("this user's POSTs had all got 404"), "store a key only when you answer 200")
 
     # The two tickets may be the same, and either may be forgotten, but not both.

@@ -8,7 +8,7 @@ from visible import test_orders_app as visible
 
 NAMES = [
     "O'Neil  & Sons",
-    'The "Best" <Tea>',
+    'The "Best" <Tea> | *A_B* [`Co`] \\ #~',
     "Café™ 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch" + ", Unit B" * 40,
 ]
 STATUSES = ("paid", "shipped", "delivered", "cancelled")
@@ -87,5 +87,7 @@ def test_text(server, shop, rng, count, status):
         total = f"{order['total_cents'] / 100:.2f}"
         own = [line for line in lines if sum(bool(has_number(line, each["id"])) for each in orders) == 1]
         found = any(order["customer"] in line and has_number(line, total) for line in own)
-        advice = 'write one line for each order, with the name as it is and the total as f"{cents / 100:.2f}"'
+        advice = (
+            'write one line for each order, with the name as it is, unescaped, and the total as f"{cents / 100:.2f}"'
+        )
         call.expect(found, f"a line with {order['id']}, {order['customer']} and {total}", advice, received)

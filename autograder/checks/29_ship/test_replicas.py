@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import signal
+import sqlite3
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 import pytest
@@ -17,6 +18,7 @@ from mcplings.checking import (
     check,
     for_all,
     history,
+    joined,
     listen,
     several,
     tagged,
@@ -29,6 +31,8 @@ OVER_HALF = 33
 """Of the patient copy's STOP_SECONDS, and of the tool's own timeout. The rest is for a slow machine."""
 ODD_NAME = "notes #2 %41.db"
 GRACE = 'pass uvicorn_config={"timeout_graceful_shutdown": STOP_SECONDS}'
+END = tagged("never_ends", f"{GRACE}, and let the signal end the program")
+UNBLOCKED = tagged("lock_blocks_the_stop", "keep add_note a plain def: in an async def, SQLite's wait stops everything")
 
 database, running, clocks, copies = visible.database, visible.running, visible.clocks, visible.copies
 test_listens = visible.test_listens
@@ -166,9 +170,9 @@ def expect_health_follows_the_tools(site, path):
         site.send("GET", "/health").given("the file has been moved, and list_notes fails").expect_status(503, advice)
 
 
-def begin(site, version):
-    """A call of text_the_warehouse, whose reply is not read yet."""
-    params = {"name": "text_the_warehouse", "arguments": {"text": "Hold order 1001"}}
+def begin(site, version, tool="text_the_warehouse", **more):
+    """A call whose reply is not read yet."""
+    params = {"name": tool, "arguments": {"text": "Hold order 1001", **more}}
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     headers |= {"MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": params["name"]}
     if version == MODERN:
@@ -188,13 +192,13 @@ def is_answered(connection):
 
 
 @check(weight=3, needs="test_legacy_host")
-def test_stop(copies, clocks, alerts):
+def test_stop(copies, database, clocks, alerts):
     """After SIGTERM, calls in flight finish, for up to STOP_SECONDS."""
     if os.name == "nt":
         pytest.skip("Windows has no SIGTERM")
     patient, hasty = copies
     with ExitStack() as stack:
-        with alerts.stalling(None):
+        with alerts.stalling(None), closing(sqlite3.connect(database, timeout=60)) as other:
             calls = [(patient, MODERN), (patient, LEGACY), (hasty, MODERN)]
             modern, legacy, _ = (stack.enter_context(closing(begin(*each))) for each in calls)
             if all(site.process.wait_until(lambda: len(alerts.requests) >= 3, poll=0.01) for site in copies):
@@ -203,13 +207,17 @@ def test_stop(copies, clocks, alerts):
                     "leave that tool as it was",
                     f"{len(alerts.requests)} requests",
                 )
-            for site in copies:
-                os.kill(site.process.pid, signal.SIGTERM)
-            patient.process.wait_until(lambda: False, idle_seconds=0.4)  # Uvicorn takes 0.2 to begin its wait.
+            other.execute("BEGIN IMMEDIATE")
+            stack.enter_context(closing(begin(hasty, MODERN, "add_note", order_id=1)))
+            os.kill(patient.process.pid, signal.SIGTERM)
+            hasty.process.wait_until(lambda: False, idle_seconds=0.05)  # So that add_note has met the lock.
+            os.kill(hasty.process.pid, signal.SIGTERM)
+            patient.process.wait_until(lambda: False, idle_seconds=0.35)  # Uvicorn takes 0.2 to begin its wait.
             clocks["60"].advance(OVER_HALF)
             clocks["1"].advance(0.5)
             patient.process.wait_until(lambda: False, idle_seconds=0.25)
-            expect_end(hasty, "SIGTERM, with STOP_SECONDS=1 and a call that goes on for minutes", 2.5)
+            sent = "SIGTERM, with STOP_SECONDS=1, a call that goes on for minutes, and an add_note that met a lock"
+            expect_end(hasty, sent, 2.5, joined(END, UNBLOCKED))
         look = Observation("SIGTERM, with STOP_SECONDS=60 and a call that needs 34 more seconds")
         look.expect(is_answered(modern), "its result", tagged("cut_off", GRACE), "the call was cut off")
         advice = tagged("stream_cut_off", "pass json_response=True: at SIGTERM, every event stream is closed at once")
@@ -217,7 +225,6 @@ def test_stop(copies, clocks, alerts):
     expect_end(patient, "SIGTERM, and then the last call finished")
 
 
-def expect_end(site, sent, idle_seconds=3.5):
+def expect_end(site, sent, idle_seconds=3.5, advice=END):
     if site.process.finish(idle_seconds):
-        advice = tagged("never_ends", f"{GRACE}, and let the signal end the program")
         raise Failure(sent=sent, received="the program went on running", expected="it ends", next_step=advice)

@@ -21,7 +21,7 @@ def ask(agent, connectors, roles, role, question):
         f"[{title}]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items())
         for title, table in tables.items()
     )
-    others = [backend for backend in connectors.values() if backend is not agent.backend]
+    others = [backend for backend in dict.fromkeys(connectors.values()) if backend is not agent.backend]
     run = agent.ask(role, question, backends=others, env={"MCP_URL": None}, files={"connectors.toml": text})
     return run.given(f"the role was granted {show(roles[role])}" if role in roles else "the file had no such role")
 

@@ -39,8 +39,11 @@ class Shelf:
         process.wait_until(lambda: len(calls) > count, SHORT, poll=0.01)
         return [each.arguments.get("item") for each in calls]
 
-    def ask(self, calls, *steps):
-        """Each step is the items to let go, and how many calls should then have arrived. Gives what had."""
+    def ask(self, calls, *steps, later=()):
+        """Each step is the items to let go, and how many calls should then have arrived. Gives what had.
+
+        `later` holds the calls of each further reply.
+        """
         seen = []
 
         def meanwhile(process):
@@ -53,7 +56,7 @@ class Shelf:
                 for gate in self.gates.values():
                     gate.set()
 
-        self.agent.model.play(calls, ANSWER)
+        self.agent.model.play(calls, *later, ANSWER)
         return self.agent.ask("What is on the shelf?", meanwhile=meanwhile), seen
 
     def expect_results(self, run):

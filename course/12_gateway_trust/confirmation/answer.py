@@ -46,7 +46,7 @@ class Confirm(Middleware):
         elif ctx.request_state in open_tickets:
             open_tickets.remove(ctx.request_state)
             answer = ctx.input_responses["approval"]
-            approved = answer.action == "accept" and answer.content["approve"]
+            approved = answer.action == "accept" and answer.content["approve"] is True
         else:
             ticket = secrets.token_urlsafe()
             open_tickets.add(ticket)

@@ -21,13 +21,14 @@ def attached(uri: str, mime_type: str, text: str) -> Message:
 @mcp.prompt(name="analyze-project")
 def analyze_project(path: str, lines: Annotated[int, Field(ge=1, le=200)] = 20) -> list[Message]:
     """Look for the cause of a problem in the log and a source file."""
+    refusal = MCPError(-32602, "The path must name a .py file in the project.")
     try:
         file = (ROOT / path).resolve()
         found = file == file.resolve() and file.is_relative_to(ROOT) and file.suffix == ".py" and file.is_file()
     except (OSError, ValueError, RuntimeError):  # Too long a name, a null character, a loop of links.
-        found = False
+        raise refusal from None
     if not found:
-        raise MCPError(-32602, "The path must name a .py file in the project.")
+        raise refusal
     log = ROOT / "app.log"
     recent = log.read_text(encoding="utf-8").splitlines()[-lines:] if log.is_file() else []
     return [

@@ -17,10 +17,14 @@ async def listed():
         return {t.name: {"description": t.description, "parameters": t.input_schema} for t in await client.list_tools()}
 
 
+def number(text):
+    return int(float(text)) if float(text).is_integer() else float(text)
+
+
 def canonical(name, arguments):
     properties = offered[name]["parameters"].get("properties", {})
     defaults = {key: each["default"] for key, each in properties.items() if "default" in each}
-    return json.dumps(json.loads(json.dumps({**defaults, **arguments}), parse_int=float), sort_keys=True)
+    return json.dumps(json.loads(json.dumps({**defaults, **arguments}), parse_float=number), sort_keys=True)
 
 
 offered, counts, unsteady = asyncio.run(listed()), Counter(scored=0, failed=0, right_tool=0, right_call=0), []

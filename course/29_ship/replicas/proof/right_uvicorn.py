@@ -11,14 +11,14 @@ mcp = FastMCP("notes")
 
 
 @mcp.tool
-async def add_note(order_id: int, text: str) -> str:
+def add_note(order_id: int, text: str) -> str:
     """Add."""
     db.execute("INSERT INTO notes VALUES (NULL, :order, :text)", {"order": order_id, "text": text})
     return "Saved."
 
 
 @mcp.tool
-async def list_notes(order_id: int) -> dict:
+def list_notes(order_id: int) -> dict:
     """List."""
     rows = sorted(db.execute("SELECT * FROM notes WHERE order_id = ?", [order_id]))
     return {"notes": [row[2] for row in rows]}
@@ -33,7 +33,7 @@ async def text_the_warehouse(text: str) -> str:
 
 
 @mcp.custom_route("/health", methods=["GET"])
-async def health(request):
+def health(request):
     try:
         return PlainTextResponse(str(db.execute("SELECT count(*) FROM notes").fetchall()))
     except Exception:
