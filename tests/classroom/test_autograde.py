@@ -9,8 +9,8 @@ import nbformat
 import pytest
 from classroom.school import (
     INTEGERS,
-    PARTLY_IN_THE_KIT,
     LESSON,
+    PARTLY_IN_THE_KIT,
     answered,
     enrol,
     grade,
