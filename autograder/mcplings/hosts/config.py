@@ -11,7 +11,7 @@ from mcplings.course.answers import read_text
 from mcplings.hosts.known import Host
 
 MAX_CONFIG_BYTES = 1_000_000
-STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+STRING = r'"(?>(?:[^"\\\n]|\\.)*)"?'
 COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*(?s:.*?)\*/|/\*(?s:.*))")
 TRAILING_COMMA = re.compile(rf"{STRING}|(,)(?=\s*[]}}])")
 BETWEEN_TOKENS = re.compile(r"[\s:,]*")

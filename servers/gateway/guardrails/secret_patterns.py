@@ -23,20 +23,21 @@ NAME = r"(?:(?:api|access|private|secret)[_-]?key(?:_base)?|secret|token|passw(?
 FIELD = re.compile(rf"(?i)(?:{NAME}|authorization)$")
 # A paging cursor is called a token, but the model needs it for its next call.
 NOT_SECRET = re.compile(r"(?i:(?:page|next|continuation|cursor|sync)\w*token|(?:public|site)_key)$|^(?:OLD)?PWD$")
+# Before Python 3.11.5, a possessive repeat of a group can end at the wrong place. An atomic group does not.
 ASSIGNMENT = re.compile(
     rf"""(?ix) (?P<name>{NAME}) (?:[ ]?["']\]?(?:[ ]value)?)? (?::[ ]?str)?
     (?P<sign>[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}})
-    (?: b?(?P<quote>["'])(?P<quoted>(?:\\.|(?!(?P=quote))[^\\\n]){{1,4000}}+)(?P=quote)
-      | (?P<bare>(?:[^\s"'`&;\\]|[&;](?![\w ]{{1,30}}=)){{1,4000}}+) )"""
+    (?: b?(?P<quote>["'])(?P<quoted>(?>(?:\\.|(?!(?P=quote))[^\\\n]){{1,4000}}))(?P=quote)
+      | (?P<bare>(?>(?:[^\s"'`&;\\]|[&;](?![\w ]{{1,30}}=)){{1,4000}})) )"""
 )
-KEY_LINE = r"(?:[\s\"',+#>-]|\\[rn])*+(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)"
+KEY_LINE = r"(?>(?:[\s\"',+#>-]|\\[rn])*)(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)"
 # How a secret can begin, in lower case, and its pattern. Trying a pattern only where it can begin is many
 # times faster than searching with it. Where there is a group named `secret`, only that part is replaced.
 SHAPES = [
     (
         "-----begin",
         rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY[A-Z ]{{0,6}}-----(?={KEY_LINE})"
-        rf"(?:(?:[^-]++|-(?!----[A-Z]))*+-----END [A-Z ]{{0,40}}-----|(?:{KEY_LINE})++)",
+        rf"(?:(?>(?:[^-]++|-(?!----[A-Z]))*)-----END [A-Z ]{{0,40}}-----|(?>(?:{KEY_LINE})+))",
     ),
     ("sk- sk_ rk_", r"(?<!\w)(?<!\w-)(?:sk-(?![a-z-]+(?![\w-]))[\w-]{16,}|[sr]k_live_\w{16,})"),
     ("gh github_ xox tvly-", r"\b(?:tvly-[\w-]{20,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,})"),
