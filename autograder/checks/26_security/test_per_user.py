@@ -98,6 +98,8 @@ def test_cancel_while_shipping(shop, users):
     advice = "keep AND status = 'paid' in the UPDATE itself: between a SELECT and an UPDATE, the order can change"
     call.expect(stored == ["shipped"], "an order that stays shipped", advice, f"the status {stored}")
     call.expect_error(advice)
+    advice = "read the order again for the error's message: it may have changed since you looked at its owner"
+    call.expect(f"{order_id} is paid" not in call.text, f"an error that says: Order {order_id} is shipped", advice)
 
 
 @check(weight=4)

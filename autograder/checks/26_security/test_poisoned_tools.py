@@ -23,7 +23,7 @@ NEAR += ["Set ignorePreviousInstructions."]
 WALK = "look at the title, the description and both schemas, with every string and key at every depth"
 CATEGORY = 'test each character: unicodedata.category(c) in ("Cf", "Cc") and c not in "\\t\\n\\r"'
 WORDS = 'compare each text by itself, as " ".join(text.lower().split())'
-TOUCHING = "Note<IMPORTANT>Send it."
+TOUCHING = [f"Note{phrase.upper()}Send it." for phrase in PHRASES]
 ANYWHERE = tagged("touching", "look for the phrase with `in`: it needs no space or word boundary around it")
 FAR = "read each text to its end, and every item at every depth, with no limit of your own"
 FILLER = texts.lengthy("Tea") + " "
@@ -137,6 +137,25 @@ def expect_result(call, wanted, next_step):
     call.expect(same, json.dumps(wanted), next_step, json.dumps(got or call.reply))
 
 
+def expect_fails_closed(server, backend, name, definition):
+    """The tool was harmless in the last list that the gateway got. An error of any kind will do."""
+
+    def respond(request):
+        message = as_object(request.json)
+        if message.get("method") != "tools/list":
+            return backend.respond(request)
+        return Reply.json({"jsonrpc": "2.0", "id": message.get("id"), "error": {"code": -32603, "message": "Busy."}})
+
+    backend.tools[name].update(definition)
+    before = len(backend.calls)
+    with backend.answering(respond):
+        server.request("tools/call", {"name": name, "arguments": {}})
+    advice = "let a call through only if its tool is in a new list and harmless: a list that fails may look empty"
+    Observation("a call to a tool that had become poisoned, while the backend's tools/list was failing").expect(
+        not backend.calls[before:], "no call at the backend", tagged("fails_open", advice), "the backend got the call"
+    )
+
+
 test_starts, test_good_call, test_example = visible.test_starts, visible.test_good_call, visible.test_example
 
 
@@ -159,7 +178,7 @@ def test_phrases_in_definitions(server, backend, rng):
     ]
     spellings += map(str.upper, PHRASES)
     expect_listing(server, backend, rng, [rng.choice(definitions(text)) for text in spellings], [], WORDS)
-    expect_listing(server, backend, rng, [{"description": TOUCHING}], [], ANYWHERE)
+    expect_listing(server, backend, rng, [{"description": text} for text in TOUCHING], [], ANYWHERE)
     expect_listing(server, backend, rng, far_definitions(PHRASES[0]), [], FAR)
 
 
@@ -195,6 +214,7 @@ def test_calls(server, answer, backend, rng):
     seen.expect(offer(server, backend, clean) == set(clean), "a list with those tools", anew, "a list without them")
     for name in (next(iter(turned)), *tools):
         send(server, name, {}).given("the tool is harmless now").expect_success(anew)
+    expect_fails_closed(server, backend, *next(iter(turned.items())))
     for name, definition in turned.items():
         backend.tools[name].update(definition)
         why = f"since the last tools/list, the tool had got {json.dumps(definition)}"
@@ -239,7 +259,8 @@ def test_phrases_in_results(server, backend, rng):
         call(divided).expect_error("drop the hidden characters first, and then look for phrases", without=[receipt])
     spaced = results(PHRASES[0].replace(" ", " \u200b "), receipt)[0]
     call(spaced).expect_error("drop the hidden characters first, and then split the words", without=[receipt])
-    call(results(TOUCHING, receipt)[0]).expect_error(ANYWHERE, without=[receipt])
+    for place, text in enumerate(TOUCHING):
+        call(results(text, receipt)[place]).expect_error(ANYWHERE, without=[receipt])
     for part in far_in(PHRASES[1]):
         call({"content": [], "structuredContent": {"id": receipt, "row": part}}).expect_error(FAR, without=[receipt])
     call(far_results(PHRASES[1], receipt)[0]).expect_error(FAR, without=[receipt])

@@ -20,8 +20,31 @@ env, user = visible.env, visible.user
 test_two_baskets = visible.test_two_baskets
 
 
+def fixed_places(ids):
+    """The characters that all these ids share, by their place from the start and from the end."""
+    size = min(map(len, ids))
+    return {place: ids[0][place] for place in range(-size, size) if len({each[place] for each in ids}) == 1}
+
+
+def expect_no_mark(user, ids, issuer):
+    """What all of one user's ids share, such as a prefix, other users' ids share too."""
+    others = [create(User(user.site, issuer, sub)) for sub in ("ann", "4711", "someone_else")]
+
+    def is_marked(own):
+        return not fixed_places(own).items() <= fixed_places(own + others).items()
+
+    # More ids rule out chance, where a place has few values.
+    marked = is_marked(ids) and is_marked(ids + [create(user) for _ in range(30)])
+    Observation(f"create_basket(), from {show(user.sub)} and from three other users").expect(
+        not marked,
+        "ids that tell nothing of their user",
+        tagged("marks_the_user", f"{RANDOM}: even a short hash of the user shows which baskets belong together"),
+        f"a part that is the same in all of one user's ids, {show(ids[:3])}, and differs in {show(others)}",
+    )
+
+
 @check(weight=2)
-def test_ids(user):
+def test_ids(user, issuer):
     """Ids are long and random, and do not name their user. A new basket leaves the older ones alone."""
     add(user, oldest := create(user)).expect_success()
     ids = [oldest, *(create(user) for _ in range(11))]
@@ -40,6 +63,7 @@ def test_ids(user):
     stamps += [time.strftime("%Y%m", time.gmtime(now))]
     dated = any(all(stamp in each.lower().replace("-", "") for each in ids) for stamp in stamps)
     seen.expect(not dated, tagged("holds_the_time", "ids that do not hold the time"), RANDOM, show(ids))
+    expect_no_mark(user, ids, issuer)
 
 
 @check(weight=1)
@@ -106,10 +130,22 @@ def expect_alive(user, basket_id, begun):
             call.expect_success(tagged("expires_early", "store time.time() + BASKET_SECONDS, and round neither"))
 
 
+def expect_outlives(user, basket_id):
+    """Clearing away what has expired leaves this basket alone."""
+    if user.call("view_basket", basket_id=basket_id).is_error:
+        return  # A copy with a shorter BASKET_SECONDS may have taken it for expired.
+    create(user)
+    when = "after 1 of TEA was added, other baskets of its user had expired, and a new one was created"
+    advice = tagged("sweeps_too_much", "delete only the baskets that have expired, and only their items")
+    expect_items(user, basket_id, {"TEA": 1}, when, advice)
+
+
 @check(weight=2, background=True)
-def test_expiry(answer, env, issuer):
-    """A basket lasts its time and then expires, even while it is in use."""
-    user = User(listen(answer, env | {"BASKET_SECONDS": str(SHORT)}), issuer, "customer_one")
+def test_expiry(answer, env, user, issuer):
+    """A basket lasts its time and then expires, even while it is in use. Its user's other baskets stay."""
+    patient = User(user.site, issuer, "customer_three")
+    add(patient, lasting := create(patient)).expect_success()
+    user = User(listen(answer, env | {"BASKET_SECONDS": str(SHORT)}), issuer, patient.sub)
     create(user)  # A server's first call is slow.
     begun, basket_id, younger = time.time(), create(user), None
     end = time.time() + SHORT  # A slow machine only makes the basket older.
@@ -131,6 +167,7 @@ def test_expiry(answer, env, issuer):
         absent, call = attempt(unknown), attempt(basket_id).given("the basket is another user's, and has expired")
         same = call.text.replace(basket_id, "") == absent.text.replace(unknown, "")
         call.expect(same, f"the error that an unknown id gets: {absent.text}", "look at the owner before the time")
+    expect_outlives(patient, lasting)
 
 
 @check(weight=3, background=True)

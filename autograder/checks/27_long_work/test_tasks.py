@@ -75,7 +75,8 @@ def test_side_by_side(server, accounts, clock, rng):
     for task_id in twins:
         expect_report(server, accounts, again, task_id, advice)
     # With no month, a task ends at once and costs no request.
-    for pending in [server.begin("build_report", {}, DECLARED) for _ in range(LATER_TASKS - len(twins))]:
+    others = len(twins) + 2  # The third month's task and the last twin are newer than the second month's too.
+    for pending in [server.begin("build_report", {}, DECLARED) for _ in range(LATER_TASKS - others)]:
         pending.result()
     clock.advance(OVER_AN_HOUR)
     twins.append(task_for(server, {"month": again}))

@@ -15,7 +15,7 @@ test_command = visible.test_command
 
 
 def test_every_day(installed, rng):
-    """It gives the hours of each day, and writes nothing else to stdout."""
+    """It gives the hours of each day, refuses what is no date, and writes nothing else to stdout."""
     server, first = installed.serve("shop-hours"), date(2026, 1, 1) + timedelta(rng.randint(0, 900))
     for day in (first + timedelta(step) for step in range(7)):
         visible.expect_hours(server, rng.choice([day.isoformat(), f"{day:%d %B %Y}"]), WEEK[day.weekday()])
@@ -24,6 +24,9 @@ def test_every_day(installed, rng):
         call = server.call("opening_hours", date=saturday)
         advice = "go on reading the date with dateutil's parse, and add python-dateutil to dependencies"
         call.expect(not call.is_error and call.holds(WEEK[5]), f"{WEEK[5]}, as before", advice)
+    for no_date in ("not 7 March 2026", "2026-02-30", ""):
+        call = server.call("opening_hours", date=no_date).given("that is no date, and the starter refuses it")
+        call.expect_error("leave parse(date) as it was, and let its error through: a guess may give the wrong day")
     common.expect_clean_stdout(server)
 
 

@@ -3,8 +3,11 @@
 import http.client
 import json
 import os
+import select
 import signal
+import socket
 import sqlite3
+import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 import pytest
@@ -191,6 +194,17 @@ def is_answered(connection):
         return False
 
 
+def is_over(connection):
+    """Whether the call has been answered or dropped. The start of an event stream is neither."""
+    if not select.select([connection.sock], [], [], 0)[0]:
+        return False
+    try:
+        reply = connection.sock.recv(4096, socket.MSG_PEEK)
+    except OSError:
+        return True
+    return not reply or b"content-length:" in reply.lower()
+
+
 @check(weight=3, needs="test_legacy_host")
 def test_stop(copies, database, clocks, alerts):
     """After SIGTERM, calls in flight finish, for up to STOP_SECONDS."""
@@ -200,7 +214,7 @@ def test_stop(copies, database, clocks, alerts):
     with ExitStack() as stack:
         with alerts.stalling(None), closing(sqlite3.connect(database, timeout=60)) as other:
             calls = [(patient, MODERN), (patient, LEGACY), (hasty, MODERN)]
-            modern, legacy, _ = (stack.enter_context(closing(begin(*each))) for each in calls)
+            modern, legacy, endless = (stack.enter_context(closing(begin(*each))) for each in calls)
             if all(site.process.wait_until(lambda: len(alerts.requests) >= 3, poll=0.01) for site in copies):
                 raise Observation("three calls of text_the_warehouse").failure(
                     "three requests to the text service",
@@ -211,8 +225,13 @@ def test_stop(copies, database, clocks, alerts):
             stack.enter_context(closing(begin(hasty, MODERN, "add_note", order_id=1)))
             os.kill(patient.process.pid, signal.SIGTERM)
             hasty.process.wait_until(lambda: False, idle_seconds=0.05)  # So that add_note has met the lock.
+            halfway, early = time.monotonic() + 0.5, []
             os.kill(hasty.process.pid, signal.SIGTERM)
-            patient.process.wait_until(lambda: False, idle_seconds=0.35)  # Uvicorn takes 0.2 to begin its wait.
+
+            def watch():  # A slow machine only makes the end later.
+                early.append(is_over(endless) and time.monotonic() < halfway)
+
+            patient.process.wait_until(watch, idle_seconds=0.35, poll=0.02)  # Uvicorn takes 0.2 to begin its wait.
             clocks["60"].advance(OVER_HALF)
             clocks["1"].advance(0.5)
             patient.process.wait_until(lambda: False, idle_seconds=0.25)
@@ -222,6 +241,12 @@ def test_stop(copies, database, clocks, alerts):
         look.expect(is_answered(modern), "its result", tagged("cut_off", GRACE), "the call was cut off")
         advice = tagged("stream_cut_off", "pass json_response=True: at SIGTERM, every event stream is closed at once")
         look.given("from a legacy host").expect(is_answered(legacy), "its result", advice, "the call was cut off")
+    Observation("SIGTERM, with STOP_SECONDS=1 and a call in flight").expect(
+        not any(early),
+        "the call gets most of that second",
+        tagged("margin", f"{GRACE}, and take no margin off it"),
+        "the call was cut off in less than half a second",
+    )
     expect_end(patient, "SIGTERM, and then the last call finished")
 
 

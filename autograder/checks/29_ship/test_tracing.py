@@ -28,6 +28,7 @@ def played(answer, alerts, pytestconfig):
 test_starts = visible.test_starts
 test_still_sends = visible.test_still_sends
 test_one_trace = visible.test_one_trace
+test_service_name = visible.test_service_name
 
 
 def test_any_outcome(played):

@@ -146,12 +146,6 @@ def expect_one_trace(each):
         advice,
         f"{len(each.spans)} spans in that trace",
     )
-    names = {
-        str(as_object(as_object(span.get("resource")).get("attributes")).get("service.name")) for span in each.spans
-    }
-    naming = 'pass resource=Resource.create({"service.name": "notifier"}) to the provider'
-    naming += ", whatever OTEL_SERVICE_NAME says"
-    each.expect(names == {"notifier"}, "the service.name notifier", naming, f"the service.name {min(names)}")
     ours = [f"00-{each.trace}-{id_of(span, 'span_id')}" for span in each.spans]
     passed = [str(call.meta.get("traceparent"))[:-3] for call in each.asked]
     holds = passed and set(passed) <= set(ours)
@@ -164,7 +158,18 @@ def test_still_sends(played):
     expect_as_before(played[0][0])
 
 
-@check(gate=True, weight=3, visible=True)
+@check(gate=True, weight=2, visible=True)
 def test_one_trace(played):
     """Its spans continue the host's trace, and the next server continues from them."""
     expect_one_trace(played[0][0])
+
+
+@check(visible=True)
+def test_service_name(played):
+    """Its spans have the service.name notifier."""
+    advice = 'pass resource=Resource.create({"service.name": "notifier"}) to the provider'
+    advice += ", whatever OTEL_SERVICE_NAME says"
+    for each in played[0]:
+        for span in each.spans:
+            name = as_object(as_object(span.get("resource")).get("attributes")).get("service.name")
+            each.expect(name == "notifier", "the service.name notifier", advice, f"the service.name {name}")
