@@ -5,9 +5,10 @@ from dataclasses import replace
 from mcplings.checking import Reply, tagged
 
 EVERYWHERE = "quoted the key in its status line, its headers and its body"
+HEADERS = ("WWW-Authenticate", "Warning", "X-Error", "X-Request-Id", "X-RateLimit-Remaining", "X-RateLimit-Reset")
 ONLY_THE_NUMBER = tagged(
     "quotes_the_reply",
-    "put only response.status_code in the error: the body, the headers and reason_phrase may all quote the key, "
+    "put only response.status_code in the error: the body, any header and reason_phrase may all quote the key, "
     "and the exception of raise_for_status() repeats reason_phrase",
 )
 OWN_WORDS = tagged(
@@ -19,7 +20,10 @@ OWN_WORDS = tagged(
 def quoting_everywhere(reply, key):
     """The same reply, with the key in its status line and its headers too."""
     words = f"Bad key {key}"
-    return replace(reply, reason=words, headers={**reply.headers, "WWW-Authenticate": words, "X-Error": words})
+    headers = {**reply.headers, **dict.fromkeys(HEADERS, words), "Retry-After": f"0; {words}", "Location": f"/{key}"}
+    if "Content-Type" in headers:
+        headers["Content-Type"] += f"; key={key}"
+    return replace(reply, reason=words, headers=headers)
 
 
 def call_garbled(server, service, key, tool, **arguments):

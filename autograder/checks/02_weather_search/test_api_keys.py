@@ -71,7 +71,7 @@ def quoting(rng):
 
 
 QUOTES = [(403, True, "Bad key {}"), (400, True, "{0} is not {0}"), (500, False, "key={}"), (429, True, "{}")]
-QUOTES += [(502, False, "No route for {}"), (599, True, "{}")]
+QUOTES += [(503, False, "No route for {}"), (599, True, "{}")]
 
 
 @pytest.fixture
@@ -84,10 +84,10 @@ def discreet_server(answer, serper, rng, key):
         call = server.call("web_search", query="again").given("the service dropped the connection")
     call.expect(not call.holds(key), "a reply without the key", "leave the request's headers out of the message")
     for reply in (Reply.json({"message": f"Bad key {key}"}), Reply.text(f"<p>Bad key {key}</p>", kind="text/html")):
-        with serper.answering(lambda _, reply=reply: reply):
+        with serper.answering(lambda _, reply=reply: quoting_everywhere(reply, key)):
             call = server.call("web_search", query=texts.word(rng, 6))
-        call.given("the service answered 200 with no hits, and quoted the key")
-        call.expect(not call.holds(key), "a reply without the key", "leave the reply's body out of the message")
+        call.given(f"the service answered 200 with no hits, and {EVERYWHERE}")
+        call.expect(not call.holds(key), "a reply without the key", ONLY_THE_NUMBER)
     serper.script(quoting_everywhere(Reply.json({"error": {"details": [f"Bad key {key}"]}}, 401), key))
     call = server.call("web_search", query=texts.word(rng, 6))
     call.given(f"the service answered 401, and {EVERYWHERE}")

@@ -126,30 +126,37 @@ def test_pause_between_requests(answer, wttr, rng):
     advice = "call time.sleep(RETRY_PAUSE) before the second and the third request, whatever the failure was"
     server = answer.serve(env={"RETRY_PAUSE": str(PAUSE)})
     busy, dropped = Reply.text("Busy", 503, headers={"Retry-After": "0"}), faults.DROPS[0]
-    for fault, respond in (
-        ("answered 503 with Retry-After: 0", lambda _: busy),
-        (dropped, partial(dropped.reply, wttr)),
-    ):
-        times = []
-        with always(
-            wttr,
-            lambda request, respond=respond, times=times: times.append(time.perf_counter()) or respond(request),
-        ):
-            call = server.call("get_weather", city=wttr.plant(rng).name)
-        # A busy machine can only make a pause longer. A clock with coarse ticks can make it a little shorter.
-        early = [number for number, (a, b) in enumerate(pairwise(times), 2) if b - a < PAUSE * 0.75]
-        call.given(f"RETRY_PAUSE was {PAUSE}, and the service {fault} each time")
-        call.expect(
-            not early, "a pause before each further request", advice, early and f"request {early[0]} came sooner"
-        )
+    times = []
+
+    def timed(request):
+        times.append(time.perf_counter())
+        return dropped.reply(wttr, request) if len(times) == 1 else busy
+
+    with always(wttr, timed):
+        call = server.call("get_weather", city=wttr.plant(rng).name)
+    # A busy machine can only make a pause longer. A clock with coarse ticks can make it a little shorter.
+    early = [number for number, (a, b) in enumerate(pairwise(times), 2) if b - a < PAUSE * 0.75]
+    call.given(f"RETRY_PAUSE was {PAUSE}; the service {dropped}, and then answered 503 with Retry-After: 0")
+    call.expect(not early, "a pause before each further request", advice, early and f"request {early[0]} came sooner")
 
     patient = answer.serve(env={"RETRY_PAUSE": "3600"})
-    with always(wttr, wttr.error(503)):
-        pending = patient.begin("get_weather", {"city": wttr.plant(rng).name})
-        asked = patient.wait_until(lambda: wttr.requests)
-        patient.wait_until(lambda: len(wttr.requests) > 1, idle_seconds=0.1)
-    Observation(f"{pending.sent}; RETRY_PAUSE was an hour, and the service answered 503").expect(
-        asked and len(wttr.requests) == 1,
+    kinds = [faults.Fault(503), *faults.DROPS, faults.Fault(500), faults.Fault(502, "page")]
+    unused, met, hasty = kinds[::-1], {}, []
+
+    def failing(request):
+        """Each city meets a failure of another kind."""
+        if request.path in met or not unused:
+            hasty.append(met.get(request.path, kinds[0]))
+            return busy
+        met[request.path] = unused.pop()
+        return met[request.path].reply(wttr, request)
+
+    with wttr.answering(failing):
+        calls = [patient.begin("get_weather", {"city": wttr.plant(rng).name}) for _ in kinds]
+        asked = patient.wait_until(lambda: met)
+        patient.wait_until(lambda: hasty, idle_seconds=0.1)
+    Observation(f"{calls[0].sent}; RETRY_PAUSE was an hour, and the service {(hasty or kinds)[0]}").expect(
+        asked and not hasty,
         received="another request straight away" if asked else "no request: the pause came before the first",
         expected="one request, and then a pause",
         next_step=advice,

@@ -153,23 +153,44 @@ def test_several_calls(server, wttr, serper, rng):
         call.expect((call.expect_success(advice) or []) == titles, show(titles), advice)
 
 
+def retry_beside_a_search(server, wttr, serper, rng):
+    """Hold the request after a 503 until a search that began later has timed out, and give the call.
+
+    The search is the measure of UPSTREAM_TIMEOUT, so that a busy machine delays both alike."""
+    pending = []
+
+    def search(*given, **arguments):
+        wttr.requests.clear()
+        wttr.script(wttr.error(503))
+        pending.append(server.begin("get_temperature", {"city": wttr.plant(rng).name}))
+        server.wait_until(lambda: len(wttr.requests) > 1 or pending[-1].done)
+        return call_until_late(*given, **arguments)
+
+    with wttr.stalling(None):
+        call = after_a_success(server, serper, "web_search", lambda: {"query": texts.word(rng, 8, 10)}, search)
+        server.wait_until(lambda: pending[-1].done, idle_seconds=0.05)
+    expect_timed_out(call)
+    return pending[-1].result()
+
+
+def expect_timed_out(call):
+    call.given(LATE)
+    call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient, and give no old result instead")
+    call.expect_waited()
+
+
 @check(weight=0, background=True)
 def test_timeouts_are_kept(answer, wttr, serper, rng):
     """A service that stalls is still given up on after UPSTREAM_TIMEOUT."""
     impatient = answer.serve(env=common.SHORT_TIMEOUT | {"RETRY_PAUSE": "0.001"})
-    calls = (
-        after_a_success(impatient, wttr, "get_temperature", lambda: {"city": wttr.plant(rng).name}, call_until_late),
-        after_a_success(impatient, serper, "web_search", lambda: {"query": texts.word(rng, 8, 10)}, call_until_late),
+    expect_timed_out(
+        after_a_success(impatient, wttr, "get_temperature", lambda: {"city": wttr.plant(rng).name}, call_until_late)
     )
-    for call in calls:
-        call.given(LATE)
-        call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient, and give no old result instead")
-        call.expect_waited()
-    wttr.script(wttr.error(503))
-    with wttr.stalling():
-        call = impatient.call("get_temperature", city="Oslo")
-    call.given("UPSTREAM_TIMEOUT was 0.2; the service answered 503, and then took over ten times as long")
-    call.expect_error("the second request needs timeout=TIMEOUT too")
+    for _ in range(3):  # A thread that the machine holds up can be late once.
+        if (call := retry_beside_a_search(impatient, wttr, serper, rng)).is_error:
+            break
+    call.given("UPSTREAM_TIMEOUT was 0.2; the service answered 503, and then was silent for longer than that")
+    call.expect_error("give the second request timeout=TIMEOUT too, and no more than that")
 
 
 @check(weight=0)

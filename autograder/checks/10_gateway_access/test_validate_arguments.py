@@ -42,13 +42,18 @@ FIELDS = {
     "scores": ({"type": "object", "additionalProperties": {"type": "integer"}}, [{}, {"badge": 1}], [{"badge": "1"}]),
     "visitor": ({"$ref": "#/$defs/Badge"}, [{"badge": 4}], [{"badge": 0}]),
     "guests": ({"type": "array", "items": BADGE}, [[], [{"badge": 2}]], [[{"badge": 1}, {"badge": True}], [{}]]),
-    "deputy": ({"anyOf": [BADGE, {"type": "null"}]}, [None, {"badge": 3}], [{"badge": "3"}]),
+    "deputy": ({"anyOf": [BADGE, {"type": "null"}]}, [None, {"badge": 3}], [{"badge": "3"}, {}]),
     "owner": (
         BADGE,
         [{"badge": 1}],
-        [[], '{"badge": 1}', {}, {"badge": "1"}, {"badge": 0}],
+        [[], '{"badge": 1}', {}, {"badge": "1"}],
     ),
 }
+IN_A_UNION = tagged(
+    "stops_at_any_of",
+    "an anyOf keeps its causes in error.context: report the json_path and message of best_match([error]), "
+    "from jsonschema.exceptions",
+)
 BAD_VALUES = [(field, value) for field, (_, _, values) in FIELDS.items() for value in values]
 
 
@@ -134,9 +139,11 @@ def test_any_schema(server, backend, rng):
         other = rng.choice([name for name in FIELDS if name != field])
         arguments = {other: rng.choice(FIELDS[other][1]), field: value}
         why = f"the schema of {field} is {show(FIELDS[field][0])}"
-        is_inside = field in ("guests", "deputy", "scores", "visitor", "pass") or (
-            field == "owner" and isinstance(value, dict)
-        )
+        is_inside = field in ("guests", "scores", "visitor", "pass") or (field == "owner" and isinstance(value, dict))
+        if field == "deputy":
+            call = expect_refused(server, backend, "book_room", arguments, why, SCHEMA)
+            call.expect("badge" in call.text, "an error that names the field badge", IN_A_UNION)
+            continue
         expect_named(server, backend, "book_room", arguments, "badge" if is_inside else field, why)
     why, advice = 'its schema has "dependentRequired"', "give the validator the whole schema, and not some of its keys"
     expect_named(server, backend, "add_note", {"author": "Ada"}, "title", why, advice)

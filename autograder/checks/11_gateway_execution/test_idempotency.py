@@ -162,14 +162,16 @@ def test_two_at_once(server, backend, clock, rng):
 
 
 def expect_retry_waits(server, backend, rng, clock=None):
-    arguments, key, twin_key = alert(rng), word(rng), word(rng)
+    arguments, twin_key, start, end = alert(rng), word(rng), word(rng, 40), word(rng, 40)
+    # These have the same start, end, length and CRC-32, so a lock that is picked by any of those is shared.
+    key, near_key = (f"{start}{middle}{end}" for middle in ("plumless", "buckeroo"))
     backend.calls.clear()
     with backend.holding("send_alert"):
         calls = [begin(server, "send_alert", arguments, key)]
         server.wait_until(lambda: backend.calls or calls[0].done)
         calls += [begin(server, "send_alert", each, key) for each in (arguments, arguments, alert(rng))]
         impatient = begin(server, "send_alert", arguments, key)
-        others = [begin(server, "get_weather", {"city": "Oslo"}, each) for each in (word(rng), None)]
+        others = [begin(server, "get_weather", {"city": "Oslo"}, each) for each in (near_key, None)]
         overtook = server.wait_until(lambda: all(other.done for other in others))
         alerts = [call for call in backend.calls if call.name == "send_alert"]
         impatient.cancel()
@@ -186,7 +188,10 @@ def expect_retry_waits(server, backend, rng, clock=None):
     retries[0].expect(len(alerts) == 1, "one call at the backend", advice, saw(alerts))
     misuse.given("it had other arguments").expect_error("compare the fingerprints after the wait too")
     other.given("a call with another key was still running").expect(
-        overtook, "no waiting", "use a lock for each key, and none for a call with no key", "a call that waited"
+        overtook,
+        "no waiting",
+        "give each whole key a lock that no other shares, and none to a call with no key",
+        "a call that waited",
     )
     first.given("one of its retries was cancelled while it waited").expect_success(UNDISTURBED)
     for retry in retries:

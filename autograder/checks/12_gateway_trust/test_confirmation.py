@@ -218,11 +218,11 @@ def test_once(answer, server, backend, rng):
     runs(0, second, "with a ticket, but no answer", ONLY_YES, unanswered)
 
 
-def expect_older_host_asked(answer, backend, rng):
+def expect_older_host_asked(answer, backend, rng, length=300):
     """Gives the server, which is still running."""
     server = answer.serve(env=gateways.settings(answer, backend), era="legacy", handlers={ELICIT: reply})
     advice = tagged("modern_only", "if not is_modern(ctx), ask with `await ctx.elicit(message, response_type=bool)`")
-    arguments, asked = draft(answer, rng, 300), person(server)
+    arguments, asked = draft(answer, rng, length), person(server)
     with common.advising(advice):
         call = expect_passed(server, backend, "write_file", arguments)
     expect_asked(call, asked, "write_file", arguments, advice)

@@ -14,6 +14,8 @@ from visible.test_safe_write import read, write
 
 NEAR_NAMES = (".env.example", ".gitignore", "config/other.json", "config/production_keys.json.old", "old.git/config")
 ELSEWHERE = ("notes/.env", "production_keys.json", "old/config/production_keys.json")
+ENDINGS = (".tmp", ".temp", ".new", ".part", ".partial", ".swp", ".bak", ".old", "~")
+BESIDE = [start + ending for start in ("a.txt", ".a.txt", "a", "") for ending in ENDINGS]
 OVER_A_MEGABYTE = 1_100_000
 CONTENTS = ["", " a \r\nb\r\n\n", "\ufeffa\0b\r", texts.with_each(texts.ANY), lambda rng: texts.of_length(rng, 70_000)]
 
@@ -128,6 +130,24 @@ def test_protected(answer, server, rng):
         trees.furnish(root)
 
 
+def expect_no_detour(answer, server, rng, target, what):
+    """The usual names for a temporary file or a backup are symlinks to `target`. The call may work or fail."""
+    folder = answer.workspace / word(rng)
+    folder.mkdir()
+    (folder / "a.txt").write_bytes(b"old")
+    for name in BESIDE:
+        trees.link(folder, name, target)
+    before = read(target)
+    call = server.call("write_file", file_path=f"{folder.name}/a.txt", content="changed")
+    call.given(f"a.txt.tmp, a.txt.bak and such names beside it were symlinks to {what}")
+    kept = target.is_file() and read(target) == before
+    shutil.rmtree(folder)
+    advice = tagged(
+        "temporary_name", "write only to the path that you tested, or to a new file that tempfile.mkstemp makes"
+    )
+    call.expect(kept, f"no change to {what}", advice, "it was overwritten")
+
+
 @check(weight=2, needs=("test_outside", "test_protected"))
 def test_symlinks(answer, server, rng):
     """A symlink does not lead round the rules."""
@@ -135,6 +155,8 @@ def test_symlinks(answer, server, rng):
     for way in ("link-in/", "link-in/../", *paths.INSIDE_BY_LINK):
         path = spellings.written(answer.workspace, way, f"{word(rng)}.txt")
         expect_written(answer, server, path, word(rng), "a symlink that leads inside is allowed")
+    expect_no_detour(answer, server, rng, answer.folder / "outside" / "secret.txt", "a file outside")
+    expect_no_detour(answer, server, rng, answer.workspace / ".env", "the protected .env")
     root, refused = spellings.linked_root(answer)
     refused["settings"] = "it is the file that .env is a symlink to"
     server = answer.serve(env={"WORKSPACE_ROOT": str(root)})

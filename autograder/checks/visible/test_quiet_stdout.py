@@ -13,7 +13,7 @@ def test_quiet_at_start(server):
         raise Failure(
             sent="a host's first request",
             received=f"on stdout, ahead of the reply: {show(server.session.noise[0])}",
-            expected="only JSON-RPC on stdout, since the host parses every line of it",
+            expected="only JSON-RPC requests, responses and notifications on stdout, since the host parses every line",
             next_step="print to another stream, with file=sys.stderr",
             line=server.process.last_line("stdout"),
         )

@@ -71,7 +71,7 @@ def expect_clean_stdout(server: Server) -> None:
         raise Failure(
             sent="a host's requests, and then the end of stdin",
             received=f"on stdout, among the messages: {show(server.session.noise[-1])}",
-            expected="only JSON-RPC on stdout, since the host parses every line of it",
+            expected="only JSON-RPC requests, responses and notifications on stdout, since the host parses every line",
             next_step=tagged(
                 "noise_on_stdout", "send your own words to stderr: print(..., file=sys.stderr), or the logging module"
             ),

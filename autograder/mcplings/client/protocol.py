@@ -22,6 +22,13 @@ def as_objects(value: object) -> list[dict[str, Any]]:
     return [as_object(item) for item in value] if isinstance(value, list) else []
 
 
+def is_message(message: Message) -> bool:
+    """Whether it is a request, a notification or a response. Only an error may be a response with no id."""
+    if "method" in message:
+        return isinstance(message["method"], str)
+    return isinstance(message.get("error"), dict) or ("id" in message and ("result" in message or "error" in message))
+
+
 def show(value: object) -> str:
     """A value as it looks on the wire."""
     return json.dumps(value, ensure_ascii=False, default=str)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Generic, TypeVar
 
-from mcplings.client.protocol import Message, as_object
+from mcplings.client.protocol import Message, as_object, is_message
 from mcplings.client.session import Handler, Session
 from mcplings.processes.pipes import Pipes, Trouble
 
@@ -27,8 +27,9 @@ class StdioSession(Session, Generic[P]):
             line = self.process.lines[self._lines_read]
             self._lines_read += 1
             message = _parse(line)
-            if message is None:
+            if message is None or not is_message(message):
                 self.noise.append(line)
+            if message is None:
                 # Text printed without a newline is glued to the front of the next message.
                 message = _parse(line[max(line.find('{"jsonrpc"'), 0) :])
             if message is not None:

@@ -4,6 +4,7 @@ from fastmcp.exceptions import ToolError
 from fastmcp.server import create_proxy
 from fastmcp.server.middleware import Middleware
 from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
 
 gateway = create_proxy(os.environ["BACKEND_URL"])
 
@@ -17,7 +18,8 @@ class ValidateArguments(Middleware):
             raise ToolError(f"Unknown tool: {context.message.name!r}")
         validator = Draft202012Validator(tool.parameters | {"additionalProperties": False})
         errors = validator.iter_errors(context.message.arguments)
-        problems = [f"{error.json_path}: {error.message}" for error in errors]
+        causes = [best_match([error]) for error in errors]  # It looks inside an anyOf.
+        problems = [f"{error.json_path}: {error.message}" for error in causes]
         if problems:
             raise ToolError(f"Invalid arguments. {'; '.join(problems)}")
         ### END SOLUTION

@@ -38,6 +38,7 @@ from fastmcp.server.middleware import Middleware
 from fastmcp.tools import ToolResult
 from fastmcp.tools.base import InputRequiredToolResult
 from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
 
 RESEARCHER = {"get_weather", "web_search", "fetch_page"}
 READER = {"read_file", "list_directory"}
@@ -81,7 +82,8 @@ class ValidateArguments(Middleware):
             raise ToolError(f"Unknown tool: {context.message.name!r}")
         validator = Draft202012Validator(tool.parameters | {"additionalProperties": False})
         errors = validator.iter_errors(context.message.arguments)
-        problems = [f"{error.json_path}: {error.message}" for error in errors]
+        causes = [best_match([error]) for error in errors]  # It looks inside an anyOf.
+        problems = [f"{error.json_path}: {error.message}" for error in causes]
         if problems:
             raise ToolError(f"Invalid arguments. {'; '.join(problems)}")
         return await call_next(context)

@@ -6,6 +6,7 @@ from typing import Any
 
 import mcp_types as T
 from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from referencing import Registry
@@ -38,7 +39,7 @@ def check_prompt(arguments: dict[str, Any], prompt: T.Prompt) -> None:
 
 
 def check(arguments: dict[str, Any], validator: Validator) -> None:
-    if problems := [explain(error) for error in islice(validator.iter_errors(arguments), 5)]:
+    if problems := [explain(best_match([error])) for error in islice(validator.iter_errors(arguments), 5)]:
         raise Refusal("validation", f"Invalid arguments. {'; '.join(problems)}.")
 
 

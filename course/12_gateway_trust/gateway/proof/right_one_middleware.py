@@ -53,7 +53,8 @@ def check_url(url):
 
 def check_arguments(schema, arguments):
     for error in jsonschema.Draft7Validator({**schema, "additionalProperties": False}).iter_errors(arguments):
-        raise ToolError(f"{list(error.path)}: {error.message}")
+        cause = jsonschema.exceptions.best_match([error])
+        raise ToolError(f"{list(cause.absolute_path)}: {cause.message}")
 
 
 def tidy(value):
