@@ -1,6 +1,7 @@
 """multi_server: one client a server, over stdio and HTTP, with clashing names and servers that fail."""
 
 import sys
+from pathlib import Path
 
 from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, protocol_errors
 from mcplings.checking import Backend, Result, call, check, coined, show, tagged, texts
@@ -38,9 +39,19 @@ def test_names(servers, rng):
     run.expect(as_they_are, f"the arguments {show(whole)}", "pass the arguments on as they are", run.called)
 
 
+def move_to_awkward_paths(entry, folder):
+    """The same Python and the same script, at paths that a shell would take apart."""
+    python, link = Path(entry["command"]), folder / "My Tools"
+    link.symlink_to(python.parents[1], target_is_directory=True)
+    entry["command"] = str(link / python.parent.name / python.name)
+    script = folder / "Ann's Mail Server.py"
+    script.write_bytes(visible.RELAY.read_bytes())
+    entry["args"] = [str(script) if each.endswith(".py") else each for each in entry["args"]]
+
+
 @check(weight=2)
 def test_keys(servers, model, rng):
-    """Each server gets its own entry's env or headers, and no other key."""
+    """Each server is started as its entry says, with its own env or headers and no other key."""
     key, token = f"key-{coined(rng)}", f"Bearer {coined(rng)}"
     settings = {"NOTES_KEY": key, "NOTES_MODE": " Read  Only ", "NOTES_TAG": "", "OPENAI_API_KEY": "its-own-key"}
     settings["NOTES_PASSWORD"] = "pa$PATH=1"
@@ -50,10 +61,17 @@ def test_keys(servers, model, rng):
     others = servers.stdio("diary", {"find": "Nothing."}), servers.http("shop", {"search": "Nothing."})
     own_key, own_token = f"key-{coined(rng)}", f"key-{coined(rng)}"
     mail = servers.stdio("mail", {"find": "Nothing."}, env={"MAIL_KEY": own_key})
+    move_to_awkward_paths(servers.entries["mail"], servers.folder)
     maps = servers.http("maps", {"find": "Nothing."}, headers={"X-Api-Key": own_token})
     servers.entries["atlas"] = {"url": maps.url, "headers": {"X-Api-Key": (second := f"key-{coined(rng)}")}}
     run = servers.ask("notes and mail each have a key in env, and web, maps and atlas each have one in headers")
     expect_answer(run, "use entry.get(…) for env and headers, which an entry may lack")
+    run.expect(
+        starts(mail) or not starts(notes),
+        received="notes was started, but not mail, whose command and args have paths with spaces",
+        expected="every server started",
+        next_step='pass entry["command"] and entry["args"] to StdioTransport as they are: do not split or quote them',
+    )
     run.expect(
         starts(notes) and all(env.get(name) == value for env in starts(notes) for name, value in settings.items()),
         received=f"the notes server did not get all of {show(settings)}",

@@ -12,7 +12,7 @@ test_together = visible.test_together
 
 @check(weight=2, background=True)
 def test_limit(agent, rng):
-    """At most three calls run at a time, and the next starts as soon as one ends."""
+    """At most three calls run at a time, and the next starts as soon as one ends or fails."""
     items = [f"{coined(rng)}{number}" for number in range(AT_ONCE + 2)]
     shelf = Shelf(agent, items)
 
@@ -23,18 +23,23 @@ def test_limit(agent, rng):
 
     agent.backend.add_tool("weigh", shelf.handle, "Weigh an item.", READS, item="string")
     calls = [call(("look", "weigh")[place % 2], item=item) for place, item in enumerate(items)]
-    run, (first, then) = shelf.ask(calls, ([], AT_ONCE), (last_that_began(), AT_ONCE + 1))
-    run.given(f"the model made {len(items)} read-only calls, and the server answered one and held the others")
+    broken = [ToolCall(tool, '{"item": ') for tool in ("look", "weigh")]
+    run, (first, then) = shelf.ask(broken + calls, ([], AT_ONCE), (last_that_began(), AT_ONCE + 1))
+    run.given(f"the model made {len(broken + calls)} read-only calls, and the first two failed on broken arguments")
+    run.given("the server answered one of the rest, and held the others")
+    if not first:
+        expect_answer(run, "put try and except Exception around each run_call, so that the other calls still run")
     run.expect(
         (len(first), len(then)) == (AT_ONCE, AT_ONCE + 1),
         received=f"{len(first)} calls arrived at first, and {len(then) - len(first)} more after that one reply",
         expected=f"{AT_ONCE} at first, and then 1 more",
         next_step=tagged(
             "a_semaphore_for_each_call",
-            "make one asyncio.Semaphore(AT_ONCE) for all the calls, and run each inside `async with` it",
+            "make one asyncio.Semaphore(AT_ONCE) for all the calls, and run each inside `async with` it, "
+            "so that a call that fails gives up its place too",
         ),
     )
-    shelf.expect_results(run)
+    shelf.expect_results(run, failures=len(broken))
 
 
 @check(weight=3, background=True)
@@ -71,18 +76,21 @@ def test_failure(agent, rng):
         [call(tool, item=good), *[call(tool, item=bad)] * AT_ONCE, ToolCall(tool, '{"item": '), call(tool, item=good)]
         for tool in ("look", "put")
     ]
+    # With more good calls than places, one surely starts after another has ended.
+    turns[0] += [call("look", item=good) for _ in range(AT_ONCE - 1)]
     agent.backend.add_tool("count", lambda _: "Nine.", "", READS)
     agent.backend.add_tool("dust", lambda _: "", "", READS)
     agent.model.play(*turns, call("count"), [call("dust"), call("look", item=good)], ANSWER)
     with protocol_error(agent.backend, "count", refusal := f"Ask for {coined(rng)}."):
         run = agent.ask("What is on the shelf?")
-    run.given("two replies each had a good call, three that failed, broken arguments and the good call again")
+    run.given("two replies each had a good call, three that failed, broken arguments and repeats of the good call")
     run.given("a third had just one call, which got a protocol error; in a fourth, the first result was empty")
     next_step = (
         "put try and except Exception around each run_call, in both cases, and return all of str(error), not its repr"
     )
     expect_answer(run, next_step)
-    expect_told(run, [code, *[failed] * AT_ONCE, "Expecting value", code] * 2 + [refusal, ..., code], next_step)
-    count = 2 * (AT_ONCE + 2) + 3
+    told = [code, *[failed] * AT_ONCE, "Expecting value", code]
+    expect_told(run, [*told, *[code] * (AT_ONCE - 1), *told, refusal, ..., code], next_step)
+    count = 2 * (AT_ONCE + 2) + (AT_ONCE - 1) + 3
     once = "run each call once, even if it fails or repeats another"
     run.expect(len(run.calls) == count, f"{count} calls", once, f"{len(run.calls)} calls")

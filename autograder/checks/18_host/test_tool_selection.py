@@ -93,8 +93,10 @@ def test_meaning(agent, model, rng):
     topics[0] = f"{'this and that, ' * 65}{topics[0].title()}"
     names = [f"tool_{number}" for number in rng.sample(range(100), len(topics))]
     texts = [f"{name.replace('_', ' ')}: About {topic}." for name, topic in zip(names, topics, strict=True)]
-    # From the first of these, only one tool is at under 90 degrees. From the second, two are nearly level.
-    questions |= {f"Is {coined(rng)} far?": (255, 1), f"Is {coined(rng)} near?": (30.05, 7)}
+    # From the first of these, only one tool is at under 90 degrees. From the others, two are nearly level, each way
+    # round: their cosines agree to five places, and yet 32-bit floats can tell them apart.
+    questions[f"Is {coined(rng)} far?"] = 255, 1
+    questions |= {f"Is {coined(rng)} near?": (30.0003, 7), f"Is {coined(rng)} close?": (29.9997, 7)}
     meanings = dict(zip(texts, arrows, strict=True)) | questions
     serve(agent, shuffled(rng, {name: f"About {topic}." for name, topic in zip(names, topics, strict=True)}))
 
@@ -119,9 +121,12 @@ def test_meaning(agent, model, rng):
         "dot_product_alone",
         "embed the question and each whole text_of(tool), divide the dot product by both lengths, and sort high to low",
     )
-    ranks = [(0, 1, 2), (5, 4, 3), (5, 0, 1), (2, 1, 0)]
+    ranks = [(0, 1, 2), (5, 4, 3), (5, 0, 1), (2, 1, 0), (1, 2, 0)]
     best = [[names[place] for place in each] for each in ranks]
-    for question, offered, wanted in zip(questions, offers, best, strict=True):
-        expect_offer(run, question, offered, wanted, next_step)
+    unrounded = "two similarities may differ only in the sixth place: sort by the whole cosine, and do not round it"
+    for question, offered, wanted, advice in zip(
+        questions, offers, best, [next_step] * 3 + [unrounded] * 2, strict=True
+    ):
+        expect_offer(run, question, offered, wanted, advice)
     tie.given("the server had only two tools, and their vectors were equal")
     expect_offer(tie, "Which one?", sorted(twins), ["twin_a", "twin_b"], "sort the tools with key=, and slice the list")

@@ -312,7 +312,9 @@ def test_card_points_elsewhere(answer, server, peer):
         expect_refusal(f"AGENT_URL was {peer.url}, and the first of its card's two interfaces was at {other.endpoint}")
 
         peer.listed_first = []
-        for address in (own.replace("http:", "https:"), own.replace("127.0.0.1", "localhost"), other.url):
+        # Nothing can listen on port 0, and a test such as `port or …` takes it for a port that was left out.
+        no_port = f"http://127.0.0.1:0{peer.path}"
+        for address in (own.replace("http:", "https:"), own.replace("127.0.0.1", "localhost"), no_port):
             peer.listed_last = [interface(address, "GRPC")]
             expect_refusal(f"AGENT_URL was {peer.url}, and its card's last interface, for GRPC, was at {address}")
 

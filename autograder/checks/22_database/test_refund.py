@@ -8,7 +8,7 @@ from visible import test_refund as visible
 from visible.test_refund import books, expect_books, expect_refund, expect_refusal, send
 
 LOCK_FIRST = tagged(
-    "reads_before_the_lock", 'run "BEGIN IMMEDIATE" before you read, on a connection of this call\'s own'
+    "reads_before_the_lock", 'run "BEGIN IMMEDIATE" before you read anything, on a connection of this call\'s own'
 )
 
 WRITES = ("UPDATE ON orders", "INSERT ON refunds")
@@ -86,6 +86,22 @@ def test_retry(answer, server, shop, rng):
         call.expect(call.expect_object("refund_id", next_step=advice)["refund_id"] == number, f"id {number}", advice)
     compare = "compare order_id and amount_cents with those of the key's row in the refunds table"
     expect_refusal(restarted, shop, order, 599, key, "that key had refunded 600 before a restart", compare)
+    for blank in ("", " "):
+        try_blank_key(server, shop, blank)
+
+
+def try_blank_key(server, shop, key):
+    """To refuse such a key is no mistake, but to pay twice for it is."""
+    order, before = shop.add_order(1000), books(shop)
+    advice = "store and look up a blank key like any other, or refuse it: never skip the lookup or make up a key"
+    first = send(server, order, 100, key)
+    if first.is_error:
+        expect_books(first, shop, before, before, advice)
+        return
+    number, before = first.expect_object("refund_id", next_step=advice)["refund_id"], books(shop)
+    call = send(server, order, 100, key).given("that very call had worked before")
+    expect_books(call, shop, before, before, advice)
+    call.expect(call.expect_object("refund_id", next_step=advice)["refund_id"] == number, f"id {number}", advice)
 
 
 def test_key_of_another_refund(server, shop, rng):
@@ -123,16 +139,16 @@ def test_all_or_nothing(server, shop, rng, write):
 @check(weight=2, background=True)
 def test_at_the_same_time(server, shop, rng):
     """The rules hold while another program is refunding the same order."""
-    for calls, total, successes in [
-        ([(600, "a"), (100, "b"), (100, "b")], 600, 2),
-        ([(500, "theirs")], 500, 1),
-        ([(499, "theirs")], 500, 0),
-        ([(200, "a"), (200, "b"), (200, "c")], 900, 2),
+    for old_total, calls, total, successes in [
+        (1000, [(600, "a"), (100, "b"), (100, "b")], 600, 2),
+        (1000, [(500, "theirs")], 500, 1),
+        (1000, [(499, "theirs")], 500, 0),
+        (2000, [(200, "a"), (200, "b"), (200, "c")], 900, 2),
     ]:
-        order, start = shop.add_order(1000), coined(rng, 8)
+        order, start = shop.add_order(old_total), coined(rng, 8)
         with shop.transaction() as db:
             db.execute("INSERT INTO refunds VALUES (NULL, ?, 500, ?)", [order, f"{start}-theirs"])
-            db.execute("UPDATE orders SET refunded_cents = 500 WHERE id = ?", [order])
+            db.execute("UPDATE orders SET total_cents = 1000, refunded_cents = 500 WHERE id = ?", [order])
             asked = [{"amount_cents": cents, "idempotency_key": f"{start}-{key}"} for cents, key in calls]
             pending = [server.begin("refund_order", {"order_id": order} | each) for each in asked]
             # However busy the machine is, we let go long before SQLite's 5 seconds of waiting are over.
@@ -142,6 +158,8 @@ def test_at_the_same_time(server, shop, rng):
         call.given(
             f"one of {len(calls)} at once, while another program refunded 500 of 1000 with the key {start}-theirs"
         )
+        if old_total != 1000:
+            call.given(f"in the same transaction, it lowered the order's total from {old_total} to 1000")
         refunds, sums = books(shop)
         found = sums.get(order), sum(cents for number, cents, _ in refunds.values() if number == order)
         received = f"refunded_cents is {found[0]}, and the refunds add up to {found[1]}"

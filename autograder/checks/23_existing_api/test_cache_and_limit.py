@@ -69,7 +69,8 @@ def event(rng):
 @for_all(
     events=lists_of(event, 4, 9),
     always=[
-        [(0, month, month == 4) for month in (1, 1, 1, 2, 3, 4, 5, 1, 5)] + [(1, 5, False)],
+        [(0, month, month == 4) for month in (1, 1, 1, 2, 3, 4, 5, 1, 5)]
+        + [(1, month, False) for month in (5, 6, 7, 1)],
         [(0, 1, True), (0, 1, False), (0, 2, True), (0, 3, True), (0, 4, False)],
     ],
     cases=1,
@@ -229,18 +230,26 @@ def try_window(new_user, site, seconds):
     """Gives whether the calls came close enough together to show a fault."""
     advice = tagged(
         "window",
-        "keep the times of the requests that you sent, drop those older than WINDOW_SECONDS, and cache no refusal",
+        "keep the times of the requests that you sent, drop only those older than WINDOW_SECONDS, and cache no refusal",
     )
     early = new_user(site)
     early.call("2026-01")  # A first call is slow, since it fetches the issuer's keys.
     user, calls, sent = new_user(site), [], []  # Each has two times, between which the answer must have counted it.
+    other = None
     while len(sent) < 4:
-        if calls:
+        if len(sent) == 2 and not other and time.monotonic() > sent[0][0] + 0.8 * seconds:
+            # Another user is the first to call once the oldest request has left the window, and the next has not.
+            time.sleep(max(0, sent[0][1] + seconds - time.monotonic()))
+            other = new_user(site)
+            other.expect_orders("2026-01", True, "count each user's requests apart from the others'")
+        elif calls:
             time.sleep(seconds / (2 if len(calls) == 1 else 15))
         start = time.monotonic()
         call, asked = user.call(f"{2000 + len(sent)}-01")
         calls.append((start, time.monotonic()))
         call.given(f"LIMIT was 2 and WINDOW_SECONDS {seconds}, and the calls kept coming")
+        if other:
+            call.given("another user had called just after this user's first request left the window")
         if asked:
             sent.append(calls[-1])
             too_soon = len(sent) > 2 and sent[-1][1] - sent[-3][0] < seconds - 0.02
@@ -251,7 +260,7 @@ def try_window(new_user, site, seconds):
     early.expect_orders("2026-01", False, "keep an entry for CACHE_SECONDS, even once its user's window is empty")
     # One window must hold the second request, a refusal, the third request and the call after that.
     third = calls.index(sent[2])
-    return third > 2 and calls[third + 1][1] - sent[1][0] < seconds - 0.02
+    return other is not None and third > 2 and calls[third + 1][1] - sent[1][0] < seconds - 0.02
 
 
 @check(weight=2)

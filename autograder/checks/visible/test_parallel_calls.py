@@ -59,12 +59,13 @@ class Shelf:
         self.agent.model.play(calls, *later, ANSWER)
         return self.agent.ask("What is on the shelf?", meanwhile=meanwhile), seen
 
-    def expect_results(self, run):
+    def expect_results(self, run, failures=0):
+        """`failures` is how many calls came first, and never reached the server."""
         next_step = tagged(
             "in_the_order_of_finishing", "return one text for each call, in the order of the calls, as gather does"
         )
         expect_answer(run, next_step)
-        expect_told(run, [self.result(item) for item in self.gates], next_step)
+        expect_told(run, [...] * failures + [self.result(item) for item in self.gates], next_step)
         run.expect(len(run.calls) == len(self.gates), "each call made once", "run each call once", run.called)
 
 
