@@ -41,9 +41,10 @@ def test_names(servers, rng):
 
 def move_to_awkward_paths(entry, folder):
     """The same Python and the same script, at paths that a shell would take apart."""
-    python, link = Path(entry["command"]), folder / "My Tools"
-    link.symlink_to(python.parents[1], target_is_directory=True)
-    entry["command"] = str(link / python.parent.name / python.name)
+    if sys.platform != "win32":  # There, most users may not make a symlink.
+        python, link = Path(entry["command"]), folder / "My Tools"
+        link.symlink_to(python.parents[1])
+        entry["command"] = str(link / python.parent.name / python.name)
     script = folder / "Ann's Mail Server.py"
     script.write_bytes(visible.RELAY.read_bytes())
     entry["args"] = [str(script) if each.endswith(".py") else each for each in entry["args"]]
