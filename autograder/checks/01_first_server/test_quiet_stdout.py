@@ -30,7 +30,7 @@ def test_any_numbers(server, a, b):
 
 
 def test_quiet_at_the_end(server):
-    """Nothing is printed on stdout as the server stops."""
+    """No stray text reaches the host at the end, when buffered prints come out too."""
     server.session.noise.clear()
     server.call("calculate_sum", a="two", b=3)  # FastMCP logs a refused call, and a log can end up on stdout.
     server.request("tools/call", {"name": "no_such_tool", "arguments": {}})

@@ -8,7 +8,7 @@ test_has_tool = common.has_tool("calculate_sum", "a", "b")
 
 @check(visible=True)
 def test_quiet_at_start(server):
-    """Nothing is printed on stdout as the server starts."""
+    """No stray text reaches the host ahead of the first reply."""
     if server.session.noise:
         raise Failure(
             sent="a host's first request",
