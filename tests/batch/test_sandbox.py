@@ -276,6 +276,18 @@ def test_the_kernel_backs_the_caps_and_a_program_can_use_most_of_each(output):
     assert output(program) == "256 160"
 
 
+def test_memory_is_not_counted_twice_while_a_program_is_being_started(output):
+    program = """
+        import os
+        held = b"x" * (500 << 20)
+        slowly = [(os.POSIX_SPAWN_OPEN, 9, "/dev/null", os.O_RDONLY, 0)] * 2000
+        for _ in range(200):
+            os.waitpid(os.posix_spawn("/bin/true", ["true"], {}, file_actions=slowly), 0)
+        print("done")
+        """
+    assert output(program) == "done"
+
+
 def test_a_flood_of_output_is_named(verdict):
     assert "flood of output on stdout" in verdict("for _ in range(40): print('x' * 1_000_000)").message
 

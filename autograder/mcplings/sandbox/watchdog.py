@@ -15,6 +15,8 @@ from mcplings.sandbox.layout import SCRATCH
 from mcplings.verdict.report import CheckResult
 
 LOOK_SECONDS = 0.05
+EXEC_SECONDS = 0.3
+"""Time enough for a new process to load its program, on a busy machine."""
 
 
 class Watchdog:
@@ -72,7 +74,7 @@ class Watchdog:
 
         # What an answer sends to the checks and the stand-ins is held in the worker.
         room = caps.MEMORY_BYTES - max(0, self._worker.memory_info().rss - self._worker_bytes)
-        if resident > room and sum(map(_share_of_memory, processes)) > room:
+        if resident > room and _hold_more_than(room, processes):
             yield "memory", f"{caps.MEMORY_BYTES // caps.MB} MB", "look for a list or a string that grows without end"
 
         disk = os.statvfs(SCRATCH)
@@ -83,6 +85,15 @@ class Watchdog:
         if sum(self._cpu.values()) > caps.CPU_SECONDS * patience() or time.monotonic() > self._end:
             cap = f"{caps.CPU_SECONDS * patience():g} seconds of computing for all the checks, and no endless wait"
             yield "time", cap, "look for a loop that never ends, also in a thread or a child process"
+
+
+def _hold_more_than(room: int, processes: list[psutil.Process]) -> bool:
+    """Between vfork and exec, as in `subprocess.run`, a child seems to hold all of its parent's memory again."""
+    shares = list(map(_share_of_memory, processes))
+    if sum(shares) > room >= max(shares, default=0):
+        time.sleep(EXEC_SECONDS)
+        shares = list(map(_share_of_memory, processes))
+    return sum(shares) > room
 
 
 def _share_of_memory(process: psutil.Process) -> int:
