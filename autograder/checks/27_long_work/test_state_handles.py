@@ -190,6 +190,7 @@ def expect_overlap_counts(user, there, env):
     with ThreadPoolExecutor(5) as threads, closing(sqlite3.connect(env["BASKETS_DB"], timeout=60)) as other:
         other.execute("BEGIN IMMEDIATE")  # The calls can read, and none can write yet.
         calls = [threads.submit(add, caller, basket_id) for caller in (user, user, there)]
+        time.sleep(OVERLAP_SECONDS)  # Where each copy has a lock, both must go to a call for the same product.
         firsts = [threads.submit(add, caller, basket_id, "MUG") for caller in (user, there)]
         time.sleep(OVERLAP_SECONDS)
     # On a busy machine, one may have given up on the lock.
