@@ -40,7 +40,7 @@ class Recorder:
         self._results: list[tuple[int, CheckResult]] = []
         self.fault: McplingsError | None = None
         self.not_run: list[str] = []
-        """Why each check that has a weight could not run here."""
+        """Why each check that has a weight could not run here. A run with --only has no score, so none counts."""
         self._home = Path.cwd()
 
     @property
@@ -82,7 +82,7 @@ class Recorder:
         elif plugin.BLOCKED in item.stash and error:
             self.record(item, "skipped", "blocked", {"Waits": str(error)})
         elif isinstance(error, pytest.skip.Exception):
-            self.not_run += [str(error)] if rules(item).weight else []
+            self.not_run += [str(error)] if rules(item).weight and not item.config.option.only else []
             self.record(item, "skipped", "unavailable", {"Skipped": str(error)})
         elif failure := _as_failure(error, item):
             if found := lookalike(self.source, failure.received, failure.expected):
@@ -131,8 +131,7 @@ def run_checks(checks: list[Path], source: str, seed: int, launcher: Launcher, *
     status = _run(checks, seed, recorder, *options)
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) or not recorder.results:
         raise GraderFault(f"pytest ended with {status!r} on {checks[0].name}")
-    counts = any(each.weight or each.status == "failed" for each in recorder.results)
-    if recorder.not_run and not counts and not any(each.startswith("--only") for each in options):
+    if recorder.not_run and not any(each.weight or each.status == "failed" for each in recorder.results):
         raise GraderFault(f"no check that carries points can run here: {recorder.not_run[0]}")
     return recorder.results
 
