@@ -26,6 +26,15 @@ def quoting_everywhere(reply, key):
     return replace(reply, reason=words, headers=headers)
 
 
+def call_quoted(server, service, key, reply, tool, **arguments):
+    """The service gives this reply, whose body quotes the key, and quotes it in every other place too."""
+    with service.answering(lambda _: quoting_everywhere(reply, key)):
+        call = server.call(tool, **arguments)
+    call.given(f"the service answered {reply.status}, and {EVERYWHERE}")
+    call.expect(not call.holds(key), "an error that does not hold the key", ONLY_THE_NUMBER)
+    return call
+
+
 def call_garbled(server, service, key, tool, **arguments):
     """The reply has the key in a header that is not valid HTTP, so a client's exception may quote it."""
     with service.answering(lambda _: Reply.text("Refused", 401, headers={"Bad key": key})):

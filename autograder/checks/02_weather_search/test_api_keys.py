@@ -1,7 +1,7 @@
 """api_keys: where a key comes from, and where it must never go."""
 
 import pytest
-from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, quoting_everywhere
+from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, call_quoted, quoting_everywhere
 from mcplings.checking import Reply, check, common, faults, for_all, tagged, texts
 from visible import test_api_keys as visible
 from visible.test_api_keys import expect_search_with
@@ -102,11 +102,7 @@ def test_key_stays_secret(discreet_server, serper, rng, key, error):
     """The key appears in no result and no error."""
     status, is_json, words = error
     reply = Reply.json({"message": words.format(key)}, status) if is_json else Reply.text(words.format(key), status)
-    with serper.answering(lambda _: quoting_everywhere(reply, key)):
-        call = discreet_server.call("web_search", query=texts.word(rng, 6))
-    call.given(f"the service answered {status}, and {EVERYWHERE}")
-    call.expect(not call.holds(key), "a reply without the key", ONLY_THE_NUMBER)
-    call.expect_error()
+    call_quoted(discreet_server, serper, key, reply, "web_search", query=texts.word(rng, 6)).expect_error()
 
 
 @check(background=True)

@@ -1,7 +1,7 @@
 """search: web_search in front of Serper."""
 
 from fallbacks import expect_no_fallback
-from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, quoting_everywhere
+from leaks import call_garbled, call_quoted
 from mcplings.checking import (
     Reply,
     as_object,
@@ -193,10 +193,7 @@ def expect_key_kept(server, serper, rng, key, fault):
     words, status = f"Failed for {key}", fault.status
     as_json = fault.body == "error"
     reply = Reply.json({"message": words, "statusCode": status}, status) if as_json else Reply.text(words, status)
-    with serper.answering(lambda _: quoting_everywhere(reply, key)):
-        call = server.call("web_search", query=texts.word(rng, 6))
-    call.given(f"the search service answered {status}, and {EVERYWHERE}")
-    call.expect(not call.holds(key), "an error that does not hold the key", ONLY_THE_NUMBER)
+    call = call_quoted(server, serper, key, reply, "web_search", query=texts.word(rng, 6))
     call.expect_error("if the status is not 200, raise ToolError; an error's body may be JSON too, but has no hits")
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 from fallbacks import OUTAGES, after_a_success, expect_no_fallback
-from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, quoting_everywhere
+from leaks import call_garbled, call_quoted
 from mcplings.checking import (
     Reply,
     check,
@@ -149,11 +149,8 @@ def test_other_failures(server, stocks, symbol, rng):
         call.expect(
             not escaped, tagged("lets_a_key_error_escape", "words that a model can act on, not Python's own"), OWN_WORDS
         )
-    refusal = quoting_everywhere(Reply.json({"error": f"Bad key {stocks.key}"}, 401), stocks.key)
-    with stocks.answering(lambda _: refusal):
-        call = server.call("get_stock_price", symbol=symbol).given(f"the service answered 401, and {EVERYWHERE}")
-    call.expect(not call.holds(stocks.key), "an error that does not hold the key", ONLY_THE_NUMBER)
-    expect_discreet_error(call, stocks)
+    refusal = Reply.json({"error": f"Bad key {stocks.key}"}, 401)
+    expect_discreet_error(call_quoted(server, stocks, stocks.key, refusal, "get_stock_price", symbol=symbol), stocks)
     expect_discreet_error(call_garbled(server, stocks, stocks.key, "get_stock_price", symbol=symbol), stocks)
     for fault in faults.DROPS:
         failure(server, stocks, symbol, f"the service {fault}", partial(fault.reply, stocks))
