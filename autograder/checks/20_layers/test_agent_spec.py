@@ -1,6 +1,7 @@
 """agent_spec: a prompt from a spec, an audit trail, and numbers without a source flagged."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 
 from mcplings.checking import Result, call, check, coined, tagged, texts
@@ -42,7 +43,9 @@ def add_gauges(agent, answer, readings):
 
     def read_gauge(arguments):
         name = arguments.get("name")
-        return readings.get(str(name), Result.error(f"There is no gauge {name}."))
+        unknown = Result.error(f"There is no gauge {name}.")
+        reading = readings.get(str(name), unknown)
+        return next(reading, unknown) if isinstance(reading, Iterator) else reading
 
     agent.backend.add_tool("read_gauge", read_gauge, "Read a gauge.", name="string")
     audit = answer.workspace / "audit.jsonl"
@@ -108,10 +111,13 @@ def test_spec_and_audit(agent, answer, rng):
 @check(weight=4.5)
 def test_unsourced(agent, answer, rng):
     """A number is sourced only by the same number, in a call of this run that succeeded."""
-    level, cold, depth, missing, guess, asked, named, end, start, flow, ruled = rng.sample(range(100, 470), 11)
+    level, cold, depth, missing, guess, asked, named, end, start, flow, ruled, low, high = rng.sample(
+        range(100, 470), 13
+    )
     readings = {
         "river": f"Level {level}0 cm, at -{cold}.5 degrees.",
         "lake": f"Depth {depth} m.{' Calm.' * 4000}\nFlow:\xa0{flow}",
+        "tide": iter([Result.error("Busy."), f"Tide {low} cm.", f"Tide {high} cm.", Result.error("Busy.")]),
     }
     add_gauges(agent, answer, readings | {str(named): f"Errors so far: {end}", "well": f"{start} litres of 8,900"})
     whole = tagged(
@@ -125,6 +131,10 @@ def test_unsourced(agent, answer, rng):
         "searches_the_list_as_text",
         'search each entry["result"] as it is: str() of a list and json.dumps add escapes with digits, such as \\xa0',
     )
+    repeated = tagged(
+        "one_result_for_each_call",
+        "search every entry of `trail` that succeeded: the same call may give another result",
+    )
     anywhere = "whatever NUMBER finds is a number, wherever it stands: remove nothing before you search"
     lines = [
         ("Here is the report.", False, "a line with no number needs no source"),
@@ -136,6 +146,7 @@ def test_unsourced(agent, answer, rng):
         ),
         (f"The river is at {level}0, -{cold}.5, and the lake at {depth}.", False, "a line may use every number"),
         (f"The flow is {flow}.", False, as_it_is),
+        (f"The tide went from {low} to {high}.", False, repeated),
         (f"The sea is {guess} m deep.", True, "flag a line whose number is in no result"),
         (f"The lake went from {depth} m to {guess} m.", True, "every number in a line needs a source"),
         (f"The river is at {level} cm.", True, whole),
@@ -169,9 +180,11 @@ def test_unsourced(agent, answer, rng):
         ("```", False, "a line with no number needs no source"),
     ]
     calls = [call("read_gauge", name=name) for name in ("river", str(missing), "lake", str(named), "well", str(depth))]
+    calls += [call("read_gauge", name="tide") for _ in range(4)]
     agent.model.play(calls, "\n".join(line for line, _, _ in lines))
     run = ask(agent, SPEC | {"guardrails": [f"Stay under {ruled} words."]}, f"How is the water on day {asked}?")
     run.given(f"results held {level}0, -{cold}.5, {depth}, {end}, {start}, 8,900, and {flow} after a no-break space")
+    run.given(f"one call was made four times, and gave an error, {low}, {high} and an error")
     run.given(f"errors held {missing} and {depth}, and an old run 4711")
     expect_lines(run, lines)
 

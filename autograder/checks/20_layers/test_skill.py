@@ -1,6 +1,7 @@
 """skill: a SKILL.md that agents load when they need it, and that a person can use without one."""
 
 import json
+import re
 from dataclasses import replace
 
 from mcplings.checking import call, check, coined, show, tagged
@@ -15,22 +16,36 @@ FRONTS = {
 }
 OPENINGS = {"weather-report": "-5 is cold.", "packing-list": "# Packing:", "pay-invoices": "- description:"}
 """How each body begins: like something that a careless reader takes for a part of the front matter."""
+MARKS = "$$ $name ${question} {{0}} {x} 5%% %s"
+"""Plain text that changes if it is used as a template."""
+FORMULA = rf"Copy {MARKS} \1 \n \\ &amp; as it is."
 
 
 def invent(rng):
     def body(name):
         steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then {{wait}}.  \n\n\n<!-- $HOME -->\n\n"
-        steps += "| a | b |\n| --- | --- |"
+        steps += f"{FORMULA}\n\n| a | b |\n| --- | --- |"
         return f"{OPENINGS[name]} Say {coined(rng)}.", steps, f"{'And so on. ' * 2000}{coined(rng)} °C --"
 
     def description():
-        return f'Write the {coined(rng)} --- in full. Use for: a "café", {"and so on, " * 82}or a {coined(rng)}.'
+        return (
+            f'Write the {coined(rng)} --- in full. Use for: a "café", {MARKS}, {"and so on, " * 78}or a {coined(rng)}.'
+        )
 
     second_lines = {"packing-list": f"\nNever for a {coined(rng)}."}
     return [Skill(name, description() + second_lines.get(name, ""), body(name), FRONTS[name]) for name in FRONTS]
 
 
 def expect_body(run, told, skill):
+    if copied := re.search(r"-->\n\n(Copy .*)", told):
+        run.expect(
+            FORMULA in told,
+            received=f"in its place: {show(copied[1])}",
+            expected=f"this line of the body: {show(FORMULA)}",
+            next_step=tagged(
+                "body_is_a_template", "pass the body on as it is: not through format, %, Template, re.sub or an escape"
+            ),
+        )
     run.expect(
         all(part in told or json.dumps(part)[1:-1] in told for part in skill.body),
         received=f"the model was given {show(told)}",
@@ -95,7 +110,7 @@ def test_toolkit(agent, rng):
     """A skill can be used directly, with no agent and no tools."""
     skills, answer = invent(rng), f"That is {coined(rng)}.\n\n- Pay it  today."
     agent.model.play(answer)
-    run = ask(agent, skills, f"/{skills[2].name}", f"What about {'this, and ' * 500}{coined(rng)}?")
+    run = ask(agent, skills, f"/{skills[2].name}", f"What about {MARKS}, {'this, and ' * 500}{coined(rng)}?")
     expect_body(run, run.prompts[0].text, skills[2])
     for identity in IDENTITIES.values():
         expect_hidden(

@@ -1,5 +1,7 @@
 """read_only_sql: any query that reads works, and nothing else does."""
 
+import time
+
 import shops
 from mcplings.checking import check, coined, common, every, for_all, history, one_of, tagged
 from visible import test_read_only_sql as visible
@@ -149,14 +151,30 @@ def test_no_trace(answer, shop):
             shop.add_order()
 
 
+def keep_calling(server, pending):
+    """Send quick queries until that call ends, or for 15 times its limit. A busy machine only gives it longer."""
+    for _ in range(150):
+        end = time.monotonic() + 0.02
+        server.wait_until(lambda end=end: pending.done or time.monotonic() > end)
+        if pending.done:
+            return
+        # Not server.call: a replay finds its call by number, and the count of these varies.
+        server.request("tools/call", {"name": "run_sql", "arguments": {"sql": "SELECT 1"}})
+
+
 @check(weight=2)
 def test_slow_query(answer, shop):
-    """A slow query is stopped, and the next one works."""
+    """A slow query is stopped, even while other calls come, and the next one works."""
     server = answer.serve(env=shop.env | common.SHORT_TIMEOUT)
     advice = "let set_progress_handler return True once the deadline has passed, and keep it on while you fetch"
-    slow = server.call("run_sql", sql=f"{counting(20_000_000)} SELECT count(*) FROM c")
-    slow.given("UPSTREAM_TIMEOUT was 0.2, and that query runs for seconds")
-    slow.expect_error(tagged("not_stopped", advice))
+    own = f"{advice}; keep the deadline and the connection in local variables, where no other call can change them"
+    pending = server.begin("run_sql", {"sql": f"{counting(20_000_000)} SELECT count(*) FROM c"})
+    with common.advising(own):
+        keep_calling(server, pending)
+    was_stopped, slow = pending.done, pending.result()
+    slow.given("UPSTREAM_TIMEOUT was 0.2, that query runs for seconds, and quick queries kept coming meanwhile")
+    slow.expect_error(tagged("not_stopped", own))
+    slow.expect(was_stopped, "a tool error after 0.2 seconds", own, "it was still running after 3 seconds")
     with common.advising(tagged("works_on", f"SQLite must really stop its work, even after the first rows: {advice}")):
         server.call(
             "run_sql", sql=f"{counting(None)} SELECT n FROM c WHERE n < 4 AND n < (SELECT max(id) FROM orders)"

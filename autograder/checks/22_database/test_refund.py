@@ -56,9 +56,20 @@ def test_amounts(server, shop, rng, amounts, status):
             )
 
 
+def leave_gaps(shop, rng):
+    """Add an order and its refund, with ids well past the last ones. Gives an order id that was skipped."""
+    [[skipped, last]] = shop.run("SELECT max(id) + 1, (SELECT max(id) FROM refunds) FROM orders")
+    order = shop.add_order(1000, number=skipped + rng.randint(10, 99))
+    with shop.transaction() as db:
+        row = (last or 0) + rng.randint(10, 99), order, coined(rng, 12)
+        db.execute("INSERT INTO refunds VALUES (?, ?, 100, ?)", row)
+        db.execute("UPDATE orders SET refunded_cents = 100 WHERE id = ?", [order])
+    return skipped
+
+
 def test_unknown_order(server, shop, rng):
     """An unknown order is an error."""
-    for order in (0, rng.randint(10**6, 10**7)):
+    for order in (0, leave_gaps(shop, rng), rng.randint(10**6, 10**7)):
         advice = "raise ToolError if the order's row is None"
         expect_refusal(server, shop, order, 1, coined(rng, 12), "there is no such order", advice)
 
@@ -69,6 +80,7 @@ def test_retry(answer, server, shop, rng):
     order, key = shop.add_order(1000), texts.with_each()(rng)
     advice = "look the key up in the refunds table before all else, and return that row's id"
     first = expect_refund(server, shop, order, 600, key)
+    leave_gaps(shop, rng)
     expect_refund(server, shop, order, 200, key.upper(), "a key in other letters is another key")
     expect_refund(
         server, shop, order, 100, normalize("NFD", key), "a key whose accents are spelled otherwise is another key"

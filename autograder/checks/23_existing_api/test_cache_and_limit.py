@@ -28,6 +28,7 @@ from visible.test_cache_and_limit import AS_IT_WAS, LIMIT, SETTINGS, User
 SPANS = (0.3, 1.2, 4.8)
 """Seconds. The next is tried only if a busy machine spread the calls too far apart to show a fault."""
 FAULTS = (faults.Fault(404), faults.DROPS[0], faults.Fault(500), faults.NOT_JSON[0], faults.Fault(429))
+FAULTS += (*faults.DROPS[1:], faults.Fault(503))
 BY_USER = tagged("crosses_users", "let the cache's key hold both the user and the month")
 
 site = visible.site
@@ -71,29 +72,40 @@ def event(rng):
     always=[
         [(0, month, month == 4) for month in (1, 1, 1, 2, 3, 4, 5, 1, 5)]
         + [(1, month, False) for month in (5, 6, 7, 1)],
-        [(0, 1, True), (0, 1, False), (0, 2, True), (0, 3, True), (0, 4, False)],
+        [(0, 1, True), (0, 1, False), (0, 2, True), (0, 3, True), (0, 4, False)]
+        + [(1, month, True) for month in (5, 6, 7, 8)],
     ],
     cases=1,
 )
-def test_limit(new_user, events):
+def test_limit(new_user, shop_api, events):
     """A user causes at most LIMIT requests. Failures count and are not cached; answers from the cache are free."""
-    users, used = (new_user(), new_user()), [0, 0]
+    users, used, retried = (new_user(), new_user()), [0, 0], [False, False]
     advice = (
         "look in the cache first; then count this user's requests, failed ones too, and note the new one before it goes"
+    )
+    retries = tagged(
+        "retries_for_free", "a second try is a request too: test the limit and count it, or do not try again"
     )
     with history() as earlier:
         for who, number, failing in events:
             user, month, fault = users[who], f"2026-{number:02}", None
+            before = len(shop_api.requests)
             if month in user.replies:
                 user.expect_orders(month, False, advice)
             elif used[who] == LIMIT:
                 call, asked = user.call(month)
-                call.given(f"LIMIT was {LIMIT}").expect(not asked, "no request to the API", advice, "one more request")
+                call.given(f"LIMIT was {LIMIT}")
+                call.expect(not asked, "no request to the API", retries if retried[who] else advice, "one more request")
                 call.expect_error("raise ToolError, so that the model can read why")
             elif failing:
-                used[who] += 1
                 fault = FAULTS[number % len(FAULTS)]
-                user.call(month, fault=fault)[0].given(f"the API {fault}").expect_error("let ask_api's error out")
+                call = user.call(month, fault=fault)[0].given(f"the API {fault}")
+                call.expect_error("let ask_api's error out")
+                tries = len(shop_api.requests) - before
+                used[who] += max(1, tries)
+                retried[who] |= tries > 1
+                wanted = f"at most {LIMIT} requests for this user"
+                call.expect(used[who] <= LIMIT, wanted, retries, f"{used[who]} requests in all")
             else:
                 used[who] += 1
                 user.expect_orders(month, True, f"{advice}; cache only what worked")

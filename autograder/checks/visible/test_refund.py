@@ -35,6 +35,9 @@ def expect_refund(server, shop, order, cents, key, next_step=BOTH):
     before = refunds, sums = books(shop)
     call = send(server, order, cents, key)
     number = call.expect_object("refund_id", next_step=next_step)["refund_id"]
+    if len(added := [each for each in books(shop)[0] if each not in refunds]) == 1:
+        own_id = "give the lastrowid of the INSERT's cursor: ids may have gaps, so a count of rows will not do"
+        call.expect(number == added[0], f"the new row's id, {added[0]}", own_id)
     call.expect(type(number) is int and number not in refunds, "the id of a new row of refunds", next_step)
     wanted = refunds | {number: [order, cents, key]}, sums | {order: sums.get(order, 0) + cents}
     expect_books(call, shop, before, wanted, next_step)
