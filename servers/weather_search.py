@@ -64,7 +64,7 @@ City = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
     Field(description="A city's full name, such as 'Mumbai' or 'New York'"),
 ]
-CityAsGiven = Annotated[City, StringConstraints(strip_whitespace=False, pattern=r"\S")]
+CityAsGiven = Annotated[City, StringConstraints(strip_whitespace=False, min_length=0)]  # A blank goes under errors.
 
 
 class Hiccup(ToolError):

@@ -74,7 +74,7 @@ async def test_bad_arguments_reach_no_service(load, services):
     server = load()
     for city in ("", "  ", "LA", "..", "?!?", "x" * 101):
         assert "city" in await error_of(server, "get_weather", city=city)
-    for cities in ([], ["Oslo"] * 11, ["Oslo", " "]):
+    for cities in ([], ["Oslo"] * 11, ["Oslo", "x" * 101]):
         assert "cities" in await error_of(server, "compare_weather", cities=cities)
     for query in (" ", "x" * 2001):
         assert "query" in await error_of(server, "web_search", query=query)

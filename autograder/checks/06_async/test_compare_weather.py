@@ -163,8 +163,17 @@ def test_names_as_given(server, wttr, rng):
     places = dict.fromkeys(
         [place.name, place.name.upper(), f"{place.name} ", f" {place.name}", f"New  {place.name}"], place
     )
-    failed = [unknown, f" {unknown.lower()} "]
-    call = server.call("compare_weather", cities=[*places, *failed]).given(f"{unknown} was unknown")
+    failed = [unknown, f" {unknown.lower()} ", "", " ", f"{unknown} 7/8?#"]
+
+    def respond(request):
+        is_known = wttr.city_of(request).strip().casefold() in wttr.places
+        return wttr.respond(request) if is_known else wttr.error(404)
+
+    with wttr.answering(respond):
+        call = server.call("compare_weather", cities=[*places, *failed]).given("the last five names were unknown")
+    call.expect_success(
+        tagged("odd_name_loses_all", "a blank or odd name is one city that fails: put it under errors, and go on")
+    )
     advice = tagged(
         "tidies_the_names", "use each name as its key, unchanged, even if two differ only in capitals or spaces"
     )

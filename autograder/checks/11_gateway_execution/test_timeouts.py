@@ -3,10 +3,12 @@
 import json
 import select
 import socket
+import time
 from contextlib import ExitStack, contextmanager, suppress
 
 import clocked
 import gateways
+import pytest
 from gateways import QUICK_TOOL, saw
 from mcplings.checking import STALL_SECONDS, Failure, Result, check, common, tagged
 from visible import test_timeouts as visible
@@ -55,10 +57,21 @@ KILL = "start the script with **job.options, and on CancelledError call job.kill
 AT_ONCE = 12
 NEAR_NAMES = ("get", "weather", "Get_Weather", "get_weather_2", "tests")
 """A limit for one of these is no limit for get_weather or run_tests."""
+WEATHER_SECONDS = 130.99
 
-backend, clock, server = visible.backend, clocked.clock, clocked.server
+backend, clock = visible.backend, clocked.clock
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
+
+
+@pytest.fixture
+def server(answer, backend, clock):
+    backend.reset()
+    limits = {
+        "UPSTREAM_TIMEOUT": "3600",
+        "TOOL_TIMEOUTS": json.dumps({QUICK_TOOL: 0.2, "get_weather": WEATHER_SECONDS}),
+    }
+    return answer.shared(env=gateways.settings(answer, backend) | clock.env | limits)
 
 
 @contextmanager
@@ -111,6 +124,19 @@ def test_quick_script(answer, server, rng):
 test_deadline = visible.test_deadline
 
 
+def expect_last_second(server, backend, clock):
+    """A call that ends in the last second of its limit works, unless a busy machine really has used that second up."""
+    before, start, skipped = len(backend.calls), time.monotonic(), int(WEATHER_SECONDS)
+    with backend.holding():
+        pending = server.begin("get_weather", {"city": "Oslo"})
+        server.wait_until(lambda: backend.calls[before:] or pending.done)
+        clock.advance(skipped)
+        server.tools()  # This wakes its loop.
+    call = pending.result().given(f"TOOL_TIMEOUTS gave it {WEATHER_SECONDS} seconds, and it took just over {skipped}")
+    if skipped + time.monotonic() - start < WEATHER_SECONDS - 0.05:
+        call.expect_success(tagged("shortens_the_limit", "use the limit just as it is given, with its fraction"))
+
+
 @check(needs="test_deadline")
 def test_slow_call_in_time(answer, server, backend, clock, rng):
     """A call that is slow, but within its limit, still works."""
@@ -139,6 +165,7 @@ def test_slow_call_in_time(answer, server, backend, clock, rng):
     result = call.expect_object("exit_code", "output", next_step=whole_limit)
     is_whole = result["exit_code"] == 0 and str(result["output"]).count(".") >= DOTS
     call.expect(is_whole, "exit_code 0, and all the output", "leave run_tests as it is for a script that ends in time")
+    expect_last_second(server, backend, clock)
     complaint = gateways.word(rng)
     with backend.replying("web_search", lambda _: Result.error(complaint)):
         call = gateways.send(server, "web_search", {"query": "mcp"}).given("the backend gave a tool error at once")

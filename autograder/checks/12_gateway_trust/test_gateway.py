@@ -150,9 +150,10 @@ def test_confirmation(answer, server, backend, rng):
     """7. A person approves each risky call, once."""
     confirmation.test_nobody_to_ask(answer, server, backend, rng)
     confirmation.test_once(answer, server, backend, rng)
-    person(server, ticked="false")
-    arguments, why = confirmation.draft(answer, rng), 'the answer was "false"'
-    expect_refused(server, backend, "write_file", arguments, why, confirmation.ONLY_YES)
+    for ticked in (False, "false"):
+        person(server, ticked=ticked)
+        arguments, why = confirmation.draft(answer, rng), f"the answer was {show(ticked)}"
+        expect_refused(server, backend, "write_file", arguments, why, confirmation.ONLY_YES)
     length = 12 * output.KEEP  # Normalize would cut it.
     arguments, asked = confirmation.draft(answer, rng, length), person(server)
     confirmation.expect_asked(expect_passed(server, backend, "write_file", arguments), asked, "write_file", arguments)

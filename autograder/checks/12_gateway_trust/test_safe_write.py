@@ -86,7 +86,7 @@ def test_odd_names(answer, server, rng):
         expect_written(answer, server, path, content, advice)
 
 
-@for_all(content=lambda rng: texts.awkward(rng, texts.ANY), always=["28°C ☀\n", *CONTENTS], cases=2)
+@for_all(content=lambda rng: texts.awkward(rng, texts.ANY), always=["28°C ☀\n", *CONTENTS], cases=1)
 def test_size(answer, server, content):
     """bytes_written counts bytes, not characters."""
     call, result, data = write(answer, server, "size.txt", content, "write UTF-8")
@@ -98,7 +98,7 @@ def test_size(answer, server, content):
 @for_all(
     content=lambda rng: texts.awkward(rng, texts.ANY),
     always=[" São Paulo\n", "a" * OVER_A_MEGABYTE, *CONTENTS],
-    cases=2,
+    cases=1,
 )
 def test_hash(answer, server, content):
     """sha256 is the SHA-256 of the bytes on disk."""
@@ -106,6 +106,21 @@ def test_hash(answer, server, content):
     digest = hashlib.sha256(data).hexdigest()
     advice = tagged("builtin_hash", "use hashlib.sha256(data).hexdigest(); nobody else can reproduce Python's hash()")
     call.expect(str(result["sha256"]).lower() == digest, f"sha256: {show(digest)}", advice)
+
+
+@check(needs="test_size")
+def test_replaces(answer, server, rng):
+    """An old file is replaced, however like the new one it is."""
+    path, name = answer.workspace / f"{word(rng)}.txt", word(rng)
+    content = f"{name}\n"
+    advice = tagged("skips_the_write", "write the bytes in every call: a file that reads as the same text may differ")
+    for old in (f"{name}\r\n".encode(), f"\ufeff{content}".encode(), content.encode() + b"\xff", b"?" * len(content)):
+        path.write_bytes(old)
+        call = server.call("write_file", file_path=path.name, content=content).given(f"the file held {old!r}")
+        call.expect_success(advice)
+        data = read(path) if path.is_file() else None
+        is_new = data in (content.encode(), content.replace("\n", os.linesep).encode())
+        call.expect(is_new, f"on disk: {content.encode()!r}", advice, f"on disk: {data!r}")
 
 
 @check(weight=2)

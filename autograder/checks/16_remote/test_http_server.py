@@ -11,6 +11,8 @@ HELLO = {
     "method": "initialize",
     "params": {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": CLIENT_INFO},
 }
+PREFLIGHT = {"Access-Control-Request-Method": "POST"}
+"""With this, an OPTIONS request is a browser's question whether it may send a POST."""
 PRIVATE_ADDRESS = "192.0.2.7"
 """Only ever the text of a header. It is kept for examples, and ipaddress calls it private."""
 
@@ -79,9 +81,9 @@ def test_origin(site, wttr, rng):
     expect_refused(ask_as_legacy(site, place, Origin=others[0]), wttr, [403])
     expect_all_guarded(site, wttr, {"Origin": others[0]}, [403])
     advice = tagged("guards_post_only", f"look at the Origin whatever the method is: {GUARD}")
-    for method in ("GET", "DELETE"):
-        response = site.send(method, "/mcp", headers={"Origin": others[0]})
-        response.given(f"its Origin was {others[0]}").expect_status(403, advice)
+    for method in ("GET", "DELETE", "HEAD", "PUT", "OPTIONS"):
+        headers = {"Origin": others[0]} | (PREFLIGHT if method == "OPTIONS" else {})
+        site.send(method, "/mcp", headers=headers).given(f"the headers {show(headers)}").expect_status(403, advice)
     expect_weather(
         ask(site, place, Origin=APP_ORIGIN),
         place,
@@ -100,6 +102,8 @@ def test_host(site, wttr, rng):
         expect_refused(ask(site, place, Host="other.example", **more), wttr, statuses)
     expect_refused(ask_as_legacy(site, place, Host=PRIVATE_ADDRESS), wttr, statuses)
     expect_all_guarded(site, wttr, {"Host": "other.example"}, statuses)
+    headers = {"Host": "other.example", "Origin": APP_ORIGIN} | PREFLIGHT
+    expect_refused(site.send("OPTIONS", "/mcp", headers=headers).given(f"the headers {show(headers)}"), wttr, statuses)
     response = site.request("tools/list", headers={"Host": f"localhost:{site.port}"}).given("its Host was localhost")
     response.expect_status(200, "a loopback name is allowed too: leave that to host_origin_protection=True")
     for more in ({}, {"Origin": APP_ORIGIN}):

@@ -36,6 +36,10 @@ def test_discovery(site, issuer):
         expected=f'a WWW-Authenticate header with resource_metadata="{PUBLIC_URL}{METADATA}/mcp"',
         next_step="wrap the verifier in a RemoteAuthProvider, with base_url=PUBLIC_URL",
     )
+    for method, statuses in {"GET": (401, 405), "DELETE": (401,)}.items():  # A stateless server has no route for GET.
+        response = site.send(method, "/mcp").given("no token")
+        advice = tagged("guards_post_only", "ask for a token whatever the method is, as FastMCP's auth= does")
+        response.expect(response.status in statuses, "HTTP 401", advice)
     page = site.send("GET", link[1]).expect_status(200, "wrap the verifier in a RemoteAuthProvider, which serves it")
     resource, servers, scopes = map(page.json.get, ("resource", "authorization_servers", "scopes_supported"))
     page.expect(resource == AUDIENCE, f"the resource {AUDIENCE}", "pass base_url=PUBLIC_URL")
@@ -164,7 +168,7 @@ def test_search_scope(site, issuer, serper, rng):
 def test_own_history(site, issuer, wttr, rng):
     """recent_cities gives each user their own cities, whichever token or host they come with."""
     name, places = coined(rng).lower(), list(dict.fromkeys(wttr.plant(rng).name for _ in range(26)))
-    cities = {f"staff|{name}": places, f"staff|{name.title()}": places[1::-1], f"guest|{name}": []}
+    cities = {f"staff|{name}": places, f"staff|{name.title()}": places[:0:-1], f"guest|{name}": []}
     token_for = cache(issuer.token)
     for turn in range(len(places)):
         for user, asked in cities.items():
@@ -172,7 +176,7 @@ def test_own_history(site, issuer, wttr, rng):
                 scope, host = ("weather", "a-host") if turn % 2 == 0 else ("search weather", "another-host")
                 token = token_for(AUDIENCE, scope, user, client_id=host, **NAMESAKE)
                 weather(site, token, city).as_call(SETTINGS).expect_success()
-    for user, asked in [*cities.items()] * 2:
+    for user, asked in [*cities.items(), (f"staff|{name}", places)]:
         response = site.call(
             "recent_cities", {}, bearer(issuer.token(AUDIENCE, "weather", user, client_id="other", **NAMESAKE))
         )
@@ -184,4 +188,6 @@ def test_own_history(site, issuer, wttr, rng):
         if not data:
             store = "store a new user's list, as setdefault(user, []) does and get(user, []) does not"
             next_step = joined(next_step, tagged("list_is_never_stored", store))
+        elif isinstance(data, list) and len(data) < len(asked):
+            next_step = joined(next_step, tagged("forgets_cities", "keep them all, however much other users ask"))
         call.expect((data or []) == asked, show(asked), next_step)

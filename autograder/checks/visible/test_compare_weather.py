@@ -27,7 +27,7 @@ def expect_comparison(call, places, failed=(), next_step="read the error: it say
         has_reason = reason and str(reason).strip() not in ("", "None")
         call.expect(has_reason, f"a reason why {city} failed", "store str(error)", f"{city}: {show(reason)}")
         borrowed = city.strip().casefold() not in (said := str(reason).casefold()) and any(
-            other.strip().casefold() in said for other in errors
+            other.strip().casefold() in said for other in errors if other.strip()
         )
         call.expect(
             not borrowed, f"the reason why {city} failed", "keep each error with its city", f"{city}: {show(reason)}"
