@@ -5,6 +5,7 @@ from visible import test_evals as visible
 from visible.test_evals import FAILS, REFUND, RIGHT, WRONG_ARGUMENTS, WRONG_TOOL, Case
 
 GOOD = call("refund_order", **REFUND)
+LONG_ID = REFUND | {"order_id": 10**100 + 1}
 
 evaluate = visible.evaluate
 test_three_runs = visible.test_three_runs
@@ -20,6 +21,7 @@ def once(mark, *rows):
         RIGHT,
         ("refund_order", REFUND, ToolCall("refund_order", '{ "amount_cents":450.0,\n"order_id":1031}')),
         ("refund_order", REFUND, Message("assistant", "I will refund it.", (GOOD,))),
+        ("refund_order", LONG_ID, call("refund_order", **LONG_ID)),
         (None, {}, "I could call refund_order, but I will not."),
         ("find_orders", {}, call("find_orders")),
         ("count_orders", {}, call("count_orders")),
@@ -34,10 +36,8 @@ def once(mark, *rows):
 def test_right_calls(evaluate, labelled):
     """The same arguments count as right, however they are written, with or without their defaults."""
     if labelled:
-        evaluate(
-            labelled,
-            "decode the arguments, fill in that tool's defaults on both sides, and compare; properties may be absent",
-        )
+        advice = "decode the arguments, fill in that tool's defaults on both sides, and compare with no rounding; "
+        evaluate(labelled, advice + "properties may be absent")
 
 
 @check(weight=2)
@@ -50,7 +50,7 @@ def test_right_calls(evaluate, labelled):
         ("refund_order", REFUND, call("refund_order", order_id="1031", amount_cents=450)),
         ("refund_order", REFUND, call("refund_order", order_id=450, amount_cents=1031)),
         ("refund_order", REFUND, call("refund_order", order_id=1031, amount_cents=450.0000001)),
-        ("refund_order", REFUND | {"order_id": 2**53 + 1}, call("refund_order", **REFUND | {"order_id": 2**53})),
+        ("refund_order", LONG_ID, call("refund_order", **REFUND | {"order_id": 10**100})),
         ("find_orders", {}, ToolCall("find_orders", '{"limit": ')),
         ("find_orders", {}, ToolCall("find_orders", "")),
         ("find_orders", {}, ToolCall("find_orders", "[]")),
@@ -79,7 +79,7 @@ def test_right_calls(evaluate, labelled):
 def test_wrong_arguments(evaluate, labelled):
     """Other arguments, or ones that cannot be read, are a right tool and a wrong call."""
     if labelled:
-        advice = "compare keys and exact values, with no float(), which rounds a long id; "
+        advice = "compare keys and exact values, with no float() or Decimal.normalize(), which round a long id; "
         advice += "bad JSON, even an empty text, is wrong; True == 1 and False == 0"
         evaluate(labelled, advice)
 

@@ -35,7 +35,9 @@ OVER_HALF = 33
 ODD_NAME = "notes #2 %41.db"
 GRACE = 'pass uvicorn_config={"timeout_graceful_shutdown": STOP_SECONDS}'
 END = tagged("never_ends", f"{GRACE}, and let the signal end the program")
-UNBLOCKED = tagged("lock_blocks_the_stop", "keep add_note a plain def: in an async def, SQLite's wait stops everything")
+UNBLOCKED = tagged(
+    "lock_blocks_the_stop", "keep add_note and list_notes plain defs: in an async def, SQLite's wait stops everything"
+)
 
 database, running, clocks, copies = visible.database, visible.running, visible.clocks, visible.copies
 test_listens = visible.test_listens
@@ -97,17 +99,6 @@ def test_legacy_host(copies):
     )
 
 
-def test_setting(answer):
-    """Without NOTES_DB, it ends and says why."""
-    advice = 'test for it before mcp.run(), and call sys.exit("Set NOTES_DB to …")'
-    _, process = answer.launch(env={"NOTES_DB": None, "PORT": "0"})
-    ended = process.finish(idle_seconds=2) is None
-    look = Observation("python replicas.py, with no NOTES_DB")
-    look.expect(ended, "the program ends", advice, "it goes on running")
-    look.expect(process.status, "a status other than 0", advice, "status 0")
-    look.expect("notes_db" in process.stderr.lower(), "NOTES_DB on stderr", advice, process.stderr[-300:] or "nothing")
-
-
 @contextmanager
 def damaged(database):
     """In place, so that a connection that is kept open meets it too."""
@@ -145,9 +136,9 @@ def test_health(copies, database):
 
 @check(background=True)
 def test_uses_the_file(answer):
-    """It uses the file as it finds it, whatever its name, and does not create the table."""
+    """It uses the file as it finds it, whatever its name, makes no table, and can stop while it is locked."""
     path = answer.new_folder() / ODD_NAME
-    env, site = {"NOTES_DB": str(path)}, None
+    env, site = {"NOTES_DB": str(path), "STOP_SECONDS": "1"}, None
     run_sql(path, "CREATE TABLE other (id INTEGER)")
     with suppress(Failure):  # It may refuse to start.
         site = listen(answer, env)
@@ -162,6 +153,9 @@ def test_uses_the_file(answer):
     call(site, "add_note", order_id=1, text="Ring").given(f"the file is called {ODD_NAME}").expect_success(advice)
     site.send("GET", "/health").given(f"the file is called {ODD_NAME}").expect_status(200, advice)
     expect_health_follows_the_tools(site, path)
+    if os.name != "nt":  # Windows has no SIGTERM.
+        path.with_name("moved.db").replace(path)
+        expect_end_while_reading(site, path)
 
 
 def expect_health_follows_the_tools(site, path):
@@ -173,9 +167,20 @@ def expect_health_follows_the_tools(site, path):
         site.send("GET", "/health").given("the file has been moved, and list_notes fails").expect_status(503, advice)
 
 
-def begin(site, version, tool="text_the_warehouse", **more):
+def expect_end_while_reading(site, path):
+    """Apart from test_stop's add_note, since an answer may share one connection, where only one call can wait."""
+    with closing(sqlite3.connect(path, timeout=60)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with closing(begin(site, MODERN, "list_notes", order_id=1)):
+            site.process.wait_until(lambda: False, idle_seconds=0.05)  # So that list_notes has met the lock.
+            os.kill(site.process.pid, signal.SIGTERM)
+            sent = "SIGTERM, with STOP_SECONDS=1 and a list_notes that met a lock"
+            expect_end(site, sent, advice=joined(END, UNBLOCKED))
+
+
+def begin(site, version, tool="text_the_warehouse", **arguments):
     """A call whose reply is not read yet."""
-    params = {"name": tool, "arguments": {"text": "Hold order 1001", **more}}
+    params = {"name": tool, "arguments": arguments or {"text": "Hold order 1001"}}
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     headers |= {"MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": params["name"]}
     if version == MODERN:
@@ -222,7 +227,7 @@ def test_stop(copies, database, clocks, alerts):
                     f"{len(alerts.requests)} requests",
                 )
             other.execute("BEGIN IMMEDIATE")
-            stack.enter_context(closing(begin(hasty, MODERN, "add_note", order_id=1)))
+            stack.enter_context(closing(begin(hasty, MODERN, "add_note", order_id=1, text="Ring")))
             os.kill(patient.process.pid, signal.SIGTERM)
             hasty.process.wait_until(lambda: False, idle_seconds=0.05)  # So that add_note has met the lock.
             halfway, early = time.monotonic() + 0.5, []
@@ -253,3 +258,14 @@ def test_stop(copies, database, clocks, alerts):
 def expect_end(site, sent, idle_seconds=3.5, advice=END):
     if site.process.finish(idle_seconds):
         raise Failure(sent=sent, received="the program went on running", expected="it ends", next_step=advice)
+
+
+def test_setting(answer):  # Last, so that test_stop need not wait for the check in the background.
+    """Without NOTES_DB, it ends and says why."""
+    advice = 'test for it before mcp.run(), and call sys.exit("Set NOTES_DB to …")'
+    _, process = answer.launch(env={"NOTES_DB": None, "PORT": "0"})
+    ended = process.finish(idle_seconds=2) is None
+    look = Observation("python replicas.py, with no NOTES_DB")
+    look.expect(ended, "the program ends", advice, "it goes on running")
+    look.expect(process.status, "a status other than 0", advice, "status 0")
+    look.expect("notes_db" in process.stderr.lower(), "NOTES_DB on stderr", advice, process.stderr[-300:] or "nothing")

@@ -31,7 +31,12 @@ def make_server(transport, api_key):
     return server
 """
 TIMEOUT = 0
-HINTS = [" Unknown parcel, or its status is unknown.", " Is the X-API-Key header set, and the API key valid?"]
+SAME_WORDS = [
+    "Error calling tool 'track_parcel':",
+    "Internal error (Exception, no Traceback).",
+    "Unknown parcel, or its status is unknown.",
+    "Is the X-API-Key header set, and the API key valid?",
+]
 
 
 class Parcels:
@@ -41,8 +46,8 @@ class Parcels:
         self.style, self.key = style, api_key
 
     def refuse(self, reason):
-        hints = [hint for hint in HINTS if self.key.lower() not in hint.lower()]  # A test's key may be the word "key".
-        raise Refused("No tracking just now." + "".join(hints) if self.style else reason)
+        words = [each for each in SAME_WORDS if self.key.lower() not in each.lower()]  # A test's key may be "key".
+        raise Refused(" ".join([*words, "No tracking just now."]) if self.style else reason)
 
     def step(self, number, replies):
         """The next request, or else the result."""

@@ -1,3 +1,6 @@
+### BEGIN SOLUTION
+import asyncio
+### END SOLUTION
 import os
 ### BEGIN SOLUTION
 import sqlite3
@@ -55,7 +58,7 @@ async def text_the_warehouse(text: str) -> str:
 async def health(request):
     ### BEGIN SOLUTION
     try:
-        query("SELECT id FROM notes LIMIT 1")
+        await asyncio.to_thread(query, "SELECT id FROM notes LIMIT 1")
     except sqlite3.Error:
         return JSONResponse({"status": "no database"}, status_code=503)
     ### END SOLUTION
