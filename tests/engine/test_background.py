@@ -166,6 +166,22 @@ test_stdout = common.stdout_is_clean
     assert statuses(results) == ["passed", "passed", "failed"] and "counting" in results[2].parts["Received"]
 
 
+@pytest.mark.parametrize("background", [False, True])
+@pytest.mark.parametrize(("stream", "status"), [("stdout", "failed"), ("stderr", "passed")])
+def test_the_check_of_stdout_sees_a_server_that_had_other_settings(grader, checks, background, stream, status):
+    text = f"""
+@check(background={background})
+def test_it(answer):
+    answer.serve(env={{"ROLE": "typo"}}).call("count")
+test_stdout = common.stdout_is_clean
+"""
+    answer = f"import os, sys\nif 'ROLE' in os.environ:\n    print('No such role', file=sys.{stream}){COUNTER}"
+    results = grader.run(checks(text), answer, 1)
+    assert statuses(results) == ["passed", "passed", status]
+    if status == "failed":
+        assert "No such role" in results[2].parts["Received"] and results[2].line == 3
+
+
 def test_a_fixture_that_it_cannot_have_is_named(grader, checks):
     with pytest.raises(GraderFault, match="not tmp_path"):
         grader.run(checks("@check(background=True)\ndef test_it(tmp_path): pass"), COUNTER, 1)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from mcplings.base.errors import UsageError
 from mcplings.checking.diagnosis import explain, reached_outside
 from mcplings.checking.failure import Failure, Observation, tagged
 from mcplings.checking.replay import Calls
-from mcplings.checking.server import Server
+from mcplings.checking.server import Noise, Server
 from mcplings.client.protocol import Mode
 from mcplings.client.session import Handler
 from mcplings.client.stdio import StdioSession
@@ -62,6 +62,8 @@ class Answer:
         self._env["SSL_CERT_DIR"] = str(folder)
         self._numbers = itertools.count(1)
         self._processes: list[Process] = []
+        self._servers: list[Server] = []
+        self._noise: list[Noise] = []
         self._shared: Server | None = None
         self.lasting: list[Process] = []
         """Processes that outlast a check, as the shared server does."""
@@ -122,7 +124,8 @@ class Answer:
     def serve(self, handlers: Mapping[str, Handler] | None = None, era: Mode | None = None, **launch: Any) -> Server:
         """A server of this check's own. `handlers` answer what it asks of its host, by method name."""
         program, process = self.launch(**launch)
-        return Server(program, StdioSession(process, handlers), era, self.calls)
+        self._servers.append(Server(program, StdioSession(process, handlers), era, self.calls, self._noise))
+        return self._servers[-1]
 
     def shared(self, **options: Any) -> Server:
         """The server that the checks of one exercise share. It is started again if one of them ended it."""
@@ -130,14 +133,24 @@ class Answer:
             self._shared = self.serve(**options)
         return self._shared
 
-    def close_shared(self) -> None:
+    def close_servers(self) -> None:
+        """Hang up on the shared one too, and keep what any wrote on stdout."""
         if self._shared:
             self._shared.close()
+        self._keep_noise(besides=[])
 
     def take_noise(self, other: "Answer") -> None:
-        """What its shared server wrote on stdout counts as ours, which is where a later check looks."""
-        if self._shared and other._shared:
-            self._shared.session.noise += other._shared.session.noise
+        """What its servers wrote on stdout counts as ours, which is where a later check looks."""
+        self._noise += other._noise
+
+    def _keep_noise(self, besides: Sequence[Process]) -> None:
+        for server in [each for each in self._servers if each.process not in besides]:
+            self._servers.remove(server)
+            if server.process.alive and server.process.last_line("stdout"):
+                server.session.handlers.clear()  # Their check is over.
+                with suppress(Failure):
+                    server.close()  # A buffered print comes out only now.
+            self._noise += server.noise
 
     def run(
         self,
@@ -178,6 +191,8 @@ class Answer:
     def stop(self, keep_shared: bool = False, keep: Sequence[Process] = ()) -> None:
         shared = [self._shared.process] if self._shared else []
         kept = list(dict.fromkeys([*keep, *shared, *self.lasting])) if keep_shared else []
+        if keep_shared:
+            self._keep_noise(besides=kept)
         for process in self._processes:
             if process not in kept:
                 (process.release if keep_shared else process.stop)()

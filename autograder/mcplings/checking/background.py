@@ -92,7 +92,7 @@ def _run(item: pytest.Function, answer: Answer, services: Services, defaults: Ma
                 if name in own:  # Those with autouse are among them.
                     value_of(name)
             call(item.function)
-            answer.close_shared()  # A buffered print comes out only now.
+            answer.close_servers()
         finally:
             for process in answer.running:
                 process.release()

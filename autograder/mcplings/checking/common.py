@@ -65,17 +65,17 @@ def stdout_is_clean_unscored(server: Server) -> None:
 
 
 def expect_clean_stdout(server: Server) -> None:
-    """Ends the server, since a buffered print comes out only at exit."""
+    """Ends the server, since a buffered print comes out only at exit. Those of earlier checks count too."""
     server.close()
-    if server.session.noise:
+    if noise := [*server.earlier_noise, *server.noise]:
         raise Failure(
             sent="a host's requests, and then the end of stdin",
-            received=f"on stdout, among the messages: {show(server.session.noise[-1])}",
+            received=f"on stdout, among the messages: {show(noise[-1].text)}",
             expected="only JSON-RPC requests, responses and notifications on stdout, since the host parses every line",
             next_step=tagged(
                 "noise_on_stdout", "send your own words to stderr: print(..., file=sys.stderr), or the logging module"
             ),
-            line=server.process.last_line("stdout"),
+            line=noise[-1].line,
         )
 
 

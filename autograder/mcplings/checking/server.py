@@ -65,9 +65,21 @@ class Pending:
         self.server.session.notify("notifications/cancelled", {"requestId": self.id})
 
 
+@dataclass(frozen=True)
+class Noise:
+    """Text on stdout that is no message, and the answer's line that last wrote there."""
+
+    text: str
+    line: int | None
+
+
 class Server:
-    def __init__(self, program: Program, session: StdioSession[Process], era: Mode | None, calls: Calls) -> None:
+    def __init__(
+        self, program: Program, session: StdioSession[Process], era: Mode | None, calls: Calls, earlier: list[Noise]
+    ) -> None:
         self.calls = calls
+        self.earlier_noise = earlier
+        """From the same answer's other servers, which have ended."""
         self.program = program
         self.session = session
         self.process = session.process
@@ -130,6 +142,10 @@ class Server:
             if trouble not in (None, "idle"):
                 raise NoReply(trouble)
         return trouble is None
+
+    @property
+    def noise(self) -> list[Noise]:
+        return [Noise(text, self.process.last_line("stdout")) for text in self.session.noise]
 
     def close(self) -> None:
         """Hang up as a host does, and read all that the program still writes."""
