@@ -96,7 +96,7 @@ def discreet_server(answer, serper, rng, key):
     return server
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 @for_all(error=quoting, always=QUOTES, cases=1)
 def test_key_stays_secret(discreet_server, serper, rng, key, error):
     """The key appears in no result and no error."""

@@ -45,7 +45,7 @@ def test_range(alerts, value):
         )
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_format(alerts, rng):
     """send_at is a time from 00:00 to 23:59."""
     each_hour = [f"{hour:02}:{hour % 6}{hour % 10}" for hour in range(1, 23)]

@@ -40,7 +40,7 @@ def test_branch(server, repository, rng):
     expect_commits(server.call("git_log", revision="wind"), wanted, "pass the revision to git log")
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_revision(server, repository, rng):
     """It lists the commits of the revision asked: a branch, a hash or HEAD~2."""
     branch, tag = f"Fix/part-{rng.randint(100, 999)}--é+@#=,1", f"v{rng.randint(1, 9)}.0"
@@ -139,7 +139,7 @@ def test_no_shell(answer, server, repository, rng):
         )
 
 
-@check(weight=2, needs="test_unknown_revision")
+@check(weight=2, needs="test_unknown_revision", background=True)
 def test_no_options(answer, server, repository, rng):
     """A revision is never taken as an option. One that is empty, or begins with a dash, is refused."""
     repository.invent(rng)

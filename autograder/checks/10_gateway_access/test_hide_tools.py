@@ -67,7 +67,7 @@ def expect_fresh_list(server, backend):
     expect_passed(server, backend, "list_directory", {}, advice)
 
 
-@check(weight=2, needs=("test_list", "test_hidden_call"))
+@check(weight=2, needs=("test_list", "test_hidden_call"), background=True)
 def test_other_role(answer, backend):
     """Another role gets other tools."""
     advice = "look up ROLE in ROLES, in both methods"

@@ -188,7 +188,7 @@ def expect_counted_apart(server, backend):
         call.expect(not call.is_error and call.holds(f"https://{host}/0"), "its own last page", advice)
 
 
-@check(needs="test_redirects_are_followed")
+@check(needs="test_redirects_are_followed", background=True)
 def test_redirect_limit(server, backend):
     """Three redirects are followed, and a fourth is an error."""
     hops = [f"https://{backend.hosts[0]}/{number}" for number in range(5)]

@@ -63,7 +63,7 @@ def test_protected(answer, server, backend):
     refuse(server, backend, ".Git/HEAD", "it is in .git, apart from letter case", spellings.CASE)
 
 
-@check(needs=("test_outside", "test_protected"))
+@check(needs=("test_outside", "test_protected"), background=True)
 def test_symlinks(answer, server, backend, rng):
     """A symlink does not lead round the rules."""
     root, name = answer.workspace, gateways.word(rng)

@@ -243,7 +243,7 @@ def expect_older_host_refused(answer, backend, rng):
         expect_refused(server, backend, "write_file", arguments, "the host is an older one, with no elicitation", "")
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_older_hosts(answer, backend, rng):
     """A host that speaks the older protocol is asked too, and its question shows as much."""
     server = expect_older_host_asked(answer, backend, rng)

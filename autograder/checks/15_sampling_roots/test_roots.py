@@ -187,7 +187,7 @@ def test_nothing_open(server, host, plant, answer):
     expect_refusal(host.read(server, configured).given("that folder is gone"), configured, advice)
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_legacy_host(answer, host, plant, rng):
     """A legacy host's roots are followed too, by the same rules."""
     server = answer.serve(dict(host.handlers), "legacy")
@@ -205,7 +205,7 @@ def test_legacy_host(answer, host, plant, rng):
     call.expect(not call.holds(configured.read_text(encoding="utf-8")), "an error", advice)
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_host_without_roots(answer, plant, rng):
     """A host that has no roots capability is not asked, and gets WORKSPACE_ROOT."""
     configured, other = plant(answer.workspace / "notes.txt"), plant("trip/notes.txt")

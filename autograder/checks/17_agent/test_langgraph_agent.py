@@ -93,7 +93,7 @@ def test_no_tool(agent, rng):
     )
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_failing_tool(agent, rng):
     """When the tool fails, the model is told why, and still answers."""
     scenario, first = replace(agent.weather_scenario(rng), planted=f"No {coined(rng)} today."), coined(rng)

@@ -141,7 +141,7 @@ def test_not_json(agent, rng):
     expect_no_tool(run, tagged("content_is_none", 'read the text as `message.content or ""`'))
 
 
-@check(weight=2, needs="test_not_json")
+@check(weight=2, needs="test_not_json", background=True)
 def test_unusable_route(agent, rng):
     """JSON that no tool could run leads to no tool."""
     unknown = tagged("trusts_any_tool", "a model can invent a tool: accept only the ones that exist, spelled just so")

@@ -96,7 +96,7 @@ LONGEST = [
 ]
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 @for_all(turns=lambda rng: several(rng, a_reply, 0, MAX_STEPS - 1), always=[LONGEST], cases=1)
 def test_many_calls(agent, model, rng, turns):
     """Every call gets its own result: several in one reply, and reply after reply."""
@@ -210,7 +210,7 @@ def test_broken_arguments(agent, rng):
     run.expect_journey(scenario)
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_step_limit(agent):
     """A model that never stops calling tools is given up on after five requests."""
     # It does stop in the end, so that a loop with no limit gets its verdict without a wait.

@@ -50,7 +50,7 @@ def move_to_awkward_paths(entry, folder):
     entry["args"] = [str(script) if each.endswith(".py") else each for each in entry["args"]]
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_keys(servers, model, rng):
     """Each server is started as its entry says, with its own env or headers and no other key."""
     key, token = f"key-{coined(rng)}", f"Bearer {coined(rng)}"
@@ -136,7 +136,7 @@ def test_server_down(servers, rng):
     )
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 def test_server_dies(servers, rng):
     """A failing tool, and servers that die during a call, are reported to the model."""
     complaint, found = (texts.lengthy(coined(rng)) for _ in range(2))

@@ -43,7 +43,7 @@ def test_any_prompt(agent, rng):
     use_command(agent, f"/{name}", name, {}, contents[0])
 
 
-@check(weight=2.5)
+@check(weight=2.5, background=True)
 def test_picker(agent, rng):
     """The picker lists the resources, and the one that is picked goes to the model once."""
     names, secret = [coined(rng) for _ in range(3)], f"<{coined(rng)}> &\r\n\n  {texts.lengthy(coined(rng))}"
@@ -97,7 +97,7 @@ def test_picker(agent, rng):
     )
 
 
-@check(weight=3)
+@check(weight=3, background=True)
 def test_approval(agent, rng):
     """The person sees each call, and it runs only if they press Approve."""
     tool, values = f"post_{coined(rng)}", [f"<b>{coined(rng)}<i>{' And so on' * 2100} {coined(rng)}" for _ in range(2)]

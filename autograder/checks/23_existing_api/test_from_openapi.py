@@ -109,7 +109,7 @@ def query(name, **schema):
     return {"name": name, "in": "query", "schema": {"type": "string"} | schema}
 
 
-@check(weight=4)
+@check(weight=4, background=True)
 def test_the_api_grows(answer, shop_api, rng):
     """New endpoints stay out, and a new parameter comes in."""
     paths, word, new = shop_api.document["paths"], coined(rng), []

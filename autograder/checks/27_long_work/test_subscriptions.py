@@ -43,7 +43,7 @@ def test_orders(server, shop, case):
     call.expect(stored == after, f"the statuses {show(after)}", "leave the UPDATE as it was", show(stored))
 
 
-@check(weight=2)
+@check(weight=2, background=True)
 @for_all(
     case=change,
     always=[
