@@ -6,6 +6,7 @@ from visible import test_test_failures as visible
 from visible.test_test_failures import TIMEOUT, NoKey, Parcels
 
 COUNT = "assert the exact number of requests that the carrier got"
+DETAILS = "\n  while asking the carrier" * 40
 
 
 class OtherPath(Parcels):
@@ -143,13 +144,15 @@ class IgnoresTheThird(Parcels):
 
 
 class Tells(Parcels):
-    advice = "after each kind of failure, assert that the key is not in result.content[0].text"
+    advice = "after each kind of failure, assert KEY not in result.content[0].text: it may be anywhere, even in a word"
 
     def status(self, replies):
         try:
             return super().status(replies)
         except Refused as refusal:
-            raise Refused(f"{refusal} (key={self.key}&v=1)" if replies[-1][0] in self.codes else str(refusal)) from None
+            if replies[-1][0] not in self.codes:
+                raise
+            raise Refused(f"{refusal}{DETAILS}\nkey%3D{self.key}_v1{DETAILS}") from None
 
 
 class TellsOfAPage(Tells):

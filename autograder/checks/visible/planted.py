@@ -75,9 +75,9 @@ def examine(answer, rng, files, right, faulty):
     return [outcomes[right, 0], outcomes[right, 1]], {kind: run for (kind, _), run in outcomes.items()}
 
 
-def expect_right_ones_pass(outcomes):
+def expect_right_ones_pass(outcomes, example="the words of an error"):
     for run in outcomes[0]:
-        advice = "test only what the task promises: the right servers differ in the rest, such as the words of an error"
+        advice = f"test only what the task promises: the right servers differ in the rest, such as {example}"
         run.expect_pass("your tests, on a server that does all that the task says", advice)
 
 

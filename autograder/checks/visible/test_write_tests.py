@@ -1,6 +1,5 @@
 """write_tests: the right stockroom, and the checks that students get."""
 
-from hashlib import sha256
 from random import Random
 
 import pytest
@@ -50,7 +49,9 @@ class Stockroom:
 
     def new_id(self):
         self.count += 1
-        return (str(self.count), f"Hold №/{sha256(b'%d' % self.count).hexdigest()}=")[self.style]
+        # The long ids differ only in the letter case of one word, which spells the count in binary.
+        word = "".join(each.upper() if self.count >> place & 1 else each for place, each in enumerate("reservation"))
+        return (str(self.count), f"Hold №/{'0f' * 16}{word}{'0f' * 16}=")[self.style]
 
     def reserve(self, sku, quantity):
         Stockroom.get_stock(self, sku)
@@ -92,7 +93,7 @@ def outcomes(answer, pytestconfig):
 @check(gate=True, weight=0, visible=True)
 def test_right_servers(outcomes):
     """Your tests pass on both right servers."""
-    expect_right_ones_pass(outcomes)
+    expect_right_ones_pass(outcomes, "the words of an error, or the length and letter case of an id")
 
 
 @check(visible=True)
