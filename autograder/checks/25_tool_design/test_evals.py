@@ -67,6 +67,7 @@ def test_right_calls(evaluate, labelled):
         ("find_orders", {"status": "paid"}, call("find_orders", status="Paid")),
         ("find_orders", {"status": "paid"}, call("find_orders", status="paid ")),
         ("find_orders", {"status": "paid"}, call("find_orders")),
+        ("find_orders", {"email": "é@example.com"}, call("find_orders", email="e\u0301@example.com")),
         ("find_orders", {"limit": 0}, call("find_orders")),
         ("find_orders", {}, call("find_orders", email="")),
         ("find_products", {}, call("find_products", limit=20)),
@@ -164,7 +165,8 @@ def test_unsteady(evaluate, labelled):
         evaluate(labelled, "list a question once, in the file's order, if its right calls are more than 0 and not all")
 
 
-@for_all(labelled=of_letters("frr", "555", "rbt", "und", "arq"), cases=1)
+# A failure that a client may retry comes only at the end, where the retry fails too.
+@for_all(labelled=of_letters("frrrr5", "fbund5", "arbtrq"), cases=1)
 def test_failed_requests(evaluate, labelled):
     """A request that fails is counted apart, and the eval goes on."""
     if labelled:

@@ -19,7 +19,7 @@ test_one_order = visible.test_one_order
 
 
 def add_customer(shop, rng, email=None, name=None):
-    email = email or f"O'{coined(rng, 8)}_x+tea@example.com"
+    email = email or f"Ó'Weiß{coined(rng, 8)}_x+tea@Example.com"
     [[number]] = shop.run("INSERT INTO customers VALUES (NULL, ?, ?, 'IE') RETURNING id", name or coined(rng), email)
     return number, email
 
@@ -27,7 +27,8 @@ def add_customer(shop, rng, email=None, name=None):
 @for_all(items=lambda rng: rng.randint(1, 4), always=[0, 120], cases=1)
 def test_any_order(server, shop, tools, rng, items):
     """It works for any order, with any number of items."""
-    number = shop.add_order(items * rng.randint(1, 9999), add_customer(shop, rng)[0], rng.choice(STATUSES))
+    customer, _ = add_customer(shop, rng, name=f"de la {coined(rng)} & McKay")
+    number = shop.add_order(items * rng.randint(1, 9999), customer, rng.choice(STATUSES))
     with shop.transaction() as db:
         db.execute("UPDATE orders SET refunded_cents = total_cents / 2 WHERE id = ?", [number])
         for place in range(items):
@@ -80,7 +81,8 @@ def expect_found(server, shop, tools, arguments):
     where = " AND ".join(["1", *(f"{name} = ?" for name in arguments)])
     query = "SELECT orders.id, status FROM orders JOIN customers ON customers.id = customer_id"
     found = shop.run(f"{query} WHERE {where} ORDER BY 1 DESC", *arguments.values())
-    advice = "compare each given argument with =, sort by id, count all the matches, and only then keep ten"
+    advice = "compare each given argument with = (SQLite's lower() knows only A to Z), "
+    advice += "sort by id, count all the matches, and only then keep ten"
     call = server.call(tools[1].name, **arguments)
     result = call.expect_object("orders", "total", next_step=f"{advice}; no match is not an error")
     got = [[order.get("id"), order.get("status")] for order in as_objects(result["orders"])]
