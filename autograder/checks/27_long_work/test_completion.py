@@ -16,7 +16,7 @@ CUSTOMERS = [
     "50% Off",
     "500 Teas",
 ]
-CUSTOMERS += ["A_B", "AxB", "A.B", "A B", "[New] Shop", "Жасмин", "Straße", "Οδυσσέας", "Zebra"]
+CUSTOMERS += ["A_B", "AxB", "A.B", "A B", "[New] Shop", "Жасмин", "Straße", "Οδυσσέας", "Zebra", "Zoe\u0308", "Zoë"]
 
 shop, server = visible.shop, visible.server
 test_starts, test_example = visible.test_starts, visible.test_example

@@ -74,8 +74,8 @@ def test_list(server, shop, case):
 @check(weight=2)
 def test_refused(server, shop):
     """A call that is refused changes nothing, and sends nothing."""
-    for places in ([0, 1, 9], [9, 0]):
-        call, ids, heard = play(server, shop, ["paid", "paid"], places, "shipped")
+    for count, places in ((2, [9, 0]), (120, range(121))):
+        call, ids, heard = play(server, shop, ["paid"] * count, places, "shipped")
         call.given("one id is unknown").expect_error("leave the ToolError as it was")
         blames_another = str(UNKNOWN) not in call.text and any(str(each) in call.text for each in ids)
         call.expect(not blames_another, f"an error about order {UNKNOWN}", "name the id that was not found")

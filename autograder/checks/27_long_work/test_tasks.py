@@ -38,19 +38,28 @@ def test_ordinary(server, accounts, rng):
     call.expect(call.text == "EUR", "EUR", advice, show(call.reply))
 
 
+def end_badly(server, accounts, rng):
+    """Two tasks that fail and one that is cancelled, none of which may keep a place. Gives the last one's id."""
+    for arguments in ({}, {"month": accounts.month(rng, held=False, known=False)}):
+        outcome(server, task_for(server, arguments))
+    ask(server, "tasks/cancel", task_id := start(server, accounts, accounts.month(rng)))
+    return task_id
+
+
 @check(weight=1)
 def test_side_by_side(server, accounts, clock, rng):
     """Tasks run side by side, each with its own result, which can be read again."""
+    cancelled = end_badly(server, accounts, rng)
     months = [accounts.month(rng) for _ in range(3)]
     accounts.figures[months[0]] += ", and tea" * 2200 + ", and a mug"
     tasks = {month: start(server, accounts, month) for month in months}
     again = accounts.month(rng)
     twins = [start(server, accounts, again) for _ in range(AT_ONCE - len(months))]
-    busy = Observation(f"build_report {AT_ONCE} times, while the service held each request")
+    busy = Observation(f"build_report {AT_ONCE} times, all held by the service, after others failed or were cancelled")
     busy.expect(
         server.wait_until(lambda: len(accounts.asked(again)) >= len(twins)),
         f"{AT_ONCE} requests to the service",
-        "start each task's work at once, however many run, and for whatever month",
+        "start each task's work at once, for whatever month; if you count places, give each back in a finally",
         "fewer, since some tasks waited for others",
     )
     clock.advance(400)
@@ -83,6 +92,8 @@ def test_side_by_side(server, accounts, clock, rng):
     expect_report(server, accounts, again, twins[-1], advice)
     advice = f"it had been read an hour and {LATER_TASKS} tasks ago: {advice}"
     expect_report(server, accounts, months[1], tasks[months[1]], advice)
+    call = ask(server, "tasks/get", cancelled).given("an hour after tasks/cancel")
+    call.expect("result" in call.reply, "the task", "keep a cancelled task too, and remove nothing", show(call.reply))
     seen = Observation(f"build_report {len(twins)} times for one month, the last when the others had completed")
     seen.expect(
         len(set(twins)) == len(twins), "a different task id each time", "call new_task() for every call", show(twins)

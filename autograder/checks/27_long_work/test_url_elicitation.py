@@ -1,5 +1,7 @@
 """url_elicitation: each host, each answer, and each browser that may bring a ticket."""
 
+import base64
+import hashlib
 import http.client
 import json
 import select
@@ -55,6 +57,12 @@ def test_answers(new_user, web):
         expect_key_used(call, web, "key-654", "look for the caller's key before you look at the answers")
 
 
+def disguises(name):
+    """How the name begins in each usual encoding and hash, which anyone can work out."""
+    hashes = [hashlib.new(kind, name.encode()).hexdigest() for kind in ("md5", "sha1", "sha256")]
+    return [each[:12] for each in (base64.b64encode(name.encode()).decode(), name.encode().hex(), *hashes)]
+
+
 @check(weight=1)
 def test_tickets(new_user):
     """Tickets are long and random, and hold neither the user nor the token."""
@@ -66,6 +74,8 @@ def test_tickets(new_user):
         call.expect(len(ticket) >= 20, "a ticket of at least 20 characters", advice, ticket)
         told = user.sub in ticket or user.tokens[-1][:20] in ticket or user.tokens[-1][-20:] in ticket
         call.expect(not told, "a ticket without the user's name or token", advice, ticket)
+        derived = any(each in ticket for each in disguises(user.sub))
+        call.expect(not derived, "a random ticket, with no hash or encoding of the user's name", advice, ticket)
     # A counter or a clock changes a few places. Chance leaves a place the same in eight tickets once in ten million.
     changing = sum(len(set(place)) > 1 for place in zip(*tickets, strict=False))
     Observation("track_parcel, from eight users").expect(changing >= 12, "random tickets", advice, show(tickets))
