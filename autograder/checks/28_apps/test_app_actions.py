@@ -29,6 +29,7 @@ PIECES = [
     *"<>&\"'/?#\\+",
 ]
 LONG = ("Tea & Co, " * 2000 + "Ltd", "tea  " * 60, " Green  TEA," * 2000 + " ")
+EMPTY = ("", ".png", "")
 
 shop, server = visible.shop, visible.server
 test_starts, test_card, test_visibility = visible.test_starts, visible.test_card, visible.test_visibility
@@ -81,10 +82,10 @@ def test_cancel_while_shipping(server, shop):
 
 
 @check(weight=3)
-@for_all(customer=awkward, sku=awkward, product=awkward, always=[(texts.with_each(PIECES),) * 3, LONG], cases=5)
+@for_all(customer=awkward, sku=awkward, product=awkward, always=[(texts.with_each(PIECES),) * 3, LONG, EMPTY], cases=4)
 def test_text_stays_text(server, shop, plain, customer, sku, product):
     """Names and SKUs stay text, whatever they hold."""
-    call, card = expect_card(server, shop, customer, sku, product)
+    call, card = expect_card(server, shop, customer, sku, product, last=product)
     advice = "put each attribute in quotes, and pass its value through escape()"
     call.expect(card.shape == plain.shape, f"the elements of a plain card: {plain.shape}", advice, str(card.shape))
 

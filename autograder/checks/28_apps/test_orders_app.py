@@ -7,7 +7,7 @@ from mcplings.checking import check, coined, for_all, one_of, show
 from visible import test_orders_app as visible
 
 NAMES = [
-    "O'Neil  & Sons",
+    "O'Neil  & Zoe\u0308",
     'The "Best" <Tea> | *A_B* [`Co`] \\ #~',
     "Café™ 東京, the Sample Association of Independent Tea and Coffee Roasters, Northern Branch" + ", Unit B" * 40,
 ]

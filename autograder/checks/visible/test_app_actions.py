@@ -34,7 +34,7 @@ class Card(HTMLParser):
 
     @property
     def pictures(self):
-        return {str(each.get("alt")): str(each.get("src")) for tag, each in self.elements if tag == "img"}
+        return [(str(each.get("alt")), str(each.get("src"))) for tag, each in self.elements if tag == "img"]
 
 
 @pytest.fixture
@@ -42,10 +42,15 @@ def server(answer, shop):
     return answer.shared(env=shop.env | {"IMAGES_URL": IMAGES_URL})
 
 
-def expect_card(server, shop, customer, sku, product):
-    """The card of an order with that product between two plain ones."""
+def is_picture_of(sku, url):
+    folder, _, file = url.rpartition("/")
+    return folder == IMAGES_URL and unquote(file) == f"{sku}.png" and not set(file) & set("?#\\")
+
+
+def expect_card(server, shop, customer, sku, product, last="Zest"):
+    """The card of an order with that product between two others."""
     order_id = shop.order(*shop.customers(customer))
-    products = {f"A{order_id}": "A mug", f"M{order_id}{sku}": product, f"Z{order_id}": "Zest"}
+    products = {f"A{order_id}": "A mug", f"M{order_id}{sku}": product, f"Z{order_id}": last}
     shop.run("INSERT INTO products VALUES (?, ?, 100)", *products.items())
     shop.run("INSERT INTO order_items VALUES (?, ?, 1, 100)", *((order_id, each) for each in products))
     call = server.call("order_card", order_id=order_id)
@@ -55,12 +60,13 @@ def expect_card(server, shop, customer, sku, product):
     advice = "pass each whole name through escape() once, and leave your own tags as they are"
     call.expect(card.heading.strip() == customer, f"an <h2> that a browser shows as {customer}", advice, html)
     alts = sorted(products.values())
-    call.expect(sorted(card.pictures) == alts, f"pictures whose alt a browser reads as {show(alts)}", advice, html)
+    advice = f"give each item a picture, even if two share a name; {advice}"
+    same = sorted(alt for alt, _ in card.pictures) == alts
+    call.expect(same, f"pictures whose alt a browser reads as {show(alts)}", advice, html)
     for each, name in products.items():
-        folder, _, file = card.pictures[name].rpartition("/")
-        right = folder == IMAGES_URL and unquote(file) == f"{each}.png" and not set(file) & set("?#\\")
+        urls = [url for alt, url in card.pictures if alt == name]
         wanted = f"{IMAGES_URL}/, and then {each}.png as one path segment"
-        call.expect(right, wanted, 'use quote(sku, safe="")', card.pictures[name])
+        call.expect(any(is_picture_of(each, url) for url in urls), wanted, 'use quote(sku, safe="")', ", ".join(urls))
     return call, card
 
 
