@@ -2,14 +2,13 @@
 
 import base64
 import json
-import time
-from itertools import pairwise
 
 from mcplings.checking import Reply, check, texts
 from visible import test_client_credentials as visible
 from visible.test_client_credentials import claims_of, expect_report
 
-LIFETIME = 30
+LIFETIME = 3600
+"""Long enough that renewing a token five minutes early makes no difference."""
 
 orders = visible.orders
 test_signs_in = visible.test_signs_in
@@ -66,17 +65,16 @@ def test_one_token(answer, orders, issuer, rng):
     """It keeps its token until that is refused, and then gets another."""
     client, ids = new_client(issuer, rng), rng.sample(range(1000, 9999), 8)
     ids[-1] = ids[0]
-    orders.expire_after, issued = (2, 3, 5, 6, 7), []
+    orders.expire_after = (2, 3, 5, 6, 7)
 
-    def short_lived(request):
+    def for_an_hour(request):
         reply = orders.issue(request)
         is_token = request.path == "/token" and reply.status == 200
         if not is_token:
             return reply
-        issued.append(time.time())
         return Reply.json(json.loads(reply.body) | {"expires_in": LIFETIME})
 
-    with issuer.answering(short_lived):
+    with issuer.answering(for_an_hour):
         run = orders.run(answer, ids, **client)
     run.given(f"expires_in is {LIFETIME}, and the server refuses the token after orders number 2, 3, 5, 6 and 7")
     expect_report(
@@ -84,10 +82,9 @@ def test_one_token(answer, orders, issuer, rng):
         ids,
         "print a line for each argument; after a 401, get a new token and call again, as FastMCP's provider does",
     )
-    advice = "make one provider and one client, outside the loop, and do not renew a token early"
-    # On a slow machine a token may really run out, and each that does allows one more.
-    allowed = 6 + sum(later - earlier >= LIFETIME - 1 for earlier, later in pairwise(issued))
-    run.expect(len(issued) <= allowed, f"{allowed} tokens in all", advice, f"{len(issued)} tokens")
+    advice = "make one provider and one client, outside the loop, and keep a token until its last five minutes"
+    allowed = 1 + len(orders.expire_after)
+    run.expect(len(orders.tokens) <= allowed, f"{allowed} tokens in all", advice, f"{len(orders.tokens)} tokens")
     expect_least_scope(run, orders, "ask for orders:read alone each time, for a new token as for the first")
     expect_discretion(run, orders, client["secret"])
 

@@ -20,7 +20,7 @@ def test_every_day(installed, rng):
     for day in (first + timedelta(step) for step in range(7)):
         visible.expect_hours(server, rng.choice([day.isoformat(), f"{day:%d %B %Y}"]), WEEK[day.weekday()])
     visible.expect_hours(server, "8 March 2026", "closed")
-    for saturday in ("March 7, 2026", "03/07/2026"):
+    for saturday in ("March 7, 2026", "03/07/2026", "Saturday", "2026-03-07T23:30-08:00"):
         call = server.call("opening_hours", date=saturday)
         advice = "go on reading the date with dateutil's parse, and add python-dateutil to dependencies"
         call.expect(not call.is_error and call.holds(WEEK[5]), f"{WEEK[5]}, as before", advice)

@@ -119,11 +119,18 @@ def test_health(copies, database):
     """/health says 503 for as long as the table cannot be read."""
     advice = "read from the table for each request to /health, and answer 503 if that raises sqlite3.Error"
     copies[0].send("GET", "/health").expect_status(200, advice)
+    run_sql(database, "INSERT INTO notes (order_id, text) VALUES (2, 'Fragile')")
+    with closing(sqlite3.connect(database, timeout=60)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        busy = copies[0].send("GET", "/health").given("another program is about to write, and the table can be read")
+    busy.expect_status(200, "in /health, only SELECT: take no lock for writing")
     run_sql(database, "ALTER TABLE notes RENAME TO away")
     try:
         copies[0].send("GET", "/health").given("the table is gone").expect_status(503, advice)
         lost = call(copies[0], "add_note", order_id=1, text="Ring").given("the table is gone")
         lost.expect_error("let the error through: a note that is not in the table has not been saved")
+        listed = call(copies[0], "list_notes", order_id=2).given("the order has a note, and the table is gone")
+        listed.expect(listed.is_error or listed.holds("Fragile"), "a tool error", "let the error through: [] is untrue")
     finally:
         run_sql(database, "DROP TABLE IF EXISTS notes")
         run_sql(database, "ALTER TABLE away RENAME TO notes")

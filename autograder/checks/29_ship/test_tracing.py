@@ -18,7 +18,7 @@ def played(answer, alerts, pytestconfig):
         rng.choice([422, 429]),
         302,
         "dropped",
-        202,
+        visible.SLOW,
         visible.UNTRACED,
         "silent",
     ]

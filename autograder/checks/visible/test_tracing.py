@@ -14,6 +14,9 @@ REFUSED = "Key in the shed"
 """The text of a call that has no order_id."""
 UNTRACED = 201
 """The outcome of the call that has no traceparent. It is for the first call's order, with a new phone number."""
+SLOW = 202
+"""The outcome of the call with a long text, which the service takes 12 seconds to answer."""
+ELSEWHERE = "/sign-in"
 
 
 @dataclass
@@ -42,19 +45,25 @@ def notify(server, alerts, clock, each):
     released = threading.Event()
 
     def respond(request):
-        if each.outcome == "silent":
+        if request.path == ELSEWHERE:
+            return Reply.text("Please sign in.")
+        if each.outcome in ("silent", SLOW):
             released.wait()
         if each.outcome in NO_REPLY:
             return alerts.hang_up(request)
-        return Reply.json({"message": request.json}, each.outcome)  # Services quote what they were sent.
+        headers = {"Location": ELSEWHERE} if each.outcome == 302 else {}
+        return Reply.json({"message": request.json}, each.outcome, headers)  # Services quote what they were sent.
 
     with alerts.answering(respond):
         try:
             meta = {"traceparent": f"00-{each.trace}-{each.parent}-01"} if each.parent else None
             pending = server.begin("notify_customer", {"order_id": each.order, "text": each.text}, meta)
-            if each.outcome == "silent":
+            if each.outcome in ("silent", SLOW):
                 server.wait_until(lambda: alerts.requests or pending.done)
+            if each.outcome == "silent":
                 skip_the_wait(server, clock, pending)
+            elif each.outcome == SLOW:
+                skip_some_seconds(server, clock)
         finally:
             released.set()
         return pending.result()
@@ -67,6 +76,14 @@ def skip_the_wait(server, clock, pending):
         server.session.send("tools/list", {})  # This wakes its loop.
         if server.wait_until(lambda: pending.done, idle_seconds=0.05):
             return
+
+
+def skip_some_seconds(server, clock):
+    """More than httpx waits by default, and far fewer than the starter's 30."""
+    for _ in range(2):  # Its wait for the reply may begin just after the clock has moved.
+        clock.advance(6)
+        waking = server.begin("notify_customer", {})
+        server.wait_until(lambda waking=waking: waking.done, idle_seconds=0.05)
 
 
 def spans_in(text):
@@ -87,7 +104,7 @@ def play(answer, alerts, rng, outcomes):
         for outcome in outcomes
     ]  # fmt: skip
     for each in made:
-        if each.outcome == 202:
+        if each.outcome == SLOW:
             each.order, each.text = 0, each.text + " Your  Tea is here.\r\n" * 1000
         if each.outcome == UNTRACED:
             each.order, each.parent = made[0].order, ""
@@ -102,7 +119,8 @@ def play(answer, alerts, rng, outcomes):
             alerts.forget_requests()
             each.call = notify(server, alerts, clock, each)
             if each.outcome != 200:
-                each.call.given(NO_REPLY.get(each.outcome, f"the service answered {each.outcome}"))
+                when = " after 12 seconds" * (each.outcome == SLOW)
+                each.call.given(NO_REPLY.get(each.outcome, f"the service answered {each.outcome}{when}"))
             each.sent = f"{each.call.sent}, " + (f"in the trace {each.trace}" if each.parent else "with no traceparent")
             each.asked, each.requests = list(backend.calls), list(alerts.requests)
             if not each.parent and each.asked:
@@ -127,10 +145,12 @@ def test_starts(played):
 
 def expect_as_before(each):
     if each.trouble:
-        each.call.expect_error("keep httpx's raise_for_status(), which refuses a 3xx too, and let it reach the tool")
+        each.call.expect_error(
+            "follow no redirect, keep raise_for_status(), which refuses a 3xx too, and let it reach the tool"
+        )
     else:
         each.call.expect_success(
-            "keep raise_for_status(), which takes any status from 200 to 299; a host may send no traceparent"
+            "keep timeout=30, and raise_for_status(), which takes any 2xx status; a host may send no traceparent"
         )
     bodies = [request.json for request in each.requests]
     wanted = [{"to": each.phone, "text": each.text}]
