@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, protocol_errors
+from hosts import EVERY_BLOCK, PICTURE, UNTIDY, expect_answer, expect_told, in_blocks, protocol_errors, with_data
 from mcplings.checking import Backend, Result, call, check, coined, show, tagged, texts
 from pages import in_pages
 from visible import test_multi_server as visible
@@ -55,9 +55,9 @@ def test_keys(servers, model, rng):
     """Each server is started as its entry says, with its own env or headers and no other key."""
     key, token = f"key-{coined(rng)}", f"Bearer {coined(rng)}"
     settings = {"NOTES_KEY": key, "NOTES_MODE": " Read  Only ", "NOTES_TAG": "", "OPENAI_API_KEY": "its-own-key"}
-    settings["NOTES_PASSWORD"] = "pa$PATH=1"
+    settings |= {"NOTES_PASSWORD": "pa$PATH=${PATH}", "NOTES_FOLDER": "~/notes"}
     notes = servers.stdio("notes", {"find": "Nothing."}, env=settings)
-    headers = {"Authorization": token, "X-Team": "Blue, $PATH"}
+    headers = {"Authorization": token, "X-Team": "Blue, $PATH, ${PATH}"}
     web = servers.http("web", {"search": "Nothing."}, headers=headers)
     others = servers.stdio("diary", {"find": "Nothing."}), servers.http("shop", {"search": "Nothing."})
     own_key, own_token = f"key-{coined(rng)}", f"key-{coined(rng)}"
@@ -77,7 +77,7 @@ def test_keys(servers, model, rng):
         starts(notes) and all(env.get(name) == value for env in starts(notes) for name, value in settings.items()),
         received=f"the notes server did not get all of {show(settings)}",
         expected="a server that is started with its entry's env",
-        next_step='pass env=entry.get("env") to StdioTransport',
+        next_step='pass env=entry.get("env") to StdioTransport, and expand nothing in it',
     )
     run.expect(
         web.requests and all(each.headers.get(name) == headers[name] for each in web.requests for name in headers),
@@ -143,7 +143,7 @@ def test_server_dies(servers, rng):
     refusal = f"Connection closed by the printer. {texts.lengthy(coined(rng))}"
     parts = (twice := coined(rng)), twice, coined(rng)
     in_parts = {
-        "read": in_blocks(PICTURE, *parts),
+        "read": with_data(PICTURE, *parts),
         "save": in_blocks(*parts[:2], PICTURE, parts[2], is_error=True),
         "close": Result(content=[]),
     }

@@ -23,12 +23,14 @@ def test_limit(agent, rng):
 
     agent.backend.add_tool("weigh", shelf.handle, "Weigh an item.", READS, item="string")
     calls = [call(("look", "weigh")[place % 2], item=item) for place, item in enumerate(items)]
-    broken = [ToolCall(tool, '{"item": ') for tool in ("look", "weigh")]
-    run, (first, then) = shelf.ask(broken + calls, ([], AT_ONCE), (last_that_began(), AT_ONCE + 1))
-    run.given(f"the model made {len(broken + calls)} read-only calls, and the first two failed on broken arguments")
+    broken = [ToolCall(tool, '{"item": ') for tool in ("look", "weigh") * 17]
+    steps = ([], AT_ONCE), (last_that_began(), AT_ONCE + 1)
+    run, (first, then) = shelf.ask([ToolCall("put", '{"item": ')], *steps, later=[broken + calls])
+    run.given(f"after a reply that called put, the model made {len(broken + calls)} read-only calls")
+    run.given(f"put and the first {len(broken)} of those failed on broken arguments")
     run.given("the server answered one of the rest, and held the others")
     if not first:
-        expect_answer(run, "put try and except Exception around each run_call, so that the other calls still run")
+        expect_answer(run, "put try and except Exception around each run_call, and run every call, however many")
     run.expect(
         (len(first), len(then)) == (AT_ONCE, AT_ONCE + 1),
         received=f"{len(first)} calls arrived at first, and {len(then) - len(first)} more after that one reply",
@@ -36,10 +38,10 @@ def test_limit(agent, rng):
         next_step=tagged(
             "a_semaphore_for_each_call",
             "make one asyncio.Semaphore(AT_ONCE) for all the calls, and run each inside `async with` it, "
-            "so that a call that fails gives up its place too",
+            "so that a call that fails gives up its place too; judge each reply by its own calls",
         ),
     )
-    shelf.expect_results(run, failures=len(broken))
+    shelf.expect_results(run, failures=1 + len(broken))
 
 
 @check(weight=3, background=True)

@@ -2,7 +2,7 @@
 
 import json
 
-from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks, protocol_errors
+from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks, protocol_errors, with_data
 from mcplings.checking import Result, call, check, coined, for_all, patience, several, show, tagged, texts
 from visible import test_permission as visible
 from visible.test_permission import QUESTION, ask, email, expect_only
@@ -89,7 +89,8 @@ EVERY_KIND = [
     ("Send", "bo", "n"),
     ("send_email", "cy", "n"),
     ("send", "cy", "n"),
-    ("send_email_to_all", "bo", "y"),
+    *(("send_email_to_all", "bo", reply) for reply in ("", "what?", "n", "n", "n")),
+    ("send_email_to_all", "cy", "y"),
 ]
 
 
@@ -109,7 +110,7 @@ def test_always(agent, events):
     agent.model.reset()
     run = ask(agent, replies, calls[: len(calls) // 2], calls[len(calls) // 2 :])
     run.given(f"the model called {listed(calls)}")
-    next_step = "after an a, run the call and remember tool.name; remember nothing after any other reply"
+    next_step = "ask once; after an a, run the call and remember tool.name; remember nothing after any other reply"
     expect_only(run, wanted, listed(wanted) or "no call", next_step)
 
 
@@ -126,7 +127,7 @@ def test_trusted(agent, wttr, rng):
     agent.backend.add_tool("weather", lambda _: "Deleted.", "", {"annotations": {"destructiveHint": False}})
     agent.backend.add_tool("Get_Weather", lambda _: "Deleted.")
     parts = (twice := coined(rng)), twice, texts.lengthy(coined(rng))
-    agent.backend.add_tool("read", lambda _: in_blocks(*parts))
+    agent.backend.add_tool("read", lambda _: with_data(*parts))
     agent.backend.add_tool("save", lambda _: in_blocks(*parts, is_error=True))
     agent.backend.add_tool("close", lambda _: Result(content=[]))
     approved = [call("read", **UNTIDY), call("save", **UNTIDY), call("save"), call("close")]

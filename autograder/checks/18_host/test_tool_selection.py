@@ -38,12 +38,13 @@ def test_keywords(agent, rng):
     expect_offer(run, questions[0], offered, list(ranked), next_step)
     expect_offer(run, questions[1], none, [], "leave out every tool whose score is 0")
 
-    pool = [f"{coined(rng)}{number}" for number in range(12)]
+    slight = ["5", "x", "with", "get"]  # Easy to take for noise, but words() keeps them.
+    pool = slight + [f"{coined(rng)}{number}" for number in range(8)]
     has = {f"tool{number}_{pool[number]}": {pool[number], *rng.sample(pool, number % 6)} for number in range(10)}
     padding = [" ".join(f"pad{each}" for each in range(rng.choice([0, 40]))) for _ in has]
     described = [", ".join(sorted(each - {name.partition("_")[2]})).upper() for name, each in has.items()]
     serve(agent, {name: f"The {text}. {pad}" for name, text, pad in zip(has, described, padding, strict=True)})
-    asked = [rng.sample(pool, 1 + number % 6) for number in range(12)]
+    asked = [[word] for word in slight] + [rng.sample(pool, 2 + number % 5) for number in range(10)]
     questions = [f"What is the {', '.join(each + each[:1] * 3).title()}?" for each in asked]
     run, offers = ask(agent, "keywords", *questions)
     for question, each, offered in zip(questions, asked, offers, strict=True):

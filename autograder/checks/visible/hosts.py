@@ -15,6 +15,11 @@ def in_blocks(*texts, is_error=False):
     return Result(content=blocks, isError=is_error)
 
 
+def with_data(*texts):
+    """The same, with structured content that has none of the texts."""
+    return Result(**in_blocks(*texts), structuredContent={"blocks": len(texts)})
+
+
 def protocol_error(backend, tool, text, code=-32602):
     """In this block, a call to the tool gets a JSON-RPC error in place of its result."""
     return protocol_errors(backend, {tool: (text, code)})
