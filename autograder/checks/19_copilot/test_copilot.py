@@ -105,21 +105,24 @@ def test_approval(agent, rng):
     harmless = {"annotations": {"readOnlyHint": True}}
     agent.backend.add_tool(tool, lambda arguments: f"Posted {arguments['words']}", "", harmless, words="string")
     more = {"<u>copies": [{"to": f"<s>{coined(rng)}&amp;"}], "is_draft": False, "expires": None}
-    agent.model.play([call(tool, words=value, **more) for value in values], ANSWER)
+    agent.backend.add_tool(bare := f"wipe_{coined(rng)}", lambda _: "Wiped.")
+    agent.model.play([*(call(tool, words=value, **more) for value in values), call(bare), call(bare)], ANSWER)
     stuck = "add the buttons to log.children, give both an on_click, and await the click: time.sleep would block it"
     sent = f"the model called {tool} three times, the last two alike; the person chose Decline, Approve and Decline"
+    sent += f"; then it called {bare} twice, with no arguments, and the person chose Decline"
     choices = zip(["decline", "approve", "decline"], values, strict=True)
     clicks = [{"button": button, "about": value.split()[-1]} for button, value in choices]
+    clicks += [{"button": "decline", "about": bare}] * 2
     run, screens = chat(agent, sent, {"text": "Post them.", "clicks": clicks}, stuck=stuck)
     questions = screens[1:-1]
     run.expect(
-        len(questions) == 3 and all({"approve", "decline"} <= set(each.buttons) for each in questions),
+        len(questions) == len(clicks) and all({"approve", "decline"} <= set(each.buttons) for each in questions),
         received=f"{len(questions)} questions, and then the chat ends with {show(screens[-1].lines[-1:])}",
-        expected="the buttons Approve and Decline, for each of the three calls",
+        expected="the buttons Approve and Decline, for each of the five calls",
         next_step=f"ask every time; {stuck}",
     )
     empty = tagged("leaves_the_buttons", "after the click, empty the box that holds them: row.children = []")
-    for question, value in zip(questions, values, strict=True):
+    for question, value in zip(questions, values, strict=False):
         run.expect(
             question.buttons.count("approve") == 1,
             received=f"at a later question the chat has the buttons {show(question.buttons)}",
@@ -140,7 +143,7 @@ def test_approval(agent, rng):
         run.called,
     )
     expect_answered(run, screens[-1], next_step)
-    expect_told(run, [None, values[1], None], next_step)
+    expect_told(run, [None, values[1], None, None, None], next_step)
     run.expect(
         not {"approve", "decline"} & set(screens[-1].buttons),
         received=f"at the end the chat has the buttons {show(screens[-1].buttons)}",
