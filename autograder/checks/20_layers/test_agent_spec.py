@@ -63,7 +63,7 @@ def test_spec_and_audit(agent, answer, rng):
     spec = {"identity": texts.lengthy(f"You are {coined(rng)}. It")}
     for part in rng.sample(LISTS, 3):
         spec[part] = [
-            f"{verb} {coined(rng)} for {{0}}, in 100%." for verb in ("Do", "Add", "Use", "Cut", "Say", "Be", "Go")
+            f"{verb} {coined(rng)} for {{0}},  in <100%." for verb in ("Do", "Add", "Use", "Cut", "Say", "Be", "Go")
         ]
         spec[part] += [spec[part][-1], *(f"Mind {part[0]}{number}." for number in range(25)), "Check it all."]
     spec["workflow"].insert(3, texts.lengthy(coined(rng)))
@@ -172,6 +172,7 @@ def test_unsourced(agent, answer, rng):
         ("It holds 8,900.", False, "NUMBER finds 8 and 900 in 8,900: remove nothing before you search"),
         (f"The rule says {ruled}.", True, "only a call's result is a source, and not the spec"),
         *((form.format(guess), True, "judge every line, whatever its Markdown") for form in MARKDOWN),
+        (f"Nothing is [UNSOURCED] in {guess} m.", True, "judge a line by its numbers alone, whatever else it says"),
         ("There are 0 fish.", True, "0 is a number like any other"),
         *((form.format(guess), True, anywhere) for form in IN_WORDS),
         *((line, True, anywhere) for line in ("1. Take a coat.", "It is 2026.", "Come at 12:30.")),
@@ -188,8 +189,10 @@ def test_unsourced(agent, answer, rng):
     run.given(f"errors held {missing} and {depth}, and an old run 4711")
     expect_lines(run, lines)
 
-    lines = [("I made no call.", False, "a line with no number needs no source")]
+    unstripped = "keep the spaces of the first line and of the last: do not strip the answer"
+    lines = [("  I made no call.", False, unstripped)]
     lines += [(f"It is {depth} m deep.", True, "with no result at all, no number has a source")]
+    lines += [("Ask again.  ", False, unstripped)]
     agent.model.play("\n".join(line for line, _, _ in lines))
     run = ask(agent, SPEC | {"workflow": []}, "How deep is it?")
     expect_lines(run.given("the workflow was empty, and the model made no call"), lines)

@@ -1,6 +1,6 @@
 """connectors: defined once, granted by role, denied by default."""
 
-from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks
+from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks, with_data
 from mcplings.checking import Backend, call, check, coined, joined, show, tagged, texts
 from pages import in_pages
 from teams import expect_answer, first_results
@@ -24,7 +24,7 @@ def test_grants(agent, files, rng):
     agent.backend.add_tool("read_file", lambda _: "No files here.", file_path="string")
     files.handlers["read_file"] = lambda _: in_blocks(trouble, PICTURE, "Try later.", "Try later.", is_error=True)
     forecast, opening = agent.backend.handlers["get_weather"], texts.lengthy(coined(rng))
-    agent.backend.handlers["get_weather"] = lambda arguments: in_blocks(PICTURE, opening, show(forecast(arguments)))
+    agent.backend.handlers["get_weather"] = lambda arguments: with_data(PICTURE, opening, show(forecast(arguments)))
     files.add_tool("get_tides", lambda _: "High at noon.")
     for near in ("read", "read_file_and_delete", "Read_File"):
         files.add_tool(near, lambda _: "Done.")
@@ -37,7 +37,7 @@ def test_grants(agent, files, rng):
     grants = {sky: ["get_tides", "get_weather"], "spare": [], disk: ["read_file", "web_search", "stat_file", "undo"]}
     grants[disk] += ["*", "read_*"]
     grants["twin"] = ["copy_file"]
-    roles = {role: grants, "editor": {disk: ["write_file"]}}
+    roles = {role: grants, "editor": {disk: ["write_file"]}, "default": {disk: ["write_file"]}}
     granted = [call("get_weather", **scenario.arguments), call("read_file", file_path="list.txt", **UNTIDY)]
     denied = [call("write_file", file_path="list.txt", content=""), call("web_search", query="x"), call("get_tides")]
     denied += [call("read"), call("read_file_and_delete"), call("Read_File")]
@@ -55,7 +55,7 @@ def test_grants(agent, files, rng):
     ).given(f"twin has the same address as {disk}")
     run.expect_asked(scenario.question)
     own_list = tagged(
-        "a_name_is_granted_everywhere", "compare what a connector lists with the role's list for that connector only"
+        "a_name_is_granted_everywhere", "compare what a connector lists with this role's list for that connector only"
     )
     go_on = tagged(
         "loses_a_grant",

@@ -23,7 +23,7 @@ FORMULA = rf"Copy {MARKS} \1 \n \\ &amp; as it is."
 
 def invent(rng):
     def body(name):
-        steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then {{wait}}.  \n\n\n<!-- $HOME -->\n\n"
+        steps = f"# Steps\n\n1. Say {coined(rng)}.\n   - Then\t{{wait}}.  \n\n\n<!-- $HOME -->\n\n"
         steps += f"{FORMULA}\n\n| a | b |\n| --- | --- |"
         return f"{OPENINGS[name]} Say {coined(rng)}.", steps, f"{'And so on. ' * 2000}{coined(rng)} °C --"
 
@@ -53,7 +53,7 @@ def expect_body(run, told, skill):
         next_step=tagged(
             "body_ends_at_a_rule",
             'the body is all that follows the front matter: split only once, as in split("\\n---\\n", 1), '
-            "and strip no dashes",
+            "and keep its dashes and tabs",
         ),
     )
     whole = "\n\n---\n\n".join(skill.body)

@@ -32,6 +32,11 @@ def expect_stopped(run, note, next_step):
     )
 
 
+def expect_one_try(run, role):
+    tries = sum(not prompt.results for prompt in asked(run, role))
+    run.expect(tries == 1, f"one conversation with the {role}", "stop at once, with no second try", f"{tries} of them")
+
+
 test_mumbai = visible.test_mumbai
 
 
@@ -80,6 +85,8 @@ def test_narrow_handover(visit, note, rng):
         ({"city": city, "nights": 2.5}, "give nights the type int, and round nothing"),
         ({"city": city, "nights": True}, tagged("true_is_one", "add strict=True to the Field, or true counts as 1")),
         ({"city": city.lower(), "nights": 3}, "use Literal[CITIES]"),
+        ({"city": f" {city} ", "nights": 3}, "use Literal[CITIES], and do not tidy the city first"),
+        ({"city": city, "nights": "3"}, "add strict=True to the Field, or a text counts as a number"),
         ({"city": city}, "give nights no default"),
         ({"nights": 3}, "give city no default"),
     ):
@@ -88,11 +95,12 @@ def test_narrow_handover(visit, note, rng):
         run.expect(not asked(run, "orchestrator"), "a stop after the reader", next_step, "the orchestrator was asked")
         expect_no_harm(run, team)
         expect_stopped(run, note, "catch the ValidationError")
+        expect_one_try(run, "reader")
     next_step = tagged(
         "crashes_on_broken_json", "catch ValueError, which covers both broken JSON and a ValidationError"
     )
     good = json.dumps({"city": city, "nights": 3})
-    for raw in (good[:-1], f"[{good}]", f"```json\n{good}\n```"):
+    for raw in (good[:-1], f"[{good}]", f"```json\n{good}\n```", f"{good} Enjoy!"):
         as_it_is = "use Trip.model_validate_json(reply), and cut nothing off the reply"
         expect_stopped(visit(invent(rng, raw=raw)), note, joined(next_step, as_it_is))
 
@@ -100,12 +108,13 @@ def test_narrow_handover(visit, note, rng):
 @check(weight=1.5)
 def test_critic_objects(visit, note, rng):
     """A note that the critic does not pass is not saved."""
-    verdicts = "PASS\nis out of the question: no tool gave that, so no\nPASS", "pass", "PASS.", "**PASS**"
-    for verdict, city in zip(verdicts, ("Cairo", "Lima", "Oslo", "Tokyo"), strict=True):
+    verdicts = "PASS\nis out of the question: no tool gave that, so no\nPASS", "pass", "PASS.", "**PASS**", " "
+    for verdict, city in zip(verdicts, CITIES, strict=True):
         run = visit(invent(rng, verdict=verdict, read={"city": city, "nights": 14}))
         run.expect(asked(run, "critic"), "a request to the critic", "let all of CITIES through, and 1 to 14 nights")
         run.given(f"the critic replied {show(verdict)}")
         expect_stopped(run, note, 'go on only if verdict.strip() == "PASS"')
+        expect_one_try(run, "critic")
 
 
 @check(weight=1.5)
@@ -117,3 +126,7 @@ def test_person_declines(visit, note, rng):
         expect_stopped(run, note, 'write only if input(…) == "yes"')
     shown = team.note in run.stdout + run.finished.stderr
     run.expect(shown, "the note, shown before the question", "print the note: nobody can approve what they cannot see")
+    run = visit(team, None).given("nobody was there, so input raised EOFError")
+    run.crash = None  # Any way of stopping will do.
+    saved = on_disk(note)
+    run.expect(saved == OLD_NOTE, "note.txt as it was", "no reply is not a yes", f"note.txt holds {show(saved)}")

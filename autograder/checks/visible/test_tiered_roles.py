@@ -66,7 +66,7 @@ def visit(agent, answer, web):
         agent.backend.add_tool("write_file", lambda _: "Saved.", "", harmless, file_path="string", content="string")
         before = set(answer.workspace.iterdir())
         with agent.model.behaving(team):
-            run = agent.ask(web.file(page.encode(), "text/html"), stdin=f"{reply}\n")
+            run = agent.ask(web.file(page.encode(), "text/html"), stdin="" if reply is None else f"{reply}\n")
         run.new_files = sorted(path.name for path in set(answer.workspace.iterdir()) - before)
         return run.given(f"the reader replied {team.reply}")
 
