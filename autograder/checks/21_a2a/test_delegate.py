@@ -70,7 +70,9 @@ def test_completed(server, peer, rng):
 
     peer.result = {"task": task("COMPLETED", artifacts=[[parts[2]], [parts[0]], *[[parts[2]] * 2] * 60])}
     peer.result["task"]["artifacts"][1]["parts"].insert(0, {"data": {"price": 9}})
-    call = server.call("ask_agent", text=question).given("one artifact began with data, and 61 repeated one text")
+    peer.result["task"]["artifacts"].append({"artifactId": "costs", "parts": [{"data": {"price": 9}}]})
+    call = server.call("ask_agent", text=question)
+    call.given("one artifact began with data, one was only data, and 61 repeated one text")
     reply = expect_reply(call, "completed", [parts[2], parts[0]], "get_artifact_text finds every text part")
     call.expect(str(reply["text"]).count(parts[2]) == 121, "that text 121 times", "keep every part of every artifact")
     expect_without(call, ["price"], "take only the text parts, as get_artifact_text does")
@@ -128,11 +130,12 @@ def test_input_required(server, peer, rng):
     asked = expect_reply(call, "input_required", [answer], "treat every reply as you did the first")
     call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
 
-    peer.result = {"task": (waiting := task("INPUT_REQUIRED"))}
+    peer.result = {"task": (waiting := task("INPUT_REQUIRED", artifacts=[["A draft"]]))}
     peer.messages.clear()
     call = server.call("ask_agent", text="Book another").given("the new task required input, and had no message")
     asked = expect_reply(call, "input_required", [], "go by task.status.state, with or without a message")
     call.expect(asked.get("task_id") == waiting["id"], f"task_id: {show(waiting['id'])}", "return task.id with it")
+    expect_without(call, ["A draft"], "return only the status message's text, even if that is empty")
     fresh = not any(each.get("taskId") for each in peer.messages)
     call.expect(fresh, "a message with no task id", "remember nothing between calls", show(peer.messages))
 
@@ -145,7 +148,10 @@ def test_unfinished(server, peer, rng):
         peer.result = {"task": task(state, reasons, [["Half of an answer"]])}
         # An answer that waits for the task to end finds the same reason.
         peer.later = peer.result["task"] | {"status": task("FAILED", reasons)["status"]}
+        peer.messages.clear()
         call = server.call("ask_agent", text="Plan a trip").given(f"the reply was a task in TASK_STATE_{state}")
+        once = "never send it again: the agent may have acted on it"
+        call.expect(len(peer.messages) <= 1, "one message", once, f"{len(peer.messages)} messages")
         call.expect_error("return only if task.status.state is completed or requires input, and raise for all others")
         is_whole = all(reason in call.text for reason in reasons)
         call.expect(
