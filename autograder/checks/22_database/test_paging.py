@@ -8,7 +8,8 @@ SHOWN_ARE_GONE = "all the orders shown were deleted"
 EVENTS = {
     "a new order came in": "INSERT INTO orders VALUES (NULL, 1, 'paid', '2027-01-01T00:00:00Z', 1, 0)",
     "an order came in with the time of the last one shown": "INSERT INTO orders VALUES (NULL, 1, 'paid', :time, 1, 0)",
-    "a very old order came in": "INSERT INTO orders VALUES (NULL, 1, 'paid', '2020-01-01T00:00:00Z', 1, 0)",
+    "the last order shown was deleted, and a very old order came in with its id": """
+        REPLACE INTO orders VALUES (:last, 1, 'paid', '2020-01-01T00:00:00Z', 1, 0)""",
     "the last order shown was deleted": "DELETE FROM orders WHERE id = :last",
     "the first order of that page was deleted": "DELETE FROM orders WHERE id = :first",
     SHOWN_ARE_GONE: "DELETE FROM orders WHERE (placed_at, id) >= (:time, :last)",

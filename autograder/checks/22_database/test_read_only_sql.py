@@ -149,6 +149,9 @@ def test_no_trace(answer, shop):
             sql = "SELECT id, 'a' LIKE 'A' FROM orders ORDER BY id DESC"
             expect_table(server, shop, sql, "open a new connection for each call, and close it")
             shop.add_order()
+        shop.run("CREATE VIEW IF NOT EXISTS newest AS SELECT max(id) AS id FROM orders")
+        earlier.append("another program made the view newest")
+        expect_table(server, shop, "SELECT id FROM newest", f"keep no list of tables: {AUTHORIZER}")
 
 
 def keep_calling(server, pending):
