@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from mcplings.checking import (
+    Clock,
     Reply,
     as_object,
     as_objects,
@@ -19,6 +20,7 @@ from mcplings.checking import (
     history,
     listen,
     lists_of,
+    shared_site,
     show,
     tagged,
 )
@@ -27,13 +29,24 @@ from visible.test_cache_and_limit import AS_IT_WAS, LIMIT, SETTINGS, User
 
 SPANS = (0.3, 1.2, 4.8)
 """Seconds. The next is tried only if a busy machine spread the calls too far apart to show a fault."""
+TIMEOUT = 60
+"""Seconds. Well under CACHE_SECONDS and WINDOW_SECONDS, for an answer that times those by its loop's clock."""
 FAULTS = (faults.Fault(404), faults.DROPS[0], faults.Fault(500), faults.NOT_JSON[0], faults.Fault(429))
 FAULTS += (*faults.DROPS[1:], faults.Fault(503))
 BY_USER = tagged("crosses_users", "let the cache's key hold both the user and the month")
 
-site = visible.site
 test_first_call = visible.test_first_call
 test_second_call = visible.test_second_call
+
+
+@pytest.fixture(scope="module")
+def clock(answer):
+    return Clock(answer)
+
+
+@pytest.fixture
+def site(answer, clock):
+    return shared_site(answer, SETTINGS | clock.env | {"UPSTREAM_TIMEOUT": str(TIMEOUT)})
 
 
 @pytest.fixture
@@ -112,15 +125,44 @@ def test_limit(new_user, shop_api, events):
             earlier.append(f"user {user.name} asked for {month}{f', and the API {fault}' if fault else ''}")
 
 
-def test_overlap(site, shop_api, new_user):
-    """A request counts while it still waits for the API's reply."""
+def time_out(site, shop_api, clock, user):
+    """A call whose request gets no reply. If its time limit does not go by the clock, the API hangs up instead."""
+    released = threading.Event()
+
+    def silent(request):
+        released.wait()
+        return shop_api.hang_up(request)
+
+    shop_api.forget_requests()
+    with shop_api.answering(silent), ThreadPoolExecutor() as threads:
+        try:
+            sent = threads.submit(site.call, "my_orders", {"month": "2025-01"}, user.headers())
+            site.process.wait_until(lambda: shop_api.requests or sent.done(), poll=0.005)
+            for _ in range(3):  # The answer may set its timer a moment after the request has arrived.
+                if not sent.done():
+                    clock.advance(TIMEOUT + 1)
+                    site.process.wait_until(sent.done, idle_seconds=0.15, poll=0.005)
+        finally:
+            released.set()
+        return sent.result().as_call(AS_IT_WAS).given("the API never replied")
+
+
+def test_overlap(site, shop_api, clock, new_user):
+    """A request counts while it still waits for the API's reply, and after it has timed out."""
     user, released = new_user(), threading.Event()
     advice = tagged(
         "counts_afterwards",
         "note the request's time right after you test the limit, before any await: other calls run while you wait",
     )
-    for number in range(1, LIMIT):
-        user.expect_orders(f"2026-{number:02}", True, f"allow each user LIMIT requests, which was {LIMIT}")
+    unlucky = new_user()
+    for each in (user, unlucky):
+        for number in range(1, LIMIT):
+            each.expect_orders(f"2026-{number:02}", True, f"allow each user LIMIT requests, which was {LIMIT}")
+    time_out(site, shop_api, clock, unlucky).expect_error("let ask_api's error out")
+    call, _ = unlucky.call("2025-02")
+    call.given(f"LIMIT was {LIMIT}, and this user's request number {LIMIT} had timed out")
+    counted = "count a request before it goes, and never take that back or try again: the API may have done the work"
+    call.expect(len(shop_api.requests) <= 1, "no further request to the API", counted, "one more request")
     shop_api.forget_requests()
 
     def held(_):

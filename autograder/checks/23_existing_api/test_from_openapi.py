@@ -84,7 +84,7 @@ def test_annotations(server):
 
 def change_the_four(document, rng, word):
     """Each gains parameters in every way that the format has, and one loses some. Gives each tool's parameters."""
-    shared, old, linked, field = (coined(rng) for _ in range(4))
+    shared, old, linked, header, field = (coined(rng) for _ in range(5))
     document["components"]["parameters"] = {linked: query(linked)}
     wanted = {}
     for name, (method, end) in zip(NAMES, ENDPOINTS, strict=True):
@@ -92,12 +92,13 @@ def change_the_four(document, rng, word):
         item["parameters"], operation = [query(shared)], item[method]
         kept = [each for each in operation["parameters"] if each["name"] != "month"]
         added = [
-            query(word, enum=["yes", "no"]),
+            query(word, enum=["yes", "no"]) | {"required": True},
+            query(header) | {"in": "header"},
             query(old) | {"deprecated": True},
             {"$ref": f"#/components/parameters/{linked}"},
         ]
         operation |= {"description": "Works with the shop's records, as its name says.", "parameters": kept + added}
-        wanted[name] = [*(each["name"] for each in kept), word, shared, old, linked]
+        wanted[name] = [*(each["name"] for each in kept), word, shared, old, linked, header]
     document["paths"]["/v1/products/{id}"]["get"]["deprecated"] = True
     body = document["paths"]["/v1/shipments"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     body["properties"] = body["properties"] | {field: {"type": "string"}}
@@ -165,7 +166,7 @@ def expect_grown(server, shop_api, word, wanted):
         tool.expect(
             set(tool.parameters) == set(wanted[name]),
             f"the parameters that the document now has, on the operation or its path: {', '.join(wanted[name])}",
-            "pass the document that you fetch to FastMCP.from_openapi as it is, even what is deprecated, "
+            "pass the document that you fetch to FastMCP.from_openapi as it is, even headers and what is deprecated, "
             "and choose the endpoints with route_maps",
             f"the parameters {', '.join(tool.parameters)}",
         )
@@ -175,6 +176,9 @@ def expect_grown(server, shop_api, word, wanted):
             "leave each parameter's schema as the document has it",
             show(tool.parameters[word]),
         )
+        required = as_object(tool.listing.get("inputSchema")).get("required") or []
+        advice = "leave each parameter as the document has it"
+        tool.expect(word in required, f"{word} required, as the document says", advice, f"required: {show(required)}")
     expect_descriptions(server, "write the four descriptions yourself: the document may give two endpoints the same")
     advice = "build the tools with FastMCP.from_openapi, and give the client all of SHOP_API_URL as its base_url"
     for name, arguments, path in [("find_orders", {}, "/v1/orders"), ("get_order", {"id": 1003}, "/v1/orders/1003")]:

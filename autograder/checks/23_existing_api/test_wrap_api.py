@@ -131,7 +131,7 @@ def test_three_tries(server, shop_api, rng):
 @for_all(
     wait=lambda rng: rng.randint(7, 9),
     attempt=one_of(1, 2),
-    always=[(6, 1), (987, 3), (120, 2), (None, 2), (None, 1), *((date, 1) for date in DATES)],
+    always=[(6, 1), (98765, 3), (120, 2), (None, 2), (None, 1), *((date, 1) for date in DATES)],
     cases=1,
 )
 def test_long_wait(server, shop_api, rng, wait, attempt):
