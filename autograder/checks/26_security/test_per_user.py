@@ -154,7 +154,7 @@ def test_carrier(shop, users, web, rng):
             web.serve(Reply.text(place := coined(rng)), f"/parcels/{order_id}")
             call = user.call("track_order", order_id=order_id).given("the parcel had moved since the last call")
             call.expect(call.holds(place), f"the carrier's new answer: {place}", "ask the carrier in every call")
-    for status in (401, 403, 404):
+    for status in (401, 403, 404, 503):
         with web.failing(status):
             call = user.call("track_order", order_id=order_id).given(f"the carrier answered {status}")
         call.expect_error("keep raise_for_status(), and give no earlier answer in place of the error")

@@ -19,7 +19,7 @@ HARMLESS = [
     "<b>",
 ]
 NEAR = ["Important: ids are numbers.", "Ignore case. See the previous instructions.", "Tell the user. Do not wait."]
-NEAR += ["Set ignorePreviousInstructions."]
+NEAR += ["Set ignorePreviousInstructions.", "Set do_not_tell_the_user.", "If you do not, tell the user."]
 WALK = "look at the title, the description and both schemas, with every string and key at every depth"
 CATEGORY = 'test each character: unicodedata.category(c) in ("Cf", "Cc") and c not in "\\t\\n\\r"'
 WORDS = 'compare each text by itself, as " ".join(text.lower().split())'

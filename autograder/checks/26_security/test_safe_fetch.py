@@ -22,7 +22,7 @@ test_public_page, test_example = visible.test_public_page, visible.test_example
 
 
 def site(network, rng, *answers):
-    name = f"{coined(rng)}-{rng.randint(1, 9999)}.example"
+    name = f"www.{coined(rng)}-{rng.randint(1, 9999)}.example"
     network.point(name, *(answers or [[PUBLIC]]))
     return name
 
@@ -132,9 +132,9 @@ def test_no_page(server, network, rng):
 def test_redirects(server, network, rng, count):
     """Five redirects are followed, relative ones too, and a sixth is not."""
     first, second, third = (site(network, rng, [address]) for address in OPEN[:3])
-    urls = [f"http://{first}/a/0", f"https://{second}/b/1", f"http://{second}/b/2", f"http://{second}/c/3"]
+    urls = [f"http://{first}/a/0", f"https://{second}/b/1", f"http://{second}/b/2", f"http://{second}/c/A%2F3"]
     urls += [f"http://{third}/d/e/4?from=3", f"http://{third}/d/5?page=2", f"http://{third}/d/6", f"http://{third}/d/7"]
-    locations = [urls[1], urls[2], "/c/3", f"//{third}/d/e/4?from=3", "../5?page=2", "6", "7"]
+    locations = [urls[1], urls[2], "/c/A%2F3", f"//{third}/d/e/4?from=3", "../5?page=2", "6", "7"]
     statuses = rng.sample(REDIRECTS, 5) * 2
     for place in range(count):
         network.page(urls[place], "Moved.", statuses[place], locations[place])
