@@ -3,7 +3,7 @@
 from mcplings.checking import faults, tagged
 
 OLD_RESULT = tagged("falls_back_on_an_old_result", "raise ToolError here too: an earlier result would hide the failure")
-TIME_OUT = "pass timeout=TIMEOUT to the request, and raise ToolError when it runs out, even if you kept an old result"
+TIME_OUT = "pass timeout=TIMEOUT, and no more, and raise ToolError when it runs out, even if you kept an old result"
 OUTAGES = (faults.Fault(503), faults.DROPS[0])
 
 

@@ -2,26 +2,23 @@
 
 import threading
 
-from mcplings.checking import STALL_SECONDS, common
+from fallbacks import after_a_success
+from mcplings.checking import common, faults
 
 LATE = "UPSTREAM_TIMEOUT was 0.2, and the service took four times as long, or more"
+JUST_LATE = "UPSTREAM_TIMEOUT was 0.2, and the service was silent for a little longer than that"
 
 
-def call_late(server, service, tool, **arguments):
-    """The first request is answered once the server has sat idle for 0.8 seconds. Any other stalls."""
+def call_held(server, service, tool, idle_seconds=0.8, stall=faults.STALLS[0], /, **arguments):
+    """The first request is answered once the server has sat idle that long. Any other stalls."""
     late, over = threading.Event(), threading.Event()
     gates = iter([late])
-
-    def respond(request):
-        next(gates, over).wait(STALL_SECONDS)
-        return service.respond(request)
-
     before = len(service.requests)
     try:
-        with service.answering(respond):
+        with service.answering(lambda request: stall.reply(service, request, next(gates, over))):
             pending = server.begin(tool, arguments)
             server.wait_until(lambda: len(service.requests) > before or pending.done)
-            if not server.wait_until(lambda: pending.done, idle_seconds=0.8):
+            if not server.wait_until(lambda: pending.done, idle_seconds):
                 late.set()
             return pending.result()
     finally:
@@ -29,8 +26,27 @@ def call_late(server, service, tool, **arguments):
         over.set()
 
 
-def call_until_late(server, service, tool, **arguments):
-    return common.reaching(service.requests, lambda: call_late(server, service, tool, **arguments))
+def call_until_late(server, service, tool, *how, **arguments):
+    return common.reaching(service.requests, lambda: call_held(server, service, tool, *how, **arguments))
+
+
+def call_just_late(server, service, tool, new_arguments, stall=faults.STALLS[0], repeat=True):
+    """The reply comes after the limit, but before twice the limit. With `repeat`, the same call has just worked.
+
+    A timer can fire late once, so a success counts only the third time."""
+
+    def send(*given, **arguments):
+        return call_until_late(*given, 0.22, stall, **arguments)
+
+    for _ in range(3):
+        service.requests.clear()
+        if repeat:
+            call = after_a_success(server, service, tool, new_arguments, send)
+        else:
+            call = send(server, service, tool, **new_arguments())
+        if call.is_error:
+            break
+    return call.given(JUST_LATE + (", halfway through its reply" if stall == faults.STALLS[1] else ""))
 
 
 def call_stalled(server, service, tool, **arguments):

@@ -4,9 +4,9 @@ from dataclasses import asdict, replace
 from itertools import pairwise
 from types import SimpleNamespace
 
-from fallbacks import TIME_OUT, after_a_success
+from fallbacks import TIME_OUT
 from mcplings.checking import check, common, faults, for_all, history, lists_of, show, tagged, texts
-from stalls import LATE, call_until_late
+from stalls import call_just_late
 from visible import test_weather as visible
 from visible.test_weather import expect_weather
 
@@ -166,8 +166,8 @@ def test_failing_service(server, wttr, rng, outages):
 def test_stalled_service(answer, wttr, rng):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
-    call = after_a_success(server, wttr, "get_weather", lambda: {"city": wttr.plant(rng).name}, call_until_late)
-    call.given(LATE).expect_error(tagged("default_timeout", TIME_OUT))
+    call = call_just_late(server, wttr, "get_weather", lambda: {"city": wttr.plant(rng).name})
+    call.expect_error(tagged("default_timeout", TIME_OUT))
     call.expect_waited()
     server.tool("get_weather")
 
