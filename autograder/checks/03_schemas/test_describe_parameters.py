@@ -73,7 +73,9 @@ def other_units(rng):
 
 @check(weight=2)
 @for_all(
-    units=other_units, always=[*UNITS, "kelvin", "standard", "Metric", "", "metrics", "nonimperial", None], cases=2
+    units=other_units,
+    always=[*UNITS, "kelvin", "standard", "Metric", "metric ", "", "metrics", "nonimperial", None],
+    cases=1,
 )
 def test_units(server, wttr, rng, units):
     """units is metric or imperial."""
@@ -97,8 +99,8 @@ def test_position_nests(server):
         expect_not_null(tool, name, fields[name])
         expect_required(tool, name, required(position))
         others = {other: 1 for other in DEGREES if other != name}
-        for given in (others, others | {name: None}):
-            advice = f"let {name} be a plain float, and fill nothing in for it"
+        for given in (others | {name[:3]: 1}, others | {name: None}):
+            advice = f"let {name} be a plain float, with no alias, and fill nothing in for it"
             expect_agreement(server, "format_position", {"position": given}, False, advice)
 
 

@@ -5,7 +5,7 @@ from visible import test_schema_by_hand as visible
 from visible.test_schema_by_hand import SIMPLE, expect_schema, simple
 
 NAMES = ["city", "days", "type", "items", "default", "required", "title", "_page", "userId", "args", "self"]
-NAMES += ["cls", "ctx", "context", "kwargs", "größe", "from_"]
+NAMES += ["cls", "ctx", "context", "kwargs", "größe", "from_", "properties", "description", "enum"]
 VALUES = {"str": texts.awkward, "int": numbers.whole, "float": numbers.fraction, "bool": lambda rng: True}
 FALSY = {"str": "", "int": 0, "float": 0.0, "bool": False}
 
@@ -76,6 +76,8 @@ LETTERS = literal_of(["b", "a"])
 LITERALS = [LETTERS, literal_of(["only"]), literal_of([10, 2, 0]), literal_of(["a", "A", " a", ""])]
 LITERALS += [
     literal_of(["a", "b"]),
+    literal_of(["auto", None]),
+    literal_of([True, False]),
     literal_of(["1", 1, 0, True]),
     literal_of([f"size {number}" for number in range(120)]),
 ]
@@ -98,6 +100,9 @@ INSIDE_ONE_ANOTHER = [
     (LETTERS[0], LETTERS[1] | {"default": None}),
     simple("float", default=2),
     simple("bool", default=True),
+    simple("str", default="None"),
+    simple("int", default=-(2**53) - 1),
+    ("list[list[str]]", list_of(list_of(PLAIN[0]))[1] | {"default": [["b", "a"], []]}),
 ]
 
 test_runs = visible.test_runs

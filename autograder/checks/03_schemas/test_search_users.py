@@ -11,7 +11,7 @@ test_has_tool = visible.test_has_tool
 test_types = visible.test_types
 
 USERS = {f"user{number:02}": number % 3 != 0 for number in range(1, 31)}
-MOST = 100
+MOST, LONGEST = 100, 1000
 KEEP_THE_BODY = "write the defaults in the signature, and leave the starter's body as it was"
 
 
@@ -22,7 +22,9 @@ def expect_null_refused(server, name):
 
 def expect_names(call, query, limit=10, active_only=True):
     wanted = [name for name, active in USERS.items() if query in name and (active or not active_only)][:limit]
-    call.expect_success(f"allow every limit from 1 to {MOST}; {KEEP_THE_BODY}")
+    call.expect_success(
+        f"allow any query of up to {LONGEST:,} characters, and every limit from 1 to {MOST}; {KEEP_THE_BODY}"
+    )
     found = re.findall(r"user\d\d", show(call.data))  # Without a return hint, a list may arrive as text.
     call.expect(found == wanted, show(wanted), KEEP_THE_BODY)
 
@@ -54,6 +56,10 @@ def test_active_only_default(server):
     expect_null_refused(server, "active_only")
 
 
+def longest_query(rng):
+    return texts.with_each(texts.ANY)(rng).ljust(LONGEST, "x")
+
+
 @check(needs=("test_limit_default", "test_active_only_default"))
 @for_all(
     query=texts.word,
@@ -69,6 +75,9 @@ def test_active_only_default(server):
         ("USER", None, None),
         (" user", None, None),
         ("3", 1, False),
+        ("user", None, False),
+        ("user.1", None, None),
+        (longest_query, None, None),
     ],
     cases=1,
 )

@@ -1,6 +1,6 @@
 """structured_output: an output schema that results obey."""
 
-from mcplings.checking import check, common, for_all, one_of, required, texts
+from mcplings.checking import check, common, faults, for_all, one_of, required, texts
 from visible import test_structured_output as visible
 from visible.test_structured_output import FIELDS, expect_conditions
 
@@ -33,7 +33,11 @@ test_mumbai = visible.test_mumbai
     humidity=lambda rng: rng.randint(0, 100),
     condition=one_of("Sunny", "Patchy rain nearby", "Light Rain, Mist"),
     area=texts.awkward,
-    always=[(0, 0, ..., ...), (-68, 100, STORM, "Rio de Janeiro"), (54, ..., "Partly cloudy", "São Tomé")],
+    always=[
+        (0, 0, ..., texts.with_each()),
+        (-68, 100, STORM, "Rio de Janeiro"),
+        (54, ..., "Partly cloudy", "São Tomé"),
+    ],
     cases=1,
 )
 def test_any_city(server, wttr, rng, celsius, humidity, condition, area):
@@ -49,9 +53,12 @@ def test_weather_changes(server, wttr, rng):
     expect_conditions(server, city, wttr.plant(rng, name=city, temp_c=3))
     with common.advising("call fetch(city) each time, and keep nothing: the weather has changed since the last call"):
         expect_conditions(server, city, wttr.plant(rng, name=city, temp_c=9))
-    with wttr.failing(503):
-        call = server.call("get_conditions", city=city).given("the service, which had known that city, answered 503")
-    call.expect_error("let the ToolError from fetch through: an earlier report is not the weather now")
+    for fault in (faults.Fault(503), faults.DROPS[0], faults.Fault(500)):
+        with fault.at(wttr):
+            call = server.call("get_conditions", city=city).given(f"the service, which had known that city, {fault}")
+        call.expect_error("let the ToolError from fetch through: an earlier report is not the weather now")
+    with common.advising("call fetch(city) each time, and keep nothing from a failed call: the service has recovered"):
+        expect_conditions(server, city, wttr.plant(rng, name=city, temp_c=5))
 
 
 def test_unknown_city(server, wttr, rng):
