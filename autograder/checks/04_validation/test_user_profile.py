@@ -95,6 +95,7 @@ def test_file_changes(answer, server, users):
     added, moved = {"id": 3, "name": "Ben", "home_city": "Accra"}, visible.ASHA | {"home_city": "Pune"}
 
     further = {"id": 8, "name": "Noor", "home_city": "Doha", "phone": None, "alerts": [], "active": False}
+    further |= {"_rev": 0, "email": "Noor@example.org", "user_id": 1, "home": {"floor": None, "latitude": 25.285447312}}
 
     def save(profiles, when):
         file.write_text(json.dumps([*(user for user in users if user["id"] <= 0), *profiles]), encoding="utf-8")

@@ -93,10 +93,10 @@ def city_of_each_piece(rng):
 CITIES = [
     *(("", name, "") for name in ("Y", "0", "é" * 60, "🌧" * 60, "", "x" * 61, "a b" * 20 + "c", "a" + " " * 60 + "b")),
     *((space, "", "") for space in ("   ", "\t\n", "".join(texts.WIDE_SPACES))),
-    ("  ", "x" * 60, "\n"),
+    (" " * 200, "x" * 60, "\n"),
     ("", "e\u0301" * 30, ""),
     ("", "e\u0301" * 30 + "x", ""),
-    ("", "'oslo.'", ""),
+    ("", "'oslo <b> &amp; %20/;:@#$*?!_=+[]{}|~^`).'", ""),
     ("\r\n\t", "Oslo", "\t "),
     (texts.WIDE_SPACES[0], "Oslo", texts.WIDE_SPACES[-1]),
     city_of_each_piece,
