@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 import pytest
-from fallbacks import OUTAGES, after_a_success, expect_no_fallback
+from fallbacks import OUTAGES, expect_no_fallback
 from leaks import call_garbled, call_quoted
 from mcplings.checking import (
     Reply,
@@ -16,7 +16,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE, call_until_late
+from stalls import call_just_late
 from visible import test_stock_price as visible
 from visible.test_stock_price import expect_price
 
@@ -206,10 +206,7 @@ def test_slow_service(answer, server, stocks, symbol, rng):
     others = general_failures(server, stocks, symbol)
     others.append(failure(server, stocks, symbol, "the service answered 429", lambda _: stocks.error(429)))
     impatient = answer.serve(env=common.SHORT_TIMEOUT)
-    call = after_a_success(
-        impatient, stocks, "get_stock_price", lambda: {"symbol": stocks.plant(rng)[0]}, call_until_late
-    )
-    call.given(LATE)
+    call = call_just_late(impatient, stocks, "get_stock_price", lambda: {"symbol": stocks.plant(rng)[0]})
     call.expect(
         call.is_error,
         "a tool error",
@@ -229,8 +226,8 @@ def test_slow_service(answer, server, stocks, symbol, rng):
 def test_details_are_logged(server, stocks, symbol, rng):
     """The body of a failed reply goes to stderr."""
     for status in (500, 501, 502, 503, 504, 599):
-        incident = f"incident-{rng.randbytes(4).hex()}"
-        body = "The backend failed.\n" * 450 * (status == 599) + incident
+        marks = [f"incident-{rng.randbytes(4).hex()}" for _ in range(3)]
+        body = ("\n" + "The backend failed.\n" * 495 * (status == 599)).join(marks)  # Up to nearly 20,000.
         reply = (
             Reply.json({"c": 0, "error": "Failed", "trace": body}, status)
             if status == 502
@@ -238,13 +235,16 @@ def test_details_are_logged(server, stocks, symbol, rng):
         )
         with stocks.answering(lambda _, reply=reply: reply):
             call = server.call("get_stock_price", symbol=symbol)
-        call.given(f"the service answered {status} with {len(reply.body):,} bytes, and {incident} at their end").expect(
-            server.wait_until(lambda incident=incident: incident in server.process.stderr, idle_seconds=0.5),
-            received="that text was not on stderr",
+        server.wait_until(lambda marks=marks: all(mark in server.process.stderr for mark in marks), idle_seconds=0.5)
+        places = zip(("start", "middle", "end"), marks, strict=True)
+        missing = [place for place, mark in places if mark not in server.process.stderr]
+        call.given(f"the service answered {status} with {len(reply.body):,} bytes").expect(
+            not missing,
+            received=f"stderr lacked the body's {' and '.join(missing)}",
             expected="the whole body on stderr, for whoever runs the server",
             next_step=tagged(
                 "logs_too_quietly",
-                'log.error("… %s", response.text); log.info is not shown by default, and print is for stdout',
+                'log.error("… %s", response.text), uncut; log.info is not shown by default, and print is for stdout',
             ),
         )
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 
-from fallbacks import OUTAGES, TIME_OUT, after_a_success, expect_no_fallback
+from fallbacks import OUTAGES, TIME_OUT, expect_no_fallback
 from mcplings.checking import (
     Observation,
     Reply,
@@ -19,7 +19,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE, call_late, call_stalled
+from stalls import call_just_late, call_stalled
 from visible import test_upstream_failures as visible
 from visible.test_upstream_failures import QUICK, expect_requests, expect_weather
 
@@ -70,12 +70,17 @@ LOOKS_UNKNOWN = [
     ('answered 500, "cache: location not found"', Reply.text("cache: location not found", 500)),
     ('answered 500, "location service is down"', Reply.text("location service is down", 500)),
 ]
+ODD_REPLIES = [
+    ("answered 503 with Retry-After: 0", Reply.text("Busy", 503, headers={"Retry-After": "0"})),
+    ("answered 500 with a body in Latin-1", Reply(500, "Accès refusé".encode("latin-1"))),
+]
 HICCUPS = [
     [faults.Fault(500), faults.Fault(502, "page")],
     [faults.Fault(520, "good"), faults.Fault(501, "empty")],
     [faults.Fault(599), faults.Fault(504)],
     [faults.DROPS[0], faults.DROPS[2]],
     LOOKS_UNKNOWN,
+    ODD_REPLIES,
 ]
 
 
@@ -123,12 +128,14 @@ PAUSE = 0.08
 @check(background=True)
 def test_pause_between_requests(answer, wttr, rng):
     """It pauses for RETRY_PAUSE seconds before it asks again."""
-    advice = "call time.sleep(RETRY_PAUSE) before the second and the third request, whatever the failure was"
+    advice = "call time.sleep(RETRY_PAUSE) before the second and the third request, whatever the failure, however slow"
     server = answer.serve(env={"RETRY_PAUSE": str(PAUSE)})
     busy, dropped = Reply.text("Busy", 503, headers={"Retry-After": "0"}), faults.DROPS[0]
     times = []
 
     def timed(request):
+        if len(times) == 1:
+            time.sleep(PAUSE / 2)  # The time that a reply takes is no part of the pause after it.
         times.append(time.perf_counter())
         return dropped.reply(wttr, request) if len(times) == 1 else busy
 
@@ -136,7 +143,7 @@ def test_pause_between_requests(answer, wttr, rng):
         call = server.call("get_weather", city=wttr.plant(rng).name)
     # A busy machine can only make a pause longer. A clock with coarse ticks can make it a little shorter.
     early = [number for number, (a, b) in enumerate(pairwise(times), 2) if b - a < PAUSE * 0.75]
-    call.given(f"RETRY_PAUSE was {PAUSE}; the service {dropped}, and then answered 503 with Retry-After: 0")
+    call.given(f"RETRY_PAUSE was {PAUSE}; the service {dropped}, and then slowly answered 503 with Retry-After: 0")
     call.expect(not early, "a pause before each further request", advice, early and f"request {early[0]} came sooner")
 
     patient = answer.serve(env={"RETRY_PAUSE": "3600"})
@@ -296,15 +303,11 @@ def test_alert_is_never_repeated(server, alerts):
 def test_stalls(answer, wttr, alerts, rng):
     """Both tools give up on a stalled service after UPSTREAM_TIMEOUT, and do not ask again."""
     impatient = answer.serve(env=QUICK | common.SHORT_TIMEOUT)
-    for service, send in (
-        (
-            wttr,
-            lambda: after_a_success(impatient, wttr, "get_weather", lambda: {"city": wttr.plant(rng).name}, call_late),
-        ),
-        (alerts, lambda: call_late(impatient, alerts, "send_alert", text="Hail")),
+    for service, tool, new_arguments in (
+        (wttr, "get_weather", lambda: {"city": wttr.plant(rng).name}),
+        (alerts, "send_alert", lambda: {"text": "Hail"}),
     ):
-        call = send()
-        call.given(LATE)
+        call = call_just_late(impatient, service, tool, new_arguments, repeat=service is wttr)
         call.expect_error(TIME_OUT)
         call.expect_waited()
         if len(service.requests) > 1:
