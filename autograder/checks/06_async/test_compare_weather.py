@@ -163,7 +163,8 @@ def test_names_as_given(server, wttr, rng):
     places = dict.fromkeys(
         [place.name, place.name.upper(), f"{place.name} ", f" {place.name}", f"New  {place.name}"], place
     )
-    failed = [unknown, f" {unknown.lower()} ", "", " ", f"{unknown} 7/8?#"]
+    odd = f"Sa\u0303o {wttr.unknown_city(rng)}{' by the sea' * 5}"  # Long, and with a tilde that NFC would join.
+    failed = [unknown, f" {unknown.lower()} ", "", " ", f"{odd} 7/8?#"]
 
     def respond(request):
         is_known = wttr.city_of(request).strip().casefold() in wttr.places

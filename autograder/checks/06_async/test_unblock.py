@@ -13,7 +13,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import LATE, call_until_late
+from stalls import LATE, call_just_late, call_until_late
 from visible import test_unblock as visible
 from visible.test_unblock import expect_overlap, expect_temperature
 
@@ -80,9 +80,9 @@ def test_pause(answer, wttr):
     """It still pauses after a 503, and other calls are answered meanwhile."""
     clock = Clock(answer)
     server = answer.serve(env={"RETRY_PAUSE": "3600"} | clock.env)
-    wttr.script(wttr.error(503))
+    wttr.script(Reply.text("Busy", 503, headers={"Retry-After": "0"}))
     pausing = server.begin("get_temperature", {"city": "Oslo"})
-    sent = f"{pausing.sent}; RETRY_PAUSE was an hour, and the service answered 503"
+    sent = f"{pausing.sent}; RETRY_PAUSE was an hour, and the service answered 503 with Retry-After: 0"
     server.wait_until(lambda: wttr.requests)
     Observation(sent).expect(
         not server.wait_until(lambda: len(wttr.requests) > 1, idle_seconds=0.2),
@@ -169,12 +169,11 @@ def retry_beside_a_search(server, wttr, serper, rng):
     with wttr.stalling(None):
         call = after_a_success(server, serper, "web_search", lambda: {"query": texts.word(rng, 8, 10)}, search)
         server.wait_until(lambda: pending[-1].done, idle_seconds=0.05)
-    expect_timed_out(call)
+    expect_timed_out(call.given(LATE))
     return pending[-1].result()
 
 
 def expect_timed_out(call):
-    call.given(LATE)
     call.expect_error("keep timeout=TIMEOUT, on the request or on the AsyncClient, and give no old result instead")
     call.expect_waited()
 
@@ -183,9 +182,7 @@ def expect_timed_out(call):
 def test_timeouts_are_kept(answer, wttr, serper, rng):
     """A service that stalls is still given up on after UPSTREAM_TIMEOUT."""
     impatient = answer.serve(env=common.SHORT_TIMEOUT | {"RETRY_PAUSE": "0.001"})
-    expect_timed_out(
-        after_a_success(impatient, wttr, "get_temperature", lambda: {"city": wttr.plant(rng).name}, call_until_late)
-    )
+    expect_timed_out(call_just_late(impatient, wttr, "get_temperature", lambda: {"city": wttr.plant(rng).name}))
     for _ in range(3):  # A thread that the machine holds up can be late once.
         if (call := retry_beside_a_search(impatient, wttr, serper, rng)).is_error:
             break
