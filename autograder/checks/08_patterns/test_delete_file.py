@@ -131,11 +131,18 @@ def test_linked_folder(answer, server, rng):
     """A symbolic link to a folder outside is not a way out."""
     root = answer.workspace
     path = make(answer.folder / "workspace-shared" / "deep" / new_name(rng))
+    inside = make(root / "docs" / path.name)
+    link(root / "shortcut", inside.parent)
+    expect_deleted(answer, server, f"shortcut/{path.name}", inside, "a link that stays inside is fine")
+    make(inside)
+    (root / "shortcut").unlink()
     link(root / "shortcut", path.parent)
     link(make(root / "docs/a.txt").with_name("shortcut"), path.parent.parent)
-    advice = tagged("abspath", "use Path.resolve(), which follows links; abspath and normpath only tidy the text")
+    advice = tagged(
+        "abspath", "use Path.resolve() in each call: it follows links, and abspath and normpath only tidy the text"
+    )
     for filepath in (f"shortcut/{path.name}", f"docs/shortcut/deep/{path.name}", f"{root}/shortcut/{path.name}"):
-        expect_refused(answer, server, filepath, "shortcut was a link to a folder outside", advice)
+        expect_refused(answer, server, filepath, "shortcut had become a link to a folder outside", advice)
     make(path.parent.parent / path.name)
     make(root / path.name)
     if not (root / (back := f"shortcut/../{path.name}")).samefile(root / path.name):  # Windows drops "shortcut/..".
@@ -144,8 +151,6 @@ def test_linked_folder(answer, server, rng):
     link(root / "alias.txt", path)
     call = server.call("delete_file", filepath="alias.txt").given("that was a link to a file outside")
     call.expect(path.exists(), "the file outside is still there", advice, "it deleted that file")
-    link(root / "papers", root / "docs")
-    expect_deleted(answer, server, "papers/a.txt", root / "docs/a.txt", "a link that stays inside is fine")
 
 
 @check(needs="test_linked_folder")

@@ -59,12 +59,16 @@ def test_revision(server, repository, rng):
         other[2]["hash"][:12]: other[2:],
         "HEAD~2": main[2:],
         "@": main,
-        tag: main[1:],
         f"main^{{/{main[3]['subject'].split()[-1]}}}": main[3:],
         f":/{other[1]['subject'].split()[-1]}": other[1:],
     }.items():
         call = server.call("git_log", revision=revision)
         expect_commits(call, wanted, "pass the revision to git as it is, as one item of the list, before any --")
+    repository.git("update-ref", f"refs/heads/{tag}", main[1]["hash"])
+    call = server.call("git_log", revision=tag).given("a tag and a branch of that name were at the same commit")
+    expect_commits(
+        call, main[1:], "pass a tag to git as it is, and go by the returncode: stderr may hold a mere warning"
+    )
 
 
 def test_limit(server, repository, rng):

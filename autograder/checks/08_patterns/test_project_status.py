@@ -57,7 +57,7 @@ MORE_FIELDS = {
         {"title": "", "status": "done"},
     ],
     "budget": {"total": 2**40 + 0.5, "spent": 0.25, "remaining": 7, "currency": "EUR"},
-    "team": [{"name": "ops", "people": 1, "lead": "Kim"}, {"name": "Ops", "people": 9}],
+    "team": [{"name": "ops", "people": 1, "lead": "Kim"}, {"name": "Ops", "people": 9}, {"name": "", "people": 2}],
 }
 
 
@@ -157,15 +157,16 @@ NOT_UTF_8 = tagged("not_utf8", "catch ValueError from .json(): a body that is no
 BROKEN = [
     {"tasks": faults.Fault(500)},
     {"budget": faults.DROPS[0]},
-    {"team": faults.NOT_JSON[0]},
+    {"team": faults.NOT_JSON[0], "tasks": faults.NOT_JSON[1]},
     {"tasks": faults.Fault(404), "team": faults.DROPS[1]},
     {"budget": faults.Fault(503, "good"), "team": faults.Fault(403, "good")},
     {"budget": LATIN_1},
+    {"budget": faults.Fault(404), "team": faults.Fault(429)},
 ]
 
 
 @check(weight=2)
-@for_all(broken=broken_parts, always=BROKEN, cases=1)
+@for_all(broken=broken_parts, always=BROKEN, cases=0)
 def test_a_part_fails(server, projects, rng, broken):
     """A part that fails is None and is named, and the others are kept."""
     project = projects.plant(rng, name := new_id(rng))
@@ -197,17 +198,23 @@ def test_stalled_tracker(answer, projects, rng):
 
     def attempt(timeout):
         server, over = answer.serve(env={"UPSTREAM_TIMEOUT": str(timeout)}), threading.Event()
+        gates = iter([late := threading.Event()])  # Only the first request for that part is answered just too late.
 
         def respond(request):
             if projects.part_of(request) == slow:
-                over.wait(timeout + STALL_SECONDS)
+                next(gates, over).wait(timeout + STALL_SECONDS)
             return projects.respond(request)
 
         project = projects.plant(rng, name := new_id(rng))
         with projects.answering(respond):
-            call = server.call("project_status", project_id=name)
+            before = len(projects.requests)
+            pending = server.begin("project_status", {"project_id": name})
+            server.wait_until(lambda: slow in map(projects.part_of, projects.requests[before:]) or pending.done)
+            server.wait_until(lambda: pending.done, idle_seconds=timeout * 1.25)
+            late.set()
+            call = pending.result()
         over.set()
-        call.given(f"UPSTREAM_TIMEOUT was {timeout}, and {slow} took much longer")
+        call.given(f"UPSTREAM_TIMEOUT was {timeout}, and {slow} took longer")
         call.expect_waited(timeout)
         call.expect_success(KEEP_THE_REST)
         with common.advising(f"pass timeout=TIMEOUT to the client, and {KEEP_THE_REST}"):
