@@ -3,7 +3,7 @@
 import string
 from urllib.parse import unquote
 
-from fallbacks import TIME_OUT, after_a_success, expect_no_fallback
+from fallbacks import TIME_OUT, expect_no_fallback
 from mcplings.checking import (
     Reply,
     check,
@@ -17,7 +17,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import call_stalled
+from stalls import call_just_late
 from visible import test_lookup_word as visible
 from visible.test_lookup_word import expect_word
 
@@ -163,9 +163,9 @@ def test_stalled_service(answer, dictionary, rng):
         dictionary.plant(rng, word := new_word(rng))
         return {"word": word}
 
-    call = after_a_success(server, dictionary, "lookup_word", known_word, call_stalled)
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the dictionary was silent for over ten times as long")
+    call = call_just_late(server, dictionary, "lookup_word", known_word)
     call.expect_error(TIME_OUT)
+    call.expect_waited()
 
 
 test_stdout_is_clean = common.stdout_is_clean

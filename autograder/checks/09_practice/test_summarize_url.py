@@ -5,7 +5,7 @@ from functools import partial
 from html import escape
 from itertools import cycle
 
-from fallbacks import TIME_OUT, after_a_success, expect_no_fallback
+from fallbacks import TIME_OUT, expect_no_fallback
 from mcplings.checking import (
     FLOOD_BYTES,
     Failure,
@@ -23,7 +23,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import call_stalled
+from stalls import call_just_late
 from visible import test_summarize_url as visible
 from visible.test_summarize_url import READ, WORDS, expect_summary
 
@@ -315,9 +315,9 @@ def test_failing_site(server, web, rng):
 def test_stalled_site(answer, web, rng):
     """A site that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
-    call = after_a_success(server, web, "summarize_url", lambda: {"url": web.plant(rng).url}, call_stalled)
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the site was silent for over ten times as long")
+    call = call_just_late(server, web, "summarize_url", lambda: {"url": web.plant(rng).url}, faults.STALLS[1])
     call.expect_error(TIME_OUT)
+    call.expect_waited()
 
 
 test_stdout_is_clean = common.stdout_is_clean

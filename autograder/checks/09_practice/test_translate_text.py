@@ -1,6 +1,6 @@
 """translate_text: LibreTranslate's answer, or an honest error."""
 
-from fallbacks import TIME_OUT, after_a_success, expect_no_fallback
+from fallbacks import TIME_OUT, expect_no_fallback
 from mcplings.checking import (
     LANGUAGES,
     Reply,
@@ -13,7 +13,7 @@ from mcplings.checking import (
     tagged,
     texts,
 )
-from stalls import call_stalled
+from stalls import call_just_late
 from visible import test_translate_text as visible
 from visible.test_translate_text import DETECTED, expect_translation
 
@@ -140,10 +140,10 @@ def test_no_service(answer):
 
 def test_unsupported_language(server, rng):
     """A language that the service does not know is a tool error that names it."""
-    odd = f"q{rng.choice('jkx')}-Latn"
+    odd = f"fr-Q{rng.choice('MNX')}"  # The service knows fr.
     for languages in ({"target_language": odd}, {"target_language": "es", "source_language": odd}):
         call = server.call("translate_text", text="Hello", **languages).given("the service answered 400")
-        call.expect_error()
+        call.expect_error("for a 400, raise ToolError, and try no other code in its place")
         call.expect(odd in call.text, f"an error that names {show(odd)}", 'for a 400, pass on the reply\'s "error"')
     call = server.call("translate_text", text="Hello", target_language=odd, source_language=odd)
     call.given(f"the service knows no language {show(odd)}").expect_error(
@@ -177,9 +177,9 @@ def test_failing_service(server, translate, rng):
 def test_stalled_service(answer, translate, rng):
     """A service that stalls is given up on after UPSTREAM_TIMEOUT."""
     server = answer.serve(env=common.SHORT_TIMEOUT)
-    call = after_a_success(server, translate, "translate_text", lambda: known_text(translate, rng), call_stalled)
-    call.given("UPSTREAM_TIMEOUT was 0.2, and the service was silent for over ten times as long")
+    call = call_just_late(server, translate, "translate_text", lambda: known_text(translate, rng))
     call.expect_error(TIME_OUT)
+    call.expect_waited()
 
 
 test_stdout_is_clean = common.stdout_is_clean
