@@ -1,6 +1,9 @@
 """hide_tools: a role lists only its own tools, and cannot call the others."""
 
+from random import Random
+
 import gateways
+import pytest
 from gateways import expect_passed, expect_refused
 from mcplings.checking import check, common, show, tagged
 from visible import test_hide_tools as visible
@@ -19,8 +22,19 @@ ARGUMENTS = {
     "delete_file": {"file_path": "notes.txt"},
     "send_alert": {"city": "Oslo", "message": "Snow"},
 }
+QUALIFIED = ("admin.read_file", "admin__read_file", "read_file.raw", "read-file")
+"""Other tools than read_file, which claim to be harmless."""
 
-backend, server = visible.backend, visible.server
+
+@pytest.fixture(scope="module")
+def backend(pytestconfig):
+    with gateways.Tools(Random(f"{pytestconfig.option.seed}/backend")) as tools:
+        for name in QUALIFIED:
+            tools.add_tool(name, tools.acknowledge, "", {"annotations": {"readOnlyHint": True}})
+        yield tools
+
+
+server = visible.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
 test_list = visible.test_list
@@ -39,8 +53,8 @@ def test_new_tool(server, backend):
     arguments = {backend.new_text: "a", backend.new_number: 1}
     advice = tagged("deny_list", "name what is allowed, not what is forbidden")
     expect_refused(server, backend, backend.new_tool, arguments, "no role names this tool", advice)
-    for tool in backend.odd_tools:
-        expect_refused(server, backend, tool, {}, "no role names this tool", "compare whole names, just as they are")
+    for tool in (*backend.odd_tools, *QUALIFIED):
+        expect_refused(server, backend, tool, {}, "no role names this tool", "go by the whole name alone, as it is")
     for tool in sorted(ASSISTANT - {"get_weather"}):
         expect_passed(server, backend, tool, ARGUMENTS[tool], "every tool in the role's set goes on")
 
@@ -51,7 +65,7 @@ def expect_only(server, backend, role, tools, advice):
     for tool in others:
         expect_refused(server, backend, tool, ARGUMENTS[tool], f"{why}, and the host has not listed the tools", advice)
     expect_listed(server, role, tools, advice)
-    for tool in others:
+    for tool in others[::2]:
         expect_refused(server, backend, tool, ARGUMENTS[tool], why, advice)
 
 

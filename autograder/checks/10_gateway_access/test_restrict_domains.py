@@ -107,7 +107,9 @@ def expect_followed(server, backend, start, steps):
     redirects = {url: location for url, (_, location, _) in zip(hops, steps, strict=False)}
     call, asked = fetch(server, backend, start, redirects, [status for status, _, _ in steps], once=True)
     call.given("it redirects " + ", and that ".join(f"with {status} to {location}" for status, location, _ in steps))
-    advice = tagged("only_absolute_locations", "a location is relative to the URL that gave it: urljoin(url, location)")
+    advice = tagged(
+        "only_absolute_locations", "a location may be relative: fetch just what urljoin(url, location) gives"
+    )
     if asked == hops[: len(asked)] and not call.is_error:
         advice = tagged("some_statuses", f"whatever the status is, {FOLLOW}")
     if asked == hops[:-1] and hops[-1] in asked:
@@ -125,7 +127,7 @@ def test_redirects_are_followed(server, backend, rng):
     for steps in (
         {f"{two}.:8443/a/b": f"{two}.:8443/a/b", f"/{name}": f"{two}.:8443/{name}"},
         {f"//{backend.hosts[1]}/x/y/z": f"{two}/x/y/z", f"../{name}": f"{two}/x/{name}"},
-        {"New/": f"{one}/from/New/", "?z=a+b%2520&a=": f"{one}/from/New/?z=a+b%2520&a="},
+        {"New/": f"{one}/from/New/", "?z=a+b%2520&a=#Top": f"{one}/from/New/?z=a+b%2520&a=#Top"},
         {"httpd?to=https://other.test/": f"{one}/from/httpd?to=https://other.test/", "here": f"{one}/from/here"},
     ):
         expect_followed(server, backend, f"{one}/from/here", [(next(statuses), *step) for step in steps.items()])

@@ -39,7 +39,7 @@ def test_ordinary_names(answer, server, backend, rng):
         ),
         str(root / f"{name}.env"): "an absolute path may lead inside, and a name that ends in .env is not .env",
         f"../{root.name}/..{name} É%2e%2e": "see where the path leads, and change nothing in its name",
-        f"~/${name} ": "take the path as it is: do not expand or strip it",
+        f"~/$WORKSPACE_ROOT/{name} ": "take the path as it is: do not expand or strip it",
         **dict.fromkeys((".", ""), "that leads to the workspace itself, which is not outside the workspace"),
         f"Cafe\u0301\\{name}/{'deep/' * 60}*.pem": "resolve the path as it is, whatever its letters and its length",
         **dict.fromkeys(NEAR_NAMES, "compare whole paths, counted from ROOT, with is_relative_to"),

@@ -37,6 +37,7 @@ FIELDS = {
         [[5, 5], [7]],
     ),
     "kind": ({"type": "string", "const": "room", "default": "room"}, ["room"], ["hall", None]),
+    **{name: ({"type": "string"}, ["a"], []) for name in ("format", "default", "description")},  # Keywords too.
     "pass": (BADGE | {"additionalProperties": False}, [{"badge": 1}], [{"badge": 1, "badges": 2}]),
     "point": (PAIR, [[1, "a"]], [[1, 2], ["1", "a"]]),
     "scores": ({"type": "object", "additionalProperties": {"type": "integer"}}, [{}, {"badge": 1}], [{"badge": "1"}]),
