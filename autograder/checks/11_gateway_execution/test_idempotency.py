@@ -38,7 +38,8 @@ def test_any_key(server, backend, rng):
     """Keys that differ in any way are different keys."""
     arguments, name, number = alert(rng), word(rng, 300), rng.randint(1, 10**6)
     advice = "a key is any text, and only the same text is the same key: give it to SQLite as it is, with ?"
-    for key in (name, name.upper(), f"{name} ", f"{name[:-1]}%", str(number), f"0{number}", f"it's é {name}"):
+    accented = (f"it's {letter} {name}" for letter in ("e\u0301", "é"))
+    for key in (name, name.upper(), f"{name} ", f"{name[:-1]}%", str(number), f"0{number}", *accented):
         first = expect_passed(server, backend, "send_alert", arguments, advice, key)
     expect_replayed(server, backend, "send_alert", arguments, key, first, "it was a retry", advice)
 
@@ -50,7 +51,7 @@ DEEP = {"b": {"y": 1, "x": None}, "a": [{"d": "é", "c": [{"f": 1.5, "e": False}
 @for_all(details=nested.an_object, always=[DEEP], cases=2)
 def test_any_retry(server, backend, rng, details):
     """Every retry gets the whole result, in whatever order its keys are at any depth."""
-    expect_whole_retry(server, backend, rng, details, " é\r\n" * 5000)
+    expect_whole_retry(server, backend, rng, details, " é\r\n" * 17_000)
 
 
 def expect_whole_retry(server, backend, rng, details, text="é"):
@@ -127,6 +128,7 @@ def test_key_reused(server, backend, rng):
         {"more": None},
     ]
     changes += [{"note": {"text": long[:-1] + "b"}}, {"note": {"other": long}}]
+    changes += [{"note": {"text": long.replace(*swap)}} for swap in (("é", "e\u0301"), (" ", "  "))]
     others = [
         alert(rng),
         {"city": "Oslo", "message": "Snow"},

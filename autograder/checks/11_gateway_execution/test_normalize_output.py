@@ -12,6 +12,8 @@ from visible.test_normalize_output import REDACTED, blocks, returning
 
 KEEP = 1000
 MAX_MARK = 100
+MANY = 300
+"""More than re.ASCII, which is 256 when it is taken for a count."""
 IMAGE = {"type": "image", "mimeType": "image/png", "data": "QUJD" * KEEP}
 BLOCK_TYPES = ("image", "audio", "resource")
 
@@ -117,14 +119,18 @@ def test_mixed_blocks(server, backend):
 def test_shape(server, backend, rng):
     """A key that the gateway was never told of is known by its shape."""
     secret = rng.choice(list(backend.secrets.values()))
-    forms = ["{}", "key={}&a", "my{}", '"{}"', "{}_a", "é{}é", "a\n{}\n", secret + " {}", "{} " * 150]
-    sent = [form.replace("{}", shaped(rng, rng.choice([20, 21, 48]))) for form in forms] + [shaped(rng, 20)]
+    forms = ["{}", "key={}&a", "my{}", '"{}"', "{}_a", "é{}é", "a\n{}\n", secret + " {}", '{"b":1.0,"a":"{}"}']
+    sent = [form.replace("{}", shaped(rng, rng.choice([20, 21, 48]))) for form in forms]
+    sent += [shaped(rng, length) for length in (20, 300)]
     call = returning(server, backend, blocks(*sent), "keys that begin with sk-")
-    wanted = [form.replace("{}", REDACTED).replace(secret, REDACTED) for form in [*forms, "{}"]]
+    wanted = [form.replace("{}", REDACTED).replace(secret, REDACTED) for form in [*forms, "{}", "{}"]]
     got = [block.get("text") for block in call.content] + [None] * len(sent)
     for before, after, right in zip(sent, got, wanted, strict=False):
         advice = "KEY_SHAPE.sub(…) replaces every match, wherever it stands"
         call.expect(after == right, show(right), advice, f"{show(after)} in place of {show(before)}")
+    call = returning(server, backend, f"{shaped(rng)} {secret} " * MANY, f"a key and a secret, {MANY} times each")
+    advice = "replace them all, with no count: the fourth argument of re.sub is a count, and not flags"
+    expect_cut(call, call.text, f"{REDACTED} " * 2 * MANY, advice)
 
 
 ODD_SECRETS = [
