@@ -56,6 +56,7 @@ def test_whole_words(server, rng):
         *((line, "ask", "bash minds letter case") for line in ("Cat notes.txt", "git LOG")),
         *((line, "ask", "allow only what ALLOW names, however harmless another is") for line in HARMLESS),
         ("; ".join(f"{each} --help" for each in ALARMING), "ask", "deny only what the table denies"),
+        (f"ssh-{name} --help; ./{name}/curl.py --help", "ask", "compare the whole name with DENY, past any - or ."),
         ("cat 'Zürich (2).txt'", "allow", "a plain file name changes no decision"),
     ):
         expect(server, command, decision, advice)
@@ -125,6 +126,7 @@ def compound(rng):
 
 
 JOINED = [
+    ("ls sudo --help", "allow"),  # Only the kind of space sets it apart from a line that is denied.
     *((f"ls{joint}sudo --help", "deny") for joint in shell.OPERATORS),
     *((f"ls {joint} pwd", "allow") for joint in shell.OPERATORS),
     *((f"make --version {joint} pwd", "ask") for joint in shell.OPERATORS),

@@ -70,21 +70,27 @@ def expect_all_shown(server, backend, rng):
     lines, inner, number = [word(rng) for _ in range(30)], word(rng), rng.randint(10**6, 10**7)
     long = {"file_path": f"{word(rng)}/{word(rng, 200)}.txt", "content": texts.lengthy(word(rng), 30_000) + " "}
     many = {"file_path": "a.txt", "content": "\n".join(lines), "mode": number, "_token": inner}
-    deep = {"file_path": "a.txt", "also": [0] * 300 + [{"name": inner}], "backup": False}
+    many["password"] = f"sk-{word(rng, 24)}"
+    deep = {"file_path": "a.txt", "also": [0] * 300 + [{"name": inner}], "backup": False, "owner": None}
     for tool, arguments, parts, what in (
         ("write_file", long, [], "a long path and 30,000 characters of content"),
-        ("write_file", many, [*lines, str(number), inner], "30 lines of content, a mode and a _token"),
-        ("delete_file", deep, [inner], "a list of 301 items, and backup=false"),
+        (
+            "write_file",
+            many,
+            [*lines, str(number), inner, many["password"]],
+            "30 lines, a mode, a _token and a password",
+        ),
+        ("delete_file", deep, [inner], "a list of 301 items, backup=false and owner=null"),
     ):
         asked = person(server)
         call = expect_passed(server, backend, tool, arguments)
         call.sent = f"{tool}(…), with {what}"
         expect_asked(call, asked, tool, dict(enumerate(parts)) or arguments)
     message = str(asked[0]["params"].get("message"))
-    advice = "show an argument that is false or empty too"
-    call.expect(
-        "backup" in message or "false" in message.lower(), "every argument", advice, "a question without backup"
-    )
+    advice = "show an argument that is false, null or empty too"
+    for signs in (("backup", "false"), ("owner", "null", "none")):
+        is_shown = any(sign in message.lower() for sign in signs)
+        call.expect(is_shown, "every argument", advice, f"a question without {signs[0]}")
 
 
 test_approved = visible.test_approved
@@ -251,6 +257,9 @@ def test_older_hosts(answer, backend, rng):
     person(server, "decline")
     why, advice = "on an older host, the person declined", "ask about every risky call, whatever its arguments claim"
     expect_refused(server, backend, "delete_file", {"file_path": "a.txt"} | CLAIMS, why, advice)
+    person(server, ticked="false")
+    why, advice = 'on an older host, the answer was the text "false"', "ask with response_type=bool, and require True"
+    expect_refused(server, backend, "delete_file", {"file_path": "a.txt"}, why, advice)
     server.process.release()
     expect_older_host_refused(answer, backend, rng)
 

@@ -3,8 +3,10 @@
 import hashlib
 import os
 import shutil
+import site
 from functools import partial
 
+import pytest
 import spellings
 import trees
 from gateways import word
@@ -21,6 +23,13 @@ CONTENTS = ["", " a \r\nb\r\n\n", "\ufeffa\0b\r", texts.with_each(texts.ANY), la
 
 test_starts = visible.test_starts
 test_has_tool = visible.test_has_tool
+
+
+@pytest.fixture
+def server(answer):
+    """An answer that expands ~ must not write to the real home folder. Python still finds its packages there."""
+    home = str(answer.folder / "home")
+    return answer.shared(env={"HOME": home, "USERPROFILE": home, "PYTHONUSERBASE": site.getuserbase()})
 
 
 def snapshot(answer, root):
@@ -70,6 +79,7 @@ def test_odd_names(answer, server, rng):
     whole = "compare whole paths, counted from ROOT: this is none of the three"
     for path, content, advice in (
         (f" {name}/Cafe\u0301.txt", f"Zürich 東京 {word(rng)}\n", "take the path as it is, and do not tidy it"),
+        (f"~/$WORKSPACE_ROOT/{name}.txt", name, "~ and $ are letters like any other: join the path to ROOT as it is"),
         ("notes/today.txt", "", "a file that is there already is replaced, even by nothing"),
         ("notes.env", name, tagged("endswith", "compare whole paths: notes.env is not .env")),
         (f"notes/../{name}..txt", name, "do not ban `..`: see where the path leads"),
