@@ -68,7 +68,9 @@ def test_noise(answer, rng):
     """Lines that are not messages are skipped."""
     calls = some_calls(rng)
     circumstance = "the server also printed banners, one of them in Latin-1, blank lines, 42, null and a list"
-    circumstance += ", and log lines that quote a message; each reply began with a space and ended in CRLF"
+    circumstance += (
+        ", half an object, and log lines that quote a message; each reply began with a space and ended in CRLF"
+    )
     advice = 'skip a line if json.loads refuses the whole of it, or gives no dict; read with errors="replace"'
     expect_replies(Run(answer, Plan(coined(rng), "noise"), calls, circumstance), calls, advice)
 

@@ -48,8 +48,8 @@ def expect_refusal(run, next_step):
     expect_outcome(run, None, next_step)
 
 
-def call_no_tool(answer, plan, rng, circumstance):
-    call = {"name": coined(rng), "arguments": {}}
+def call_no_tool(answer, plan, rng, circumstance, **arguments):
+    call = {"name": coined(rng), "arguments": arguments}
     run = Run(answer, plan, call, f"{circumstance}, and had no such tool", {"PROBE_TIMEOUT": "60"})
     run.call = call
     return run
@@ -75,7 +75,8 @@ def test_either_era(answer, rng):
 def test_many_versions(answer, rng):
     """MODERN is spoken wherever it stands among the server's versions, and an error comes back whole."""
     plan = Plan(coined(rng), "odd replies", versions=("2031-01-15", MODERN, LEGACY))
-    expect_modern_call(call_no_tool(answer, plan, rng, f"the server spoke {', '.join(plan.versions)}"))
+    circumstance = f"the server spoke {', '.join(plan.versions)}"
+    expect_modern_call(call_no_tool(answer, plan, rng, circumstance, until=None, days=0, note="", _meta={"a": []}))
 
 
 @check(weight=2, background=True)

@@ -124,6 +124,7 @@ def answer(calls):
             echo = as_line(id=call["id"], result={}).strip()
             write(f"DEBUG {echo}\n{echo} is next\n[{echo}]\n{json.dumps(echo)}\n")
             os.write(1, "Météo is ready\n".encode("latin-1"))
+            write('{"loading": [\n')
         if fault == "stderr":
             write("debug: waiting for the service\n".rjust(1000, ".") * (STDERR_BYTES // 1000), sys.stderr)
             write(as_line(id=call["id"], result={"content": [{"type": "text", "text": "from stderr"}]}), sys.stderr)
