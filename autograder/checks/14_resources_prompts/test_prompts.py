@@ -43,16 +43,16 @@ def expect_afresh(server, answer, write, rng):
 
 def test_any_spelling(server, answer, write, rng):
     """A file of any name and size is embedded as it is now, however its path is spelt."""
-    name = f"src/C++ {coined(rng)}..v2.py"
+    name = f"~/$WORKSPACE_ROOT C++ {coined(rng)}..v2.py"
     path = write(name, "")
     around = f"../{answer.workspace.name}/{name}"
-    for spelling, size in ((name, 1), (str(path), 1), (f"./src/../{name}", 2000), (around, 1), (name, 0)):
+    for spelling, size in ((name, 1), (str(path), 1), (f"./~/../{name}", 2000), (around, 1), (name, 0)):
         text = f"\n  # {texts.awkward(rng)}\ndef {coined(rng)}():\n\n    return '20°C in 東京'  \n" * size
         write(name, text)
         got = get_prompt(server, NAME, path=spelling).given("that is a file in the project")
         advice = tagged(
             "fears_two_dots",
-            "read (ROOT / path).resolve() as UTF-8 each time, and judge the path only by where it leads",
+            "read (ROOT / path).resolve() as UTF-8 each time: expand nothing, and judge a path by where it leads",
         )
         expect_text(got, "the file", expect_parts(got, advice)[2], text, advice)
     expect_afresh(server, answer, write, rng)
@@ -99,7 +99,8 @@ def test_last_lines(server, write, rng):
         parts = expect_parts(got.given("app.log had 2,210 lines"), advice)
         expect_text(got, "the log", parts[1], "\n".join(log[-(count or 20) :]), advice)
     write("src/app.py", CODE)
-    write("src/app.log", "This is another log.")
+    for name in ("src/app.log", "app.log.1"):
+        write(name, "This is another log.")
     for log, count, wanted in [
         ("a\nc\nc\nB", 3, "c\nc\nB"),
         ("a\nb\nc\n", 4, "a\nb\nc"),
@@ -124,10 +125,12 @@ def test_last_lines(server, write, rng):
     got.expect(held == wanted, f"the last 3 lines, of {len(wanted)} characters", advice, f"{len(held)} characters")
 
 
-def test_no_log(server, answer):
+def test_no_log(server, answer, write):
     """With no log, the embedded log is empty."""
     (answer.workspace / "app.log").unlink()
-    got = get_prompt(server, NAME, path="app.py").given("there was no app.log")
+    for name in ("app.log.1", "error.log", "logs/app.log"):
+        write(name, "This is another log.")
+    got = get_prompt(server, NAME, path="app.py").given("there was no app.log, but only other logs")
     advice = "ask is_file() before you read the log, and embed an empty text if it is not there"
     expect_text(got, "the log", expect_parts(got, advice)[1], "", advice)
 

@@ -16,10 +16,10 @@ plant = visible.plant
 def odd_readings(rng):
     names = [
         f"Küche {coined(rng)}",
-        f"shed/{coined(rng)}",
-        "Probe #2?",
+        f"shed/{coined(rng)}..2",
+        ".Probe #2?",
         "valve 100%25",
-        "a+b",
+        "_a+b",
         "Attic",
         "attic",
         " attic ",
@@ -116,7 +116,7 @@ def test_devices(server, plant, rng):
     """station://devices gives a URI for each device, and each URI works."""
     advice = 'put @mcp.resource("station://devices") above a function that returns a list of URIs'
     listed(server, "resources/list", "resources", "uri", "station://devices", advice)
-    for readings in ({"roof": 4, "porch": 0}, {}, odd_readings(rng)):
+    for readings in ({"freezer": -127, "porch": 0}, {}, odd_readings(rng)):
         plant(readings)
         got = read(server, "station://devices").given(f"the devices were {show(list(readings))}")
         uris = got.expect_json(advice)

@@ -90,9 +90,12 @@ def test_map(server, answer, rng):
 @check(weight=2)
 def test_missing_file(server, answer, rng):
     """A file that is not there is refused with -32602, and can be read once it is back."""
+    for name in ("notes.txt", "README.md", "cities.csv", "map.jpg", "old/notes.md", "old/cities.txt", "old/map.png"):
+        (answer.workspace / name).parent.mkdir(exist_ok=True)
+        (answer.workspace / name).write_bytes(b"Another file")
     for uri, name in FILES.items():
-        (answer.workspace / name).unlink()
-        got = read(server, uri).given(f"there was no {name}")
+        (answer.workspace / name).rename(answer.workspace / f"{name}.bak")
+        got = read(server, uri).given(f"there was no {name}, but only files with names like it")
         got.expect_refusal(
             tagged("internal_error", f"if the file is not there, {REFUSE}; other exceptions become -32603"),
             answer.workspace,
