@@ -1,7 +1,7 @@
 """roots: a file tool that keeps to the host's folders, as they change."""
 
 from mcplings.checking import check, common, for_all, paths, shorten, show, tagged, texts
-from trees import PAST_A_LOOP, link, past_a_loop
+from trees import PAST_A_LOOP, link, past_a_loop, rewrite
 from visible import test_roots as visible
 from visible.test_roots import LIST, TOOL, Host, expect_text
 
@@ -133,11 +133,11 @@ def test_symlinks(server, host, plant):
 
 def test_odd_names(server, host, plant):
     """A root's name may hold any letters."""
-    file = plant("Zürich #2 + 100%25 東京/notes.txt")
+    file = plant("Zürich #2 + 100%25 東京 e\u0301/notes.txt")
     host.open(server, file.parent)
     advice = "unescape the URI once, with url2pathname(urlsplit(str(root.uri)).path)"
     expect_text(host.read(server, file), file, advice)
-    for name in ("..a.txt", ".hidden", "a%20b+c #1.md", "Cafe\u0301 東"):
+    for name in ("..a.txt", ".env", "a%20b+c #1 $WORKSPACE_ROOT.md", "Cafe\u0301 東"):
         other = plant(file.parent / name)
         expect_text(
             host.read(server, other), other, "path is a plain path and no URI: take it as it is, whatever its name"
@@ -168,6 +168,10 @@ def test_roots_change(server, host, plant):
     for pending, file in zip(begun, files, strict=True):
         call = pending.result().given("another call came between its rounds")
         expect_text(call, file, "keep nothing in a global: each round is given path again")
+    for text in (b"Rain", b"Snow"):
+        rewrite(file, text)
+        call = host.read(server, file).given("the file had just been written")
+        expect_text(call, file, "read the file in every call: its size and its time may stay the same when it changes")
 
 
 def test_nothing_open(server, host, plant, answer):

@@ -27,7 +27,9 @@ def planted(serper, rng, count=None, query=None):
     hits = serper.plant(rng, query, hits=rng.randint(2, 5) if count is None else count)["organic"]
     for hit in hits[:1]:
         hit["title"] += " " + " ".join(coined(rng) for _ in range(15))
-        hit["snippet"] += ' | {0} <b> "é東" 5%\n' + " ".join(f"{'and so on ' * 100}{coined(rng)}" for _ in range(20))
+        hit["snippet"] += ' | {0} <b> &amp; "é東" 5%\n' + " ".join(
+            f"{'and so on ' * 100}{coined(rng)}" for _ in range(20)
+        )
     for hit in hits[1:2]:
         hit["link"] = hits[0]["link"]
     for hit in hits[2:3]:
