@@ -15,6 +15,8 @@ PREFLIGHT = {"Access-Control-Request-Method": "POST"}
 """With this, an OPTIONS request is a browser's question whether it may send a POST."""
 PRIVATE_ADDRESS = "192.0.2.7"
 """Only ever the text of a header. It is kept for examples, and ipaddress calls it private."""
+VOUCHING = {"X-Forwarded-Host": PUBLIC_HOST, "X-Forwarded-For": "127.0.0.1", "Referer": f"{APP_ORIGIN}/"}
+"""Headers that make a request look like one of our own."""
 
 site = visible.site
 
@@ -79,11 +81,14 @@ def test_origin(site, wttr, rng):
         expect_refused(ask(site, place, Origin=origin), wttr, [403])
     expect_refused(ask(site, place, Origin=others[0], Host=PUBLIC_HOST), wttr, [403])
     expect_refused(ask_as_legacy(site, place, Origin=others[0]), wttr, [403])
+    expect_refused(ask(site, place, Origin=others[0], **VOUCHING), wttr, [403])
     expect_all_guarded(site, wttr, {"Origin": others[0]}, [403])
     advice = tagged("guards_post_only", f"look at the Origin whatever the method is: {GUARD}")
     for method in ("GET", "DELETE", "HEAD", "PUT", "OPTIONS"):
         headers = {"Origin": others[0]} | (PREFLIGHT if method == "OPTIONS" else {})
         site.send(method, "/mcp", headers=headers).given(f"the headers {show(headers)}").expect_status(403, advice)
+    response = site.send("GET", "/mcp?next=/health", headers={"Origin": others[0]}).given(f"the Origin {others[0]}")
+    response.expect_status(403, f"only the very path /health may skip the guard: {GUARD}")
     expect_weather(
         ask(site, place, Origin=APP_ORIGIN),
         place,
@@ -98,7 +103,7 @@ def test_host(site, wttr, rng):
     statuses = [421, *range(400, 500)]
     for host in (f"other.example:{site.port}", APP_ORIGIN.removeprefix("https://"), *lookalikes(rng, PUBLIC_HOST)):
         expect_refused(ask(site, place, Host=host), wttr, statuses)
-    for more in ({"Origin": APP_ORIGIN}, {"Origin": "http://other.example"}, {"X-Forwarded-Host": PUBLIC_HOST}):
+    for more in ({"Origin": APP_ORIGIN}, {"Origin": "http://other.example"}, VOUCHING):
         expect_refused(ask(site, place, Host="other.example", **more), wttr, statuses)
     expect_refused(ask_as_legacy(site, place, Host=PRIVATE_ADDRESS), wttr, statuses)
     expect_all_guarded(site, wttr, {"Host": "other.example"}, statuses)

@@ -12,6 +12,8 @@ from visible.test_oauth import AUDIENCE, PUBLIC_URL, SETTINGS, bearer, expect_re
 METADATA = "/.well-known/oauth-protected-resource"
 NAMESAKE = {"name": "A namesake", "email": "team@weather.example", "preferred_username": "team"}
 """Claims that several users may share."""
+NOT_SCOPES = {name: ["weather", "search", "admin"] for name in ("roles", "groups")}
+"""What the user is, which is not what the token allows."""
 
 site = visible.site
 
@@ -71,7 +73,8 @@ def test_wrong_audience(site, issuer, wttr, rng):
         AUDIENCE.replace("https", "http"),
     ]
     for audience in (other, *near, f"{site.url}/mcp", issuer.url, [other, near[0]], [], None):
-        response = weather(site, issuer.token(audience, "weather")).given(f"a token whose aud is {show(audience)}")
+        response = weather(site, issuer.token(audience, "weather", azp=AUDIENCE))
+        response.given(f"a token whose aud is {show(audience)}")
         expect_refused(
             response,
             wttr,
@@ -120,7 +123,7 @@ def test_missing_scope(site, issuer, wttr):
         for scope in ("search", "weatherman", "", "Weather", "weather:read", "*")
     ]
     for scope, tool, arguments in (*calls, ("search", "web_search", {"query": "a"}), ("search", "recent_cities", {})):
-        response = site.call(tool, arguments, bearer(issuer.token(AUDIENCE, scope)))
+        response = site.call(tool, arguments, bearer(issuer.token(AUDIENCE, scope, **NOT_SCOPES)))
         response.given(f"a good token whose only scope is {show(scope)}")
         expect_refused(response, wttr, next_step, 403)
         challenge = response.headers.get("WWW-Authenticate", "")
@@ -139,12 +142,12 @@ def test_search_scope(site, issuer, serper, rng):
     for scope in (
         "weather",
         "weather search",
-        "weather research search:read Search",
+        "weather research search:read Search admin *",
         "search profile weather",
         "weather",
     ):
         serper.forget_requests()
-        response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, scope)))
+        response = site.call("web_search", {"query": query}, bearer(issuer.token(AUDIENCE, scope, **NOT_SCOPES)))
         response.given(f"a token whose scope is {show(scope)}")
         if "search" in scope.split():
             call = response.as_call(next_step)
