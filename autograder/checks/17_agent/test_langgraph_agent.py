@@ -29,10 +29,8 @@ def without_a_tool(agent, answer, circumstance):
 
 
 def spaced_words(rng, count):
-    said = [
-        rng.choice(["word{}", "https://example.com/a/long/address?page={}", "it's-{}", "{}°C,", "{}.5"]).format(number)
-        for number in range(count)
-    ]
+    forms = ["word{}", "https://example.com/a/long/address?page={}", "it's-{}", "{}°C,", "{}.5", "**{}**", "<b>{}</b>"]
+    said = [rng.choice(forms).format(number) for number in range(count)]
     return "".join(word + [" ", "\n", "  ", "\t", "\n\n"][place % 5] for place, word in enumerate(said)).strip()
 
 
@@ -89,7 +87,7 @@ def test_no_tool(agent, rng):
         state["result"] == answer,
         received=f"result: {show(state['result'])}",
         expected=f"the model's whole answer, with its line breaks and spaces: {show(answer)}",
-        next_step=tagged("joins_every_answer", "split, join or strip only an answer of 100 words or more"),
+        next_step=tagged("joins_every_answer", "split, join or tidy only an answer of 100 words or more"),
     )
 
 

@@ -11,7 +11,7 @@ OSLO = {"tool": "get_weather", "params": {"city": "Oslo"}, "reason": REASON}
 NONE = {"tool": "none", "params": {}, "reason": REASON}
 SYNTAX = {
     "tool": "web_search",
-    "params": {"query": 'Is "}" in ```json é?'},
+    "params": {"query": 'Is "}" in ```json é, “None” or https://a.example/?'},
     "reason": " Has }, } and {.\nSo. ",
 }
 LONG = {"tool": "web_search", "params": {"query": f" A  {'long ' * 2000}one "}, "reason": f"{'And so on. ' * 1000}Yes."}
@@ -110,9 +110,9 @@ def test_no_tool(agent, rng):
     case=wrapped,
     always=[
         (SYNTAX, f"Sure!\n```json\n{json.dumps(SYNTAX, indent=1)}\n```\nAnything else?"),
-        (OSLO, f"For {{city}} :-{{ my choice is {json.dumps(OSLO)}."),
+        (OSLO, f'For {{city}} :-{{ with 5" of rain, my choice is {json.dumps(OSLO)}.'),
         (NONE, f"```\n{json.dumps(NONE)}\n```"),
-        (SYNTAX, f"{json.dumps(SYNTAX)}\nIt needs no {{city}}, I hope :-}}"),
+        (SYNTAX, f"{json.dumps(SYNTAX, ensure_ascii=False)}\nIt needs no {{city}}, I hope :-}}"),
         (LONG, ":-} " + "Not {this}. " * 300 + json.dumps(LONG)),
     ],
     cases=1,

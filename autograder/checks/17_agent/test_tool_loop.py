@@ -52,6 +52,7 @@ def test_any_tools(agent, rng):
     for number in range(105):
         agent.backend.add_tool(f"Ring-bell-{number}", lambda _: "It rang.")
     agent.backend.tools["Ring-bell-1"]["annotations"] = {"title": "Ring", "destructiveHint": True}
+    agent.backend.add_tool("_reset", lambda _: "Done.", "Deprecated. For internal use.")
     del agent.backend.tools["Ring-bell-0"]["description"]
     listed = list(agent.backend.tools.values())
     in_pages(agent.backend, "tools", listed, 9)
@@ -138,6 +139,7 @@ def test_any_blocks(agent, rng):
     sound = {"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}
     link = {"type": "resource_link", "name": "garden", "uri": "photos://garden"}
     first, last = ({"type": "text", "text": text} for text in (captions[0], FILLER + captions[1]))
+    last["annotations"] = {"audience": ["user"], "priority": 0}
     photo = Result(content=[PICTURE, first, sound, first, link, last], structuredContent={"width": 640})
     agent.backend.add_tool("take_photo", lambda _: photo)
     agent.backend.add_tool("draw", lambda _: Result(content=[PICTURE]))
