@@ -2,10 +2,7 @@
 
 import functools
 import logging
-import os
-import shutil
 import sqlite3
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -85,13 +82,10 @@ class ClassCourse:
 
     @functools.cached_property
     def gradebook(self) -> "Gradebook":
-        from nbgrader.api import Gradebook
+        from mcplings.classroom.gradebook.opening import open_gradebook
 
-        # nbgrader runs `alembic` to make a new gradebook, and the environment may not have been activated.
-        if not shutil.which("alembic"):
-            os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
         with self.locked():
-            return Gradebook(self.coursedir.db_url, self.coursedir.course_id)
+            return open_gradebook(self.coursedir.db_url, self.coursedir.course_id)
 
     @contextmanager
     def locked(self, seconds: float = LOCK_SECONDS) -> Iterator[None]:
