@@ -76,7 +76,7 @@ def test_a_terminated_review_leaves_nothing(write):
     ("words", "complaint"),
     [
         (["missing.py"], "not a Python file that exists"),
-        (["."], "The folder . has no __main__.py"),
+        (["."], "The folder . has no __main__.py. Name the server's Python file. Or put its command after --"),
         (["weather_serch"], "Did you mean 'weather_search'"),
         (["no-such-program --token s3cret"], "'no-such-program' is not a Python file, a command"),
         ([""], "Name a server"),

@@ -133,7 +133,9 @@ def _program(words: list[str], given: Mapping[str, str], secrets: Secrets) -> Pr
         env = (workspace.dotenv() if workspace else {}) | env  # As `mcplings serve` does.
     except UsageError as error:
         if not (program := shutil.which(name)):
-            if name.endswith(".py") or os.path.isdir(name):
+            if os.path.isdir(name):
+                raise UsageError(f"{error} Or put its command after --.") from None
+            if name.endswith(".py"):
                 raise
             nearest = error.suggestion if isinstance(error, UnknownName) and name.isidentifier() else ""
             problem = f"{secrets.hide(name)!r} is not a Python file, a command, a URL or a server of the course."
