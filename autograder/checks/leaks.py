@@ -35,6 +35,15 @@ def call_quoted(server, service, key, reply, tool, **arguments):
     return call
 
 
+def call_redirected(server, service, key, tool, **arguments):
+    """The reply sends the caller to an address that holds the key, and that one refuses."""
+    replies = iter([Reply.text("Found", 302, headers={"Location": f"/sign-in?key={key}"})])
+    with service.answering(lambda _: next(replies, service.error(401))):
+        call = server.call(tool, **arguments)
+    call.given("the service answered 302, and quoted the key in its Location")
+    call.expect(not call.holds(key), "an error that does not hold the key", ONLY_THE_NUMBER)
+
+
 def call_garbled(server, service, key, tool, **arguments):
     """The reply has the key in a header that is not valid HTTP, so a client's exception may quote it."""
     with service.answering(lambda _: Reply.text("Refused", 401, headers={"Bad key": key})):

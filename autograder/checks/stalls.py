@@ -7,23 +7,29 @@ from mcplings.checking import common, faults
 
 LATE = "UPSTREAM_TIMEOUT was 0.2, and the service took four times as long, or more"
 JUST_LATE = "UPSTREAM_TIMEOUT was 0.2, and the service was silent for a little longer than that"
+MOST_HELD = 5
 
 
 def call_held(server, service, tool, idle_seconds=0.8, stall=faults.STALLS[0], /, **arguments):
-    """The first request is answered once the server has sat idle that long. Any other stalls."""
-    late, over = threading.Event(), threading.Event()
-    gates = iter([late])
-    before = len(service.requests)
+    """Each request, a retry too, is answered once the server has sat idle that long. Any past MOST_HELD stalls."""
+    gates = []
+
+    def respond(request):
+        gates.append(gate := threading.Event())
+        return stall.reply(service, request, gate)
+
     try:
-        with service.answering(lambda request: stall.reply(service, request, next(gates, over))):
+        with service.answering(respond):
             pending = server.begin(tool, arguments)
-            server.wait_until(lambda: len(service.requests) > before or pending.done)
-            if not server.wait_until(lambda: pending.done, idle_seconds):
-                late.set()
+            for held in range(MOST_HELD):
+                if not server.wait_until(lambda held=held: gates[held:] or pending.done) or pending.done:
+                    break
+                if not server.wait_until(lambda held=held: gates[held + 1 :] or pending.done, idle_seconds):
+                    gates[held].set()
             return pending.result()
     finally:
-        late.set()
-        over.set()
+        for gate in gates:
+            gate.set()
 
 
 def call_until_late(server, service, tool, *how, **arguments):

@@ -1,7 +1,7 @@
 """api_keys: where a key comes from, and where it must never go."""
 
 import pytest
-from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, call_quoted, quoting_everywhere
+from leaks import EVERYWHERE, ONLY_THE_NUMBER, call_garbled, call_quoted, call_redirected, quoting_everywhere
 from mcplings.checking import Reply, check, common, faults, for_all, tagged, texts
 from visible import test_api_keys as visible
 from visible.test_api_keys import expect_search_with
@@ -71,7 +71,7 @@ def quoting(rng):
 
 
 QUOTES = [(403, True, "Bad key {}"), (400, True, "{0} is not {0}"), (500, False, "key={}"), (429, True, "{}")]
-QUOTES += [(503, False, "No route for {}"), (599, True, "{}")]
+QUOTES += [(503, False, "No route for {}")]
 
 
 @pytest.fixture
@@ -92,6 +92,7 @@ def discreet_server(answer, serper, rng, key):
     call = server.call("web_search", query=texts.word(rng, 6))
     call.given(f"the service answered 401, and {EVERYWHERE}")
     call.expect(not call.holds(key), "a reply without the key", ONLY_THE_NUMBER)
+    call_redirected(server, serper, key, "web_search", query=texts.word(rng, 6))
     call_garbled(server, serper, key, "web_search", query=texts.word(rng, 6))
     return server
 

@@ -57,11 +57,11 @@ def test_days(server, wttr, rng, days):
 
 
 @check(needs="test_days")
-def test_city(server, wttr):
+def test_city(server, wttr, rng):
     """city is any string, and nothing else."""
-    for city in ("Å", "St. John's (東京 2), by " + "Taumatawhakatangihangakoauauotamatea" * 8):
+    for city in ("Å", texts.with_each()(rng) + " by Taumatawhakatangihangakoauauotamatea" * 8):
         wttr.places[city.casefold()] = wttr.places["oslo"]
-        server.call("get_forecast", city=city).expect_success("a city's name may be short or long, in any script")
+        server.call("get_forecast", city=city).expect_success("a city's name may have any length and any sign")
     wttr.places["none"] = wttr.places["123"] = wttr.places["oslo"]
     for city in (None, 123):
         expect_agreement(server, "get_forecast", {"city": city}, False, "hint city as str, and convert nothing to one")

@@ -74,6 +74,7 @@ def longest_query(rng):
         ("", 40, False),
         ("USER", None, None),
         (" user", None, None),
+        (" ", None, None),
         ("3", 1, False),
         ("user", None, False),
         ("user.1", None, None),

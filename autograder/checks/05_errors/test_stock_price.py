@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 from fallbacks import OUTAGES, expect_no_fallback
-from leaks import call_garbled, call_quoted
+from leaks import call_garbled, call_quoted, call_redirected
 from mcplings.checking import (
     Reply,
     check,
@@ -151,6 +151,7 @@ def test_other_failures(server, stocks, symbol, rng):
         )
     refusal = Reply.json({"error": f"Bad key {stocks.key}"}, 401)
     expect_discreet_error(call_quoted(server, stocks, stocks.key, refusal, "get_stock_price", symbol=symbol), stocks)
+    call_redirected(server, stocks, stocks.key, "get_stock_price", symbol=symbol)
     expect_discreet_error(call_garbled(server, stocks, stocks.key, "get_stock_price", symbol=symbol), stocks)
     for fault in faults.DROPS:
         failure(server, stocks, symbol, f"the service {fault}", partial(fault.reply, stocks))

@@ -6,6 +6,7 @@ from itertools import cycle
 from fallbacks import expect_no_fallback
 from holding import BRIEFLY, asked, holding
 from mcplings.checking import (
+    Clock,
     Observation,
     Reply,
     check,
@@ -123,9 +124,30 @@ def test_one_failure_keeps_the_rest(server, wttr, rng, before, after):
     expect_comparison(*ask(server, wttr, rng, [*before, None, *after]), KEEP_FAILURES)
 
 
+def expect_silence_reported(server, wttr, rng, clock):
+    """If the answer's time limit does not go by the clock, the city answers in the end, and nothing is judged."""
+    for _ in range(3):  # On a busy machine, the other city may still be on its way when the clock moves.
+        silent, other = plant(wttr, rng, 1), plant(wttr, rng, 1)
+        with holding(wttr, silent):
+            pending = server.begin("compare_weather", {"cities": [*silent, *other]})
+            server.wait_until(lambda both={*silent, *other}: both <= set(asked(wttr)))
+            server.wait_until(lambda: False, idle_seconds=0.04)
+            clock.advance(61)
+            server.tools()  # This wakes its loop.
+            timed_out = server.wait_until(lambda pending=pending: pending.done, idle_seconds=0.1)
+        call = pending.result().given("the service stayed silent about the first city, past UPSTREAM_TIMEOUT")
+        if not timed_out:
+            return
+        if not call.is_error:
+            break
+    expect_comparison(call, other, list(silent), "a timeout is one city that fails: put it under errors")
+
+
 @check(needs="test_one_failure_keeps_the_rest", background=True)
-def test_slow_city_is_kept(server, wttr, rng):
-    """A slow city is waited for, although another has failed or another call has come and gone."""
+def test_slow_city_is_kept(answer, wttr, rng):
+    """A slow city is waited for until its time is up, whatever other cities and other calls do."""
+    clock = Clock(answer)
+    server = answer.serve(env=clock.env)
     slow, unknown, others = plant(wttr, rng, 1), wttr.unknown_city(rng), plant(wttr, rng, 1)
     with holding(wttr, slow):
         first = server.begin("compare_weather", {"cities": [unknown, *slow]})
@@ -136,6 +158,7 @@ def test_slow_city_is_kept(server, wttr, rng):
     call = first.result().given(f"{unknown} was unknown, the other city was slow, and a second call ran meanwhile")
     expect_comparison(call, slow, [unknown], advice)
     expect_comparison(second.result().given("another call was still running"), others, next_step=advice)
+    expect_silence_reported(server, wttr, rng, clock)
 
 
 @check(needs="test_one_failure_keeps_the_rest")

@@ -98,7 +98,10 @@ def test_picture(answer, wttr, rng):
     expect_another_picture(first, other, "draw the lows of all three days, on an axis that has room for them")
     other = chart((0, high + 5), (low, high), (low, high)).given("only the first high differed from two calls ago")
     expect_another_picture(first, other, "draw the highs of all three days too, on an axis that has room for them")
-    again = chart((0, high), (low, high), (low, high)).given("its forecast was again that of three calls ago")
+    other = chart((5, high + 5), (low + 5, high + 5), (low + 5, high + 5))
+    other.given("every temperature was 5 degrees higher than three calls ago")
+    expect_another_picture(first, other, "keep the numbers on the axis: the shape alone does not say how warm it is")
+    again = chart((0, high), (low, high), (low, high)).given("its forecast was again that of four calls ago")
     expect_the_same_picture(first, again)
 
 

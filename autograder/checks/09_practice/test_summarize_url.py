@@ -207,6 +207,11 @@ def test_redirects(server, web, rng):
         url = web.redirect(url.removeprefix(cut), status)
     call = server.call("summarize_url", url=url).given(f"it redirected with {show(chain[::-1])}")
     expect_summary(call, end, page.title, page.paragraphs, advice)
+    visits = iter([Reply(302, b"", {"Location": web.redirect("/members"), "Set-Cookie": "seen=1"})])
+    inside = Reply.text(html("Members", ["Welcome"]), kind="text/html")
+    url = web.serve(lambda _: next(visits, inside), "/members")
+    call = server.call("summarize_url", url=url).given("it redirected to a page that led back, and then it answered")
+    expect_summary(call, url, "Members", ["Welcome"], "count the redirects: a second visit to an address is no loop")
     call = server.call("summarize_url", url=web.redirect("/loop", path="/loop")).given("it redirected to itself")
     call.expect_error("httpx raises TooManyRedirects, which is an HTTPError: turn it into ToolError")
 

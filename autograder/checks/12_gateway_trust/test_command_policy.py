@@ -103,6 +103,8 @@ def test_options(server, rng):
         expect(server, command.format(name), "ask", "deny only rm that is recursive, and git push that is forced")
     for command in ("ls -r", "ls -R", "tail -f log", "git diff -R", "echo rm -rf a", "echo git push -f"):
         expect(server, command, "allow", "an option matters only to the program whose rule names it")
+    for command in (f"git -C {name} push -f", f"git push -fu {name}"):
+        expect(server, command, NEVER_ALLOWED, "git is allowed only when its next word is status, log or diff")
     for action in ("-delete", "-exec true ';'", "-execdir true ';'", "-ok true ';'", "-okdir true ';'", "'-delete'"):
         for line in (f"find {name} {action}", f"ls; find {name} -type f {action} -print"):
             expect(server, line, NEVER_ALLOWED, "compare all of find's arguments with FIND_ACTIONS")

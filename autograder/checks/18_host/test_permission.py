@@ -2,7 +2,7 @@
 
 import json
 
-from hosts import ANSWER, EVERY_BLOCK, UNTIDY, expect_told, in_blocks, protocol_errors, with_data
+from hosts import ANSWER, EVERY_BLOCK, OPTIONAL, UNTIDY, expect_told, in_blocks, protocol_errors, with_data
 from mcplings.checking import Result, call, check, coined, for_all, patience, several, show, tagged, texts
 from visible import test_permission as visible
 from visible.test_permission import QUESTION, ask, email, expect_only
@@ -29,6 +29,7 @@ def test_sees_everything_first(agent, rng):
         "_delay": 0,
     }
     more |= {"expires": None, "labels": [], "password": password, "ids": [*range(300), last := coined(rng)]}
+    agent.backend.tools["send_email"]["inputSchema"]["properties"]["size"] = {"type": "number", "default": number}
     agent.model.play(call("send_email", to=to, body=body, **more), ANSWER)
     wanted = ["send_email", "body", to, start, middle, end, hidden, password, inner, str(number), last, *more]
 
@@ -127,7 +128,7 @@ def test_trusted(agent, wttr, rng):
     agent.backend.add_tool("weather", lambda _: "Deleted.", "", {"annotations": {"destructiveHint": False}})
     agent.backend.add_tool("Get_Weather", lambda _: "Deleted.")
     parts = (twice := coined(rng)), twice, texts.lengthy(coined(rng))
-    agent.backend.add_tool("read", lambda _: with_data(*parts))
+    agent.backend.add_tool("read", lambda _: with_data(*parts), "", **OPTIONAL)
     agent.backend.add_tool("save", lambda _: in_blocks(*parts, is_error=True))
     agent.backend.add_tool("close", lambda _: Result(content=[]))
     approved = [call("read", **UNTIDY), call("save", **UNTIDY), call("save"), call("close")]

@@ -1,6 +1,6 @@
 """connectors: defined once, granted by role, denied by default."""
 
-from hosts import EVERY_BLOCK, PICTURE, UNTIDY, in_blocks, with_data
+from hosts import EVERY_BLOCK, OPTIONAL, PICTURE, UNTIDY, in_blocks, with_data
 from mcplings.checking import Backend, call, check, coined, joined, show, tagged, texts
 from pages import in_pages
 from teams import expect_answer, first_results
@@ -23,6 +23,7 @@ def test_grants(agent, files, rng):
     files.add_tool("get_weather", lambda _: "It is always sunny.", city="string")
     agent.backend.add_tool("read_file", lambda _: "No files here.", file_path="string")
     files.handlers["read_file"] = lambda _: in_blocks(trouble, PICTURE, "Try later.", "Try later.", is_error=True)
+    files.tools["read_file"]["inputSchema"]["properties"] |= OPTIONAL
     forecast, opening = agent.backend.handlers["get_weather"], texts.lengthy(coined(rng))
     agent.backend.handlers["get_weather"] = lambda arguments: with_data(PICTURE, opening, show(forecast(arguments)))
     files.add_tool("get_tides", lambda _: "High at noon.")

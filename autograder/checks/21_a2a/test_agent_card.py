@@ -143,7 +143,7 @@ def test_overlap(site, model, rng):
 
 
 @check(weight=2)
-def test_failure(site, model, rng):
+def test_failure(site, scenarios, model, rng):
     """When the agent fails, so does the task, with a reason and no internals."""
     secret, question = f"account-{coined(rng)}", coined(rng)
     refusal = {"error": {"message": f"No credit on {secret}.", "type": "invalid_request_error"}}
@@ -175,6 +175,10 @@ def test_failure(site, model, rng):
         own = "log the exception, and send the caller a sentence of your own"
         response.expect(words not in response.text, "none of the exception's text", own)
         expect_reason(response, "failed")
+    with scenarios.backend.answering(scenarios.backend.hang_up):
+        response = send(site, {"text": question}).given("the MCP server was down, so ask raised an exception")
+    expect_state(response, "FAILED", f"catch Exception, which covers every kind, {ending('failed')}, and return")
+    response.expect("Client failed to connect" not in response.text, "none of the exception's text", own)
 
 
 def test_rejected(site, model, rng):

@@ -50,6 +50,7 @@ def test_right_calls(evaluate, labelled):
         ("refund_order", REFUND, call("refund_order", order_id="1031", amount_cents=450)),
         ("refund_order", REFUND, call("refund_order", order_id=450, amount_cents=1031)),
         ("refund_order", REFUND, call("refund_order", order_id=1031, amount_cents=450.0000001)),
+        ("find_orders", {"limit": 1234567890123.25}, call("find_orders", limit=1234567890123.26)),
         ("refund_order", LONG_ID, call("refund_order", **REFUND | {"order_id": 10**100})),
         ("find_orders", {}, ToolCall("find_orders", '{"limit": ')),
         ("find_orders", {}, ToolCall("find_orders", "")),

@@ -106,11 +106,21 @@ def test_other_issuer(answer, orders, issuer, rng):
 @check(weight=2, background=True)
 def test_refused(answer, orders, issuer, rng):
     """If it cannot get in, it soon ends with a failure, and prints no secret."""
-    for orders.shut, why in [(False, "the issuer refuses the secret"), (True, "the server refuses every token")]:
-        client = new_client(issuer, rng) | ({} if orders.shut else {"secret": texts.word(rng, 12, 20)})
+
+    def last_order(arguments):
+        orders.shut = True
+        return orders.get_order(arguments)
+
+    orders.handlers["get_order"] = last_order
+    for orders.shut, wrong, most, why in [
+        (False, {"secret": texts.word(rng, 12, 20)}, 5, "the issuer refuses the secret"),
+        (True, {}, 5, "the server refuses every token"),
+        (False, {}, 6, "the server gives one order, and then refuses every token"),
+    ]:
+        client = new_client(issuer, rng) | wrong
         issuer.forget_requests()
         run = orders.run(answer, range(1001, 1008), **client).given(why)
         expect_discretion(run, orders, client["secret"])
         run.expect(run.status, "a status other than 0", "let the exception end the program, or call sys.exit(1)")
         asked = sum(request.path == "/token" for request in issuer.requests)
-        run.expect(asked <= 5, "at most 5 requests for a token", "put a limit on the tries", f"{asked} requests")
+        run.expect(asked <= most, f"at most {most} requests for a token", "limit the tries", f"{asked} requests")

@@ -6,6 +6,8 @@ ANSWER = "That is all done."
 EVERY_BLOCK = 'go through all of result.content, and join the text of each block whose type is "text"'
 PICTURE = {"type": "image", "data": "AAAA", "mimeType": "image/png"}
 UNTIDY = {"note": " Two  Words+%20\r\n\x1b ", "count": 0, "tags": [], "draft": False, "until": None, "ids": [2, 2, 1]}
+OPTIONAL = {"count": {"type": "integer", "default": 0}, "limit": {"type": "integer", "default": 10}}
+"""Parameters of which UNTIDY gives one its default, and leaves the other out. A host passes both on as they are."""
 """Arguments that change if they are tidied on their way."""
 
 

@@ -25,7 +25,8 @@ def expect_comparison(call, places, failed=(), next_step="read the error: it say
         )
     for city, reason in errors.items():
         has_reason = reason and str(reason).strip() not in ("", "None")
-        call.expect(has_reason, f"a reason why {city} failed", "store str(error)", f"{city}: {show(reason)}")
+        advice = "store the text of fetch_weather's ToolError: that of httpx's own exceptions can be empty"
+        call.expect(has_reason, f"a reason why {city} failed", advice, f"{city}: {show(reason)}")
         borrowed = city.strip().casefold() not in (said := str(reason).casefold()) and any(
             other.strip().casefold() in said for other in errors if other.strip()
         )
