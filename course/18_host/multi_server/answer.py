@@ -42,7 +42,7 @@ async def run_call(routes: dict, name: str, arguments: dict) -> str:
     try:
         result = await client.call_tool(tool.name, arguments, raise_on_error=False)
     except Exception as error:
-        if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
+        if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError) and client.is_connected():
             return f"The server refused the call: {error}"
         return "The server has died."
     return "\n".join(block.text for block in result.content if block.type == "text")
