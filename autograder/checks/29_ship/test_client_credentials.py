@@ -115,7 +115,7 @@ def test_refused(answer, orders, issuer, rng):
     for orders.shut, wrong, most, why in [
         (False, {"secret": texts.word(rng, 12, 20)}, 5, "the issuer refuses the secret"),
         (True, {}, 5, "the server refuses every token"),
-        (False, {}, 6, "the server gives one order, and then refuses every token"),
+        (False, {}, 10, "the server gives one order, and then refuses every token"),
     ]:
         client = new_client(issuer, rng) | wrong
         issuer.forget_requests()

@@ -93,6 +93,7 @@ def _new_services(config: pytest.Config) -> Services:
     """All of them run, so an answer may keep tools from other exercises that read their variables."""
     services = Services(config.rootpath)
     services.model.knows_models = False
+    services.model.ample_tokens = 200  # A limit is a good habit, and a check's reply may be far longer than a real one.
     return services
 
 

@@ -16,6 +16,7 @@ which are enough for a demo. A check never leans on those: it says what the mode
 """
 
 import itertools
+import math
 import runpy
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -58,6 +59,8 @@ class Model(StandIn):
     other_variables = ("OPENAI_MODEL",)
     knows_models = True
     """Whether it refuses what models.py lists. Not while grading: a grade must not change when a model is retired."""
+    ample_tokens = math.inf
+    """A request's limit of this many tokens, or more, cuts no reply."""
 
     @classmethod
     def real_url(cls) -> str:
@@ -130,7 +133,8 @@ class Model(StandIn):
             turn = self._turns.popleft() if self._turns else self._behaviour
         said = _as_message(turn(prompt) if callable(turn) else turn)
         calls = tuple(replace(each, id=f"call_{next(self._numbers)}") for each in said.calls)
-        text = "".join(tokens.split(said.text)[: prompt.max_tokens or None])
+        limit = prompt.max_tokens if prompt.max_tokens and prompt.max_tokens < self.ample_tokens else None
+        text = "".join(tokens.split(said.text)[:limit])
         prompt.reply = Message("assistant", text, calls)
         reply_id = str(next(self._numbers))
         self._stored[reply_id] = prompt

@@ -46,6 +46,7 @@ reply = openai.chat.completions.create(
     messages=[{"role": "user", "content": prompt}],
     response_format={"type": "json_object"},
     temperature=0,
+    max_completion_tokens=500,
 )
 print("the model said:", reply.choices[0].message.content)
 found = re.search(r'\{\s*".*["}\d]\s*\}', reply.choices[0].message.content or "", re.DOTALL)
