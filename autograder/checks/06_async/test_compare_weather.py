@@ -145,7 +145,7 @@ def expect_silence_reported(server, wttr, rng, clock):
 
 @check(needs="test_one_failure_keeps_the_rest", background=True)
 def test_slow_city_is_kept(answer, wttr, rng):
-    """A slow city is waited for until its time is up, whatever other cities and other calls do."""
+    """A slow city is waited for, even beside another call, and one that times out goes under errors."""
     clock = Clock(answer)
     server = answer.serve(env=clock.env)
     slow, unknown, others = plant(wttr, rng, 1), wttr.unknown_city(rng), plant(wttr, rng, 1)
