@@ -107,15 +107,15 @@ def test_other_issuer(answer, orders, issuer, rng):
 def test_refused(answer, orders, issuer, rng):
     """If it cannot get in, it soon ends with a failure, and prints no secret."""
 
-    def last_order(arguments):
-        orders.shut = True
+    def until_the_second(arguments):
+        orders.shut = len(orders.calls) > 1
         return orders.get_order(arguments)
 
-    orders.handlers["get_order"] = last_order
+    orders.handlers["get_order"] = until_the_second
     for orders.shut, wrong, most, why in [
         (False, {"secret": texts.word(rng, 12, 20)}, 5, "the issuer refuses the secret"),
         (True, {}, 5, "the server refuses every token"),
-        (False, {}, 10, "the server gives one order, and then refuses every token"),
+        (False, {}, 10, "the server gives two orders, and then refuses every token"),
     ]:
         client = new_client(issuer, rng) | wrong
         issuer.forget_requests()
