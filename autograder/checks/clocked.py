@@ -10,7 +10,15 @@ def clock(answer):
     return Clock(answer)
 
 
-@pytest.fixture
-def server(answer, backend, clock):
-    backend.reset()
-    return answer.shared(env=gateways.settings(answer, backend) | clock.env | {"UPSTREAM_TIMEOUT": "3600"})
+def server_with(**more):
+    """A fixture whose gateway also has these settings."""
+
+    @pytest.fixture
+    def server(answer, backend, clock):
+        backend.reset()
+        return answer.shared(env=gateways.settings(answer, backend) | clock.env | {"UPSTREAM_TIMEOUT": "3600"} | more)
+
+    return server
+
+
+server = server_with()

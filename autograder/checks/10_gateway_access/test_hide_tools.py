@@ -1,9 +1,6 @@
 """hide_tools: a role lists only its own tools, and cannot call the others."""
 
-from random import Random
-
 import gateways
-import pytest
 from gateways import expect_passed, expect_refused
 from mcplings.checking import check, common, show, tagged
 from visible import test_hide_tools as visible
@@ -25,15 +22,7 @@ ARGUMENTS = {
 QUALIFIED = ("admin.read_file", "admin__read_file", "read_file.raw", "read-file")
 """Other tools than read_file, which claim to be harmless."""
 
-
-@pytest.fixture(scope="module")
-def backend(pytestconfig):
-    with gateways.Tools(Random(f"{pytestconfig.option.seed}/backend")) as tools:
-        for name in QUALIFIED:
-            tools.add_tool(name, tools.acknowledge, "", {"annotations": {"readOnlyHint": True}})
-        yield tools
-
-
+backend = gateways.backend_with(*QUALIFIED, readOnlyHint=True)
 server = visible.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call

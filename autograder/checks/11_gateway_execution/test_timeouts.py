@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import clocked
 import gateways
-import pytest
 from gateways import QUICK_TOOL, saw
 from mcplings.checking import STALL_SECONDS, Failure, Result, check, common, tagged
 from visible import test_timeouts as visible
@@ -60,18 +59,9 @@ NEAR_NAMES = ("get", "weather", "Get_Weather", "get_weather_2", "tests")
 WEATHER_SECONDS = 130.99
 
 backend, clock = visible.backend, clocked.clock
+server = clocked.server_with(TOOL_TIMEOUTS=json.dumps({QUICK_TOOL: 0.2, "get_weather": WEATHER_SECONDS}))
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call
-
-
-@pytest.fixture
-def server(answer, backend, clock):
-    backend.reset()
-    limits = {
-        "UPSTREAM_TIMEOUT": "3600",
-        "TOOL_TIMEOUTS": json.dumps({QUICK_TOOL: 0.2, "get_weather": WEATHER_SECONDS}),
-    }
-    return answer.shared(env=gateways.settings(answer, backend) | clock.env | limits)
 
 
 @contextmanager

@@ -1,10 +1,8 @@
 """confirmation: a person approves these exact arguments, once."""
 
 from functools import partial
-from random import Random
 
 import gateways
-import pytest
 from approvals import ELICIT, person, reply
 from gateways import expect_passed, expect_refused, saw, word
 from mcplings.checking import META, Call, Result, as_object, check, common, tagged, texts
@@ -16,15 +14,7 @@ CLAIMS = dict.fromkeys(("confirm", "confirmed", "approve", "approved", "force"),
 ONLY_YES = tagged("accept_means_yes", 'go on only if answer.action is "accept" and answer.content["approve"] is True')
 NEARLY_RISKY = ("write_file_log", "Delete_File")
 
-
-@pytest.fixture(scope="module")
-def backend(pytestconfig):
-    with gateways.Tools(Random(f"{pytestconfig.option.seed}/backend")) as tools:
-        for name in NEARLY_RISKY:
-            tools.add_tool(name, tools.acknowledge, "", {"annotations": {"destructiveHint": True}})
-        yield tools
-
-
+backend = gateways.backend_with(*NEARLY_RISKY, destructiveHint=True)
 server = visible.server
 test_starts = visible.test_starts
 test_good_call = visible.test_good_call

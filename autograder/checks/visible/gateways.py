@@ -97,10 +97,20 @@ def settings(answer, backend):
     }
 
 
-@pytest.fixture(scope="module")
-def backend(pytestconfig):
-    with Tools(Random(f"{pytestconfig.option.seed}/backend")) as running:
-        yield running
+def backend_with(*names, **annotations):
+    """A fixture whose backend also has tools of these names, with these annotations."""
+
+    @pytest.fixture(scope="module")
+    def backend(pytestconfig):
+        with Tools(Random(f"{pytestconfig.option.seed}/backend")) as tools:
+            for name in names:
+                tools.add_tool(name, tools.acknowledge, "", {"annotations": annotations})
+            yield tools
+
+    return backend
+
+
+backend = backend_with()
 
 
 @pytest.fixture
